@@ -1,0 +1,59 @@
+//! The command line: a file per command, arguments in, text out.
+
+mod output;
+
+use std::io::IsTerminal;
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+
+use crate::error::{ErrorKind, Result};
+use output::Output;
+
+/// Evolve crowd controllers, and tune simulations until they move like real crowds.
+#[derive(Parser)]
+#[command(name = "evocrowd", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object on standard output, in place of text
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+    /// Log more; twice for even more
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "Output")]
+    verbose: u8,
+    /// No progress and no notices, only warnings, errors and results
+    #[arg(short, long, global = true, conflicts_with = "verbose", help_heading = "Output")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn execute(self, output: &Output) -> Result<()> {
+        crate::simd::chosen()?;
+        match self {}
+    }
+}
+
+/// Runs the command that the process was started with. Exit status: 0 done, 1 failed, 2 bad input.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = match (cli.quiet, cli.verbose) {
+        (true, _) => tracing::Level::WARN,
+        (_, 0) => tracing::Level::INFO,
+        (_, 1) => tracing::Level::DEBUG,
+        _ => tracing::Level::TRACE,
+    };
+    let progress = !cli.quiet && std::io::stderr().is_terminal();
+    let output = Output::new(cli.json, progress);
+    tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time().with_writer(output.log()).init();
+    match cli.command.execute(&output) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Where a command's words go: results to standard output, progress and logs to standard error.
+
+use std::io::{self, Write};
+
+use indicatif::{MultiProgress, ProgressDrawTarget};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+pub(super) struct Output {
+    json: bool,
+    /// Bars added here stay below the log. It is hidden unless standard error is a terminal.
+    pub bars: MultiProgress,
+}
+
+impl Output {
+    pub(super) fn new(json: bool, progress: bool) -> Self {
+        let target = if progress { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
+        Self { json, bars: MultiProgress::with_draw_target(target) }
+    }
+
+    /// Makes writers for the log that do not tear the progress bars.
+    pub(super) fn log(&self) -> impl Fn() -> Log + Send + Sync + use<> {
+        let bars = self.bars.clone();
+        move || Log(bars.clone())
+    }
+
+    /// Prints a command's result: `value` under `--json`, and otherwise `text`.
+    pub(super) fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(value).map_err(|cause| Error::failed(cause.to_string()))?
+        } else {
+            text()
+        };
+        match writeln!(io::stdout().lock(), "{}", text.trim_end()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::failed(format!("cannot write to standard output: {cause}")))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub(super) struct Log(MultiProgress);
+
+impl Write for Log {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stderr().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
+}
+
+/// Lays out rows under a header. A column whose cells all start like numbers is aligned to the right.
+pub(super) fn table(header: &[&str], rows: &[Vec<String>]) -> String {
+    let header: Vec<String> = header.iter().map(|&title| title.to_owned()).collect();
+    let column = |index: usize| rows.iter().filter_map(move |row| row.get(index));
+    let numeric = |cell: &String| cell.chars().next().is_none_or(|c| c.is_ascii_digit() || "+-<".contains(c));
+    let layout: Vec<(usize, bool)> = (0..header.len())
+        .map(|index| {
+            let width = column(index).chain([&header[index]]).map(|cell| cell.chars().count()).max();
+            (width.unwrap_or(0), column(index).all(numeric))
+        })
+        .collect();
+    let line = |row: &Vec<String>| {
+        let cells = row
+            .iter()
+            .zip(&layout)
+            .map(|(cell, &(width, right))| if right { format!("{cell:>width$}") } else { format!("{cell:<width$}") });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    std::iter::once(&header).chain(rows).map(line).collect()
+}

@@ -1,0 +1,1 @@
+//! What a search varies: networks and named parameters.

@@ -1,0 +1,22 @@
+//! Neuro-evolution and parameter tuning for crowd simulations, scored against real recordings.
+
+mod cli;
+
+mod error;
+
+mod genome;
+
+mod geometry;
+
+mod random;
+
+mod simd;
+
+mod text;
+
+mod trajectory;
+
+#[doc(hidden)]
+pub use cli::main as cli_main;
+
+pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,5 @@
+//! The `evocrowd` command.
+
+fn main() -> std::process::ExitCode {
+    evocrowd::cli_main()
+}

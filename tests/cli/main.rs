@@ -1,0 +1,3 @@
+//! Tests that drive the real binary. They form one test program, which links once.
+
+mod support;
