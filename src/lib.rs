@@ -10,6 +10,8 @@ mod geometry;
 
 mod random;
 
+mod settings;
+
 mod simd;
 
 mod text;
