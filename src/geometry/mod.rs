@@ -1,14 +1,23 @@
 //! Points, shapes and walls.
 
+mod polygon;
+mod segment;
+mod tree;
+mod vector;
+mod walls;
+mod wkt;
+
+pub(crate) use polygon::{Polygon, sides};
+pub(crate) use segment::Segment;
+pub(crate) use tree::SegmentTree;
+pub(crate) use vector::{Vec2, Vec3};
+pub(crate) use walls::{Edge, Walls};
+
 /// A point of a floor plan, in metres.
 pub(crate) type Point = [f64; 2];
 
-/// A polygon. Its rings do not repeat their first point, and may wind either way.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Polygon {
-    pub outer: Vec<Point>,
-    pub holes: Vec<Vec<Point>>,
-}
+/// The largest coordinate, in metres. Simulations run in `f32`, which resolves 8 mm there.
+pub(crate) const MAX_COORDINATE: f64 = 100_000.0;
 
 /// A floor plan, as WKT gives it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,4 +26,18 @@ pub(crate) struct Geometry {
     pub areas: Vec<Polygon>,
     /// Thin walls, each a chain of points.
     pub lines: Vec<Vec<Point>>,
+}
+
+impl Geometry {
+    /// The lowest and the highest corner of the box around everything, unless the plan is empty.
+    pub(crate) fn bounds(&self) -> Option<[Point; 2]> {
+        bounds_of(self.areas.iter().flat_map(Polygon::rings).chain(&self.lines).flatten())
+    }
+}
+
+fn bounds_of<'a>(points: impl IntoIterator<Item = &'a Point>) -> Option<[Point; 2]> {
+    points.into_iter().fold(None, |bounds, &[x, y]| {
+        let [low, high] = bounds.unwrap_or([[x, y]; 2]);
+        Some([[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]])
+    })
 }
