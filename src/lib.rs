@@ -22,3 +22,5 @@ mod trajectory;
 pub use cli::main as cli_main;
 
 pub use error::{Error, ErrorKind, Result};
+
+pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};

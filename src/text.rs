@@ -1,10 +1,197 @@
 //! Users' text files, however they were saved.
 
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
+
+use encoding_rs::{CoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::error::{Error, Result};
 
-/// Reads a text file.
+/// The most bytes in an input file, before and after unpacking.
+pub(crate) const MAX_FILE_BYTES: usize = 500_000_000;
+
+/// Reads a text file, gzipped or not, in any usual encoding. Lines end in `\n`.
 pub(crate) fn read(path: &Path) -> Result<String> {
-    std::fs::read_to_string(path).map_err(|cause| Error::reading(path, &cause))
+    read_bytes(path).and_then(unpack).and_then(decode).map_err(|error| error.in_file(path))
+}
+
+/// Reads a file as it is. Pipes and devices are refused: they can block for ever, and cannot be read twice.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::reading(path, &cause);
+    let metadata = std::fs::metadata(path).map_err(unreadable)?;
+    if metadata.is_dir() {
+        return Err(Error::input("this is a folder").in_file(path).remedy("name a file"));
+    }
+    if !metadata.is_file() {
+        return Err(Error::input("this is a pipe or a device, not a regular file")
+            .in_file(path)
+            .remedy("save its content to a file, and name that"));
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(too_large().in_file(path));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path).and_then(|file| capped(file).read_to_end(&mut bytes)).map_err(unreadable)?;
+    within_limit(bytes).map_err(|error| error.in_file(path))
+}
+
+/// Unpacks gzip, and passes anything else through.
+pub(crate) fn unpack(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if !bytes.starts_with(b"\x1f\x8b\x08") {
+        return Ok(bytes);
+    }
+    let mut plain = Vec::new();
+    capped(flate2::bufread::MultiGzDecoder::new(&bytes[..])).read_to_end(&mut plain).map_err(|cause| {
+        Error::input(format!("the gzip data is damaged or cut short: {cause}")).remedy("copy or pack the file again")
+    })?;
+    within_limit(plain)
+}
+
+fn capped(reader: impl Read) -> impl Read {
+    reader.take(MAX_FILE_BYTES as u64 + 1)
+}
+
+fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>> {
+    if bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+pub(crate) fn too_large() -> Error {
+    Error::input(format!("the content exceeds the size limit of {} MB", MAX_FILE_BYTES / 1_000_000))
+        .remedy("split it, or keep only the part that you need")
+}
+
+/// Turns UTF-8, UTF-16 or Windows-1252 (which includes Latin-1) into text whose lines end in `\n`.
+pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
+    let mut text = match Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(&bytes)) {
+        Some(encoding) => transcode(&{ bytes }, encoding)?,
+        None => String::from_utf8(bytes).or_else(|other| transcode(other.as_bytes(), eight_bit(other.as_bytes())))?,
+    };
+    if text.contains('\0') {
+        return Err(Error::input("this is not a text file").remedy("save it as plain text, in UTF-8"));
+    }
+    // DOS programs end a file with Ctrl-Z.
+    text.truncate(text.trim_end_matches('\x1a').len());
+    if text.contains('\r') {
+        text = text.replace("\r\r\n", "\n");
+        text = text.replace("\r\n", "\n");
+        text = text.replace('\r', "\n");
+    }
+    Ok(text)
+}
+
+/// In UTF-16, every other byte of mostly Latin text is zero.
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
+    let pairs = || bytes.chunks_exact(2).take(512);
+    let mostly_high = |high: usize| 2 * pairs().filter(|p| p[high] == 0 && p[1 - high] != 0).count() > pairs().count();
+    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(high, _)| mostly_high(high)).map(|(_, encoding)| encoding)
+}
+
+/// The encoding of text that is not valid UTF-8: UTF-8 all the same if only its last character is cut.
+fn eight_bit(bytes: &[u8]) -> &'static Encoding {
+    match std::str::from_utf8(bytes) {
+        Err(fault) if fault.error_len().is_none() && !bytes[..fault.valid_up_to()].is_ascii() => UTF_8,
+        _ => WINDOWS_1252,
+    }
+}
+
+/// Decodes piece by piece, because decoding at once reserves three times the input.
+fn transcode(mut bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
+    let mut decoder = encoding.new_decoder_with_bom_removal();
+    let (mut text, mut piece) = (String::new(), String::with_capacity(1 << 16));
+    loop {
+        let (result, read, _) = decoder.decode_to_string(bytes, &mut piece, true);
+        if text.len() + piece.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        text.push_str(&piece);
+        if result == CoderResult::InputEmpty {
+            return Ok(text);
+        }
+        piece.clear();
+        bytes = &bytes[read..];
+    }
+}
+
+/// A piece of a user's file for a message: short, and without control characters.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 60;
+    let shown = text.chars().take(LONGEST).map(|c| if c.is_control() { ' ' } else { c });
+    shown.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()
+}
+
+fn is_formula(text: &str) -> bool {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    !is_number && (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']))
+}
+
+/// A user's text as a CSV cell: what a spreadsheet would run as a formula gets an apostrophe in front.
+pub(crate) fn csv_text(text: &str) -> Cow<'_, str> {
+    if is_formula(text.trim_start_matches('\'')) { format!("'{text}").into() } else { text.into() }
+}
+
+/// The inverse of [`csv_text`].
+pub(crate) fn from_csv_text(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| is_formula(rest.trim_start_matches('\''))).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    const CLEAN: &str = "name = \"Jülich €\"\nx = 1\n";
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packer.write_all(bytes).unwrap();
+        packer.finish().unwrap()
+    }
+
+    #[test]
+    fn every_encoding_and_line_end_reads_like_the_clean_file() {
+        let marked = format!("\u{feff}{CLEAN}");
+        let little = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        let big = |text: &str| text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
+        let variants = [
+            marked.clone().into_bytes(),
+            little(&marked),
+            big(&marked),
+            little(CLEAN),
+            big(CLEAN),
+            WINDOWS_1252.encode(CLEAN).0.into_owned(),
+            CLEAN.replace('\n', "\r\n").into_bytes(),
+            CLEAN.replace('\n', "\r").into_bytes(),
+            gzip(&little(&marked.replace('\n', "\r\n"))),
+        ];
+        for bytes in variants {
+            assert_eq!(unpack(bytes).and_then(decode).unwrap(), CLEAN);
+        }
+    }
+
+    #[test]
+    fn binary_data_broken_gzip_folders_and_huge_files_are_refused() {
+        assert!(decode(b"PK\x03\x04\0\0\0\0abcdef".to_vec()).unwrap_err().to_string().contains("not a text file"));
+        assert!(unpack(gzip(CLEAN.as_bytes())[..20].to_vec()).unwrap_err().to_string().contains("cut short"));
+        let folder = tempfile::tempdir().unwrap();
+        assert!(read(folder.path()).unwrap_err().to_string().contains("folder"));
+        let huge = folder.path().join("huge");
+        File::create(&huge).unwrap().set_len(MAX_FILE_BYTES as u64 + 1).unwrap();
+        assert!(read(&huge).unwrap_err().to_string().contains("limit of 500 MB"));
+        #[cfg(unix)]
+        assert!(read(Path::new("/dev/zero")).unwrap_err().to_string().contains("not a regular file"));
+    }
+
+    #[test]
+    fn formulas_become_text_and_come_back() {
+        assert_eq!(
+            ["=1+1", "-2", "'=a", "'a", "@b"].map(csv_text),
+            ["'=1+1", "-2", "''=a", "'a", "'@b"].map(Cow::from)
+        );
+        for text in ["=1+1", "-2", "-a", "'=a", "''+a", "'a", "", " =a", "\tb"] {
+            assert_eq!(from_csv_text(&csv_text(text)), text);
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 mod output;
 
+mod track_args;
+
 use std::io::IsTerminal;
 use std::process::ExitCode;
 

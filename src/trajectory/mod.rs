@@ -1,6 +1,29 @@
 //! Tracks in metres and seconds, and the file formats that hold them.
+//!
+//! A parser per format fills a [`samples::Samples`] with what the file says. One step then turns that into
+//! [`Tracks`], so that units, frame rates, duplicates, gaps and limits work alike in every format.
+//!
+//! A CSV file needs no flags if its header carries the units. Ours start `time_s,frame,id,group,x_m,y_m,z_m`
+//! (`frame` is optional, further columns are ignored), with text cells passed through [`csv_text`].
 
+mod frames;
+mod homography;
+mod juelich;
+mod limits;
+mod options;
+mod read;
+mod samples;
+mod source;
+mod table;
+mod write;
+
+pub use options::{Columns, Format, ReadOptions, Unit};
+pub(crate) use read::Reading;
+pub(crate) use source::Source;
+
+use crate::error::{Error, Result};
 use crate::geometry::Geometry;
+pub(crate) use crate::text::csv_text;
 
 /// An unbroken stretch of one agent's motion. An agent that was lost from view has several, with one `id`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,4 +53,82 @@ pub struct Tracks {
     pub three_d: bool,
     /// The floor plan that came inside the file.
     pub(crate) geometry: Option<Geometry>,
+}
+
+impl Track {
+    /// A track in the plane, from seconds and metres. [`Tracks::new`] checks it.
+    pub fn new(id: impl Into<String>, times: Vec<f64>, positions: &[[f64; 2]]) -> Self {
+        Self::new_3d(id, times, positions.iter().map(|&[x, y]| [x, y, 0.0]).collect())
+    }
+
+    /// A track in space, from seconds and metres. [`Tracks::new`] checks it.
+    pub fn new_3d(id: impl Into<String>, times: Vec<f64>, positions: Vec<[f64; 3]>) -> Self {
+        Self { id: id.into(), group: 0, times, positions }
+    }
+}
+
+impl Tracks {
+    /// Tracks from your own arrays. They are three-dimensional if any z is not 0.
+    ///
+    /// ```
+    /// use evocrowd::{Track, Tracks};
+    ///
+    /// let walk = Track::new("ann", vec![0.0, 0.5, 1.0], &[[0.0, 0.0], [0.7, 0.0], [1.4, 0.1]]);
+    /// assert_eq!(Tracks::new(vec![walk])?.tracks.len(), 1);
+    /// # Ok::<(), evocrowd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If a track is empty, its times do not increase, a number is not finite, or a limit is exceeded.
+    pub fn new(tracks: Vec<Track>) -> Result<Self> {
+        let three_d = tracks.iter().flat_map(|track| &track.positions).any(|position| position[2] != 0.0);
+        let tracks = Self { tracks, three_d, ..Self::default() };
+        tracks.check()?;
+        Ok(tracks)
+    }
+
+    /// Checks what the fields promise, since anyone can edit them, and the limits.
+    pub(crate) fn check(&self) -> Result<()> {
+        for track in &self.tracks {
+            let fault = if track.times.is_empty() {
+                "is empty"
+            } else if track.times.len() != track.positions.len() {
+                "has not as many positions as times"
+            } else if !track.times.iter().chain(track.positions.as_flattened()).all(|value| value.is_finite()) {
+                "has a time or a coordinate that is not finite"
+            } else if !track.times.is_sorted_by(|a, b| a < b) {
+                "has times that do not increase"
+            } else if track.group >= self.groups.len().max(1) {
+                "is in a group that has no name"
+            } else {
+                continue;
+            };
+            return Err(Error::input(format!("track `{}` {fault}", crate::text::excerpt(&track.id))));
+        }
+        limits::check(self)
+    }
+
+    /// The earliest and the latest time; both 0 without tracks.
+    pub(crate) fn time_span(&self) -> (f64, f64) {
+        let first = self.tracks.iter().filter_map(|track| track.times.first().copied()).reduce(f64::min);
+        let last = self.tracks.iter().filter_map(|track| track.times.last().copied()).reduce(f64::max);
+        (first.unwrap_or(0.0), last.unwrap_or(0.0))
+    }
+}
+
+/// The lower median, which is always one of the values. Reorders them.
+fn median(values: &mut [f64]) -> Option<f64> {
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// `value` to six significant digits: a rate of 25, where times rounded in a file give 25.000001.
+fn tidy(value: f64) -> f64 {
+    format!("{value:.5e}").parse().unwrap_or(value)
+}
+
+/// "1 row" or "3 rows".
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

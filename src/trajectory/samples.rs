@@ -1,0 +1,292 @@
+//! What a file says, in its own units, and the one way from there to checked tracks.
+
+use std::collections::BTreeMap;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::homography::Homography;
+use super::limits::{self, MAX_AGENTS, MAX_CLOCK, MAX_ID_BYTES, MAX_ROWS};
+use super::{Format, ReadOptions, Reading, Track, Tracks, Unit, count, median};
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+use crate::text::excerpt;
+
+/// A step is a gap if it is longer than this many usual steps, so one lost sample is bridged ...
+const GAP_STEPS: f64 = 2.5;
+/// ... and longer than this, so a few lost video frames are bridged too.
+const GAP_SECONDS: f64 = 0.25;
+/// Rates closer than this share agree, such as 29.97 and 30000/1001.
+const FPS_TOLERANCE: f64 = 5e-4;
+
+/// What the file's clock counts.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Clock {
+    Frames,
+    Time { per_second: f64 },
+}
+
+/// What the file says of its coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Length {
+    Ground(Unit),
+    Pixels,
+}
+
+struct Sample {
+    clock: f64,
+    position: [f64; 3],
+    /// 0 in a file without lines.
+    line: u32,
+}
+
+#[derive(Default)]
+struct Agent {
+    group: usize,
+    samples: Vec<Sample>,
+}
+
+pub(super) struct Samples {
+    pub format: Format,
+    pub clock: Clock,
+    /// The rate that the file states.
+    pub fps: Option<f64>,
+    pub length: Option<Length>,
+    /// Whether z is a coordinate, and not a person's height.
+    pub uses_z: bool,
+    pub geometry: Option<Geometry>,
+    /// Data rows, which are not always samples.
+    pub rows: usize,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Rows without a position.
+    pub missing: usize,
+    agents: IndexMap<String, Agent>,
+    groups: IndexSet<String>,
+    latest_agent: usize,
+}
+
+impl Samples {
+    pub(super) fn new(format: Format, clock: Clock) -> Self {
+        Self {
+            format,
+            clock,
+            fps: None,
+            length: None,
+            uses_z: false,
+            geometry: None,
+            rows: 0,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+            missing: 0,
+            agents: IndexMap::new(),
+            groups: IndexSet::new(),
+            latest_agent: 0,
+        }
+    }
+
+    /// The index of an agent, who is added if new.
+    pub(super) fn agent(&mut self, id: &str, group: Option<&str>) -> Result<usize> {
+        if self.agents.get_index(self.latest_agent).is_some_and(|(latest, _)| latest == id) {
+            return Ok(self.latest_agent);
+        }
+        self.latest_agent = match self.agents.get_index_of(id) {
+            Some(index) => index,
+            None if self.agents.len() == MAX_AGENTS => return Err(limits::too_many("agents", MAX_AGENTS)),
+            None if id.len().max(group.map_or(0, str::len)) > MAX_ID_BYTES => {
+                return Err(limits::too_many("bytes in an id or a group's name", MAX_ID_BYTES));
+            }
+            None => {
+                let group = group.map_or(0, |name| self.groups.insert_full(name.to_owned()).0);
+                self.agents.insert_full(id.to_owned(), Agent { group, samples: Vec::new() }).0
+            }
+        };
+        Ok(self.latest_agent)
+    }
+
+    /// Adds a data row. A position that is not a number is missing. `line` is 0 in a file without lines.
+    pub(super) fn row(&mut self, agent: usize, clock: f64, position: [f64; 3], line: usize) -> Result<()> {
+        if self.rows == MAX_ROWS {
+            return Err(limits::too_many("rows", MAX_ROWS));
+        }
+        self.rows += 1;
+        self.sample(agent, clock, position, line)
+    }
+
+    /// Adds a sample that is no row of its own.
+    pub(super) fn sample(&mut self, agent: usize, clock: f64, position: [f64; 3], line: usize) -> Result<()> {
+        let most = match self.clock {
+            Clock::Frames => MAX_CLOCK,
+            Clock::Time { per_second } => MAX_CLOCK * per_second,
+        };
+        if clock.is_nan() || clock.abs() > most {
+            return Err(Error::input(format!("the frame or time {clock:e} is not within the limit of ±{most:e}")));
+        }
+        if position.iter().any(|value| value.is_nan()) {
+            self.missing += 1;
+        } else {
+            // Adding 0 turns -0 into 0, so that both sort as one time.
+            self.agents[agent].samples.push(Sample { clock: clock + 0.0, position, line: line as u32 });
+        }
+        Ok(())
+    }
+
+    /// Converts to metres and seconds, sorts, and splits tracks at gaps.
+    pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Reading> {
+        self.agents.retain(|_, agent| !agent.samples.is_empty());
+        if self.agents.is_empty() {
+            return Err(Error::input("there are no positions in it"));
+        }
+        let (per_second, per_metre) = self.scales(options)?;
+        let homography = options.homography.as_deref().map(Homography::read).transpose()?;
+        // The order of rows must not matter, so agents are sorted: numbers by value, then names.
+        self.agents.sort_by_cached_key(|id, _| (id.parse::<i64>().map_err(|_| ()), id.clone()));
+
+        let mut tracks = Vec::with_capacity(self.agents.len());
+        let mut groups = IndexSet::new();
+        let mut repeats = 0;
+        for (id, mut agent) in std::mem::take(&mut self.agents) {
+            repeats += sort_and_drop_repeats(&id, &mut agent.samples, self.clock)?;
+            let place = |sample: &Sample| {
+                let ground = homography.as_ref().map_or(sample.position, |matrix| matrix.apply(sample.position));
+                ground.map(|value| value / per_metre)
+            };
+            let times = agent.samples.iter().map(|sample| sample.clock / per_second).collect();
+            let positions = agent.samples.iter().map(place).collect();
+            tracks.push(Track { id, group: groups.insert_full(agent.group).0, times, positions });
+        }
+        let agents = tracks.len();
+        let three_d = self.uses_z && tracks.iter().flat_map(|track| &track.positions).any(|p| p[2] != 0.0);
+        if !matches!(self.format, Format::UcyVsp | Format::VadereTraj) {
+            tracks = split_at_gaps(tracks)?;
+        }
+        let gaps = tracks.len() - agents;
+        let mut groups: Vec<String> = groups.iter().filter_map(|&old| self.groups.get_index(old).cloned()).collect();
+        if groups.iter().all(String::is_empty) {
+            groups.clear();
+        }
+        for (number, noun, consequence) in [
+            (self.missing, "row", "without a position: skipped"),
+            (repeats, "repeated row", "dropped"),
+            (gaps, "gap", "in time: a track is split there"),
+        ] {
+            if number > 0 {
+                self.warnings.push(format!("{} {consequence}", count(number, noun)));
+            }
+        }
+        let tracks = Tracks { tracks, groups, fps: self.fps, three_d, geometry: self.geometry };
+        tracks.check()?;
+        let Self { format, rows, notes, warnings, .. } = self;
+        Ok(Reading { tracks, format, rows, agents, gaps, notes, warnings })
+    }
+
+    /// Clock ticks per second and file units per metre. Whatever is missing is asked for in one message.
+    fn scales(&mut self, options: &ReadOptions) -> Result<(f64, f64)> {
+        let (per_second, unit) = (self.per_second(options)?, self.unit(options)?);
+        let mut lacking = BTreeMap::new();
+        if per_second.is_none() {
+            lacking.insert("its frame rate", options.spell("fps", "N"));
+        }
+        if unit.is_none() && self.length == Some(Length::Pixels) {
+            lacking.insert("where its pixels are on the ground", options.spell("homography", "FILE"));
+        } else if unit.is_none() {
+            lacking.insert("its unit of length", options.spell("unit", "m|cm|mm"));
+        }
+        per_second.zip(unit.map(Unit::per_metre)).ok_or_else(|| {
+            let (what, how): (Vec<_>, Vec<_>) = lacking.into_iter().unzip();
+            Error::input(format!("the file does not state {}", what.join(" or ")))
+                .remedy(format!("give {}", how.join(" and ")))
+        })
+    }
+
+    fn per_second(&mut self, options: &ReadOptions) -> Result<Option<f64>> {
+        if let Some(given) = options.fps {
+            let option = options.spell("fps", &given.to_string());
+            limits::check_fps(given).map_err(|error| error.remedy(format!("correct {option}")))?;
+            match self.fps {
+                Some(stated) if (stated - given).abs() > FPS_TOLERANCE * given => {
+                    return Err(Error::input(format!("the file has {stated} frames per second, not {given}"))
+                        .remedy(format!("leave out {option}, or correct the file")));
+                }
+                None if self.clock == Clock::Frames => self.fps = Some(given),
+                None => self.warnings.push(format!("the file has times, not frames: {option} is not used")),
+                Some(_) => {}
+            }
+        }
+        self.fps.map(limits::check_fps).transpose()?;
+        Ok(match self.clock {
+            Clock::Frames => self.fps,
+            Clock::Time { per_second } => Some(per_second),
+        })
+    }
+
+    fn unit(&self, options: &ReadOptions) -> Result<Option<Unit>> {
+        match (self.length, options.unit, &options.homography) {
+            (Some(Length::Ground(stated)), _, Some(_)) => {
+                Err(Error::input(format!("the file is in {stated} already, and a homography is for pixels"))
+                    .remedy(format!("leave out {}", options.spell("homography", "FILE"))))
+            }
+            (Some(Length::Ground(stated)), Some(given), None) if stated != given => {
+                Err(Error::input(format!("the file is in {stated}, not in {given}"))
+                    .remedy(format!("leave out {}, or correct the file", options.spell("unit", &given.to_string()))))
+            }
+            (Some(Length::Ground(stated)), _, None) => Ok(Some(stated)),
+            (_, given, Some(_)) => Ok(Some(given.unwrap_or(Unit::M))),
+            (Some(Length::Pixels), _, None) => Ok(None),
+            (None, given, None) => Ok(given),
+        }
+    }
+}
+
+/// Sorts by time, and counts the samples dropped as exact repeats. Two places at one time are an error.
+fn sort_and_drop_repeats(id: &str, samples: &mut Vec<Sample>, clock: Clock) -> Result<usize> {
+    samples.sort_unstable_by(|a, b| a.clock.total_cmp(&b.clock).then(a.line.cmp(&b.line)));
+    if let Some([a, b]) =
+        samples.windows(2).find(|two| two[0].clock == two[1].clock && two[0].position != two[1].position)
+    {
+        let when = if clock == Clock::Frames { "frame" } else { "time" };
+        let message = format!("agent `{}` is in two places at {when} {}", excerpt(id), a.clock);
+        let error = match a.line {
+            0 => Error::input(message),
+            first => Error::input(format!("{message}, here and on line {first}")).at_line(b.line as usize),
+        };
+        return Err(error.remedy("remove one of the rows, or give each agent an id of its own"));
+    }
+    let before = samples.len();
+    samples.dedup_by_key(|sample| sample.clock);
+    Ok(before - samples.len())
+}
+
+fn steps(track: &Track) -> impl Iterator<Item = f64> {
+    track.times.windows(2).map(|two| two[1] - two[0])
+}
+
+/// Splits tracks where samples are missing. Only a file with a usual step has gaps: in one where most steps differ,
+/// samples were set where they were needed.
+fn split_at_gaps(tracks: Vec<Track>) -> Result<Vec<Track>> {
+    let mut all: Vec<f64> = tracks.iter().flat_map(steps).collect();
+    let Some(usual) = median(&mut all) else { return Ok(tracks) };
+    if 2 * all.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() < all.len() {
+        return Ok(tracks);
+    }
+    drop(all);
+    let mut pieces = Vec::with_capacity(tracks.len());
+    for mut track in tracks {
+        // An agent may be sampled more coarsely than the rest, but it takes three steps to tell.
+        let mut own: Vec<f64> = steps(&track).collect();
+        let own = median(&mut own).filter(|_| track.times.len() > 3);
+        let longest = (GAP_STEPS * usual.max(own.unwrap_or(0.0))).max(GAP_SECONDS);
+        let first_piece = pieces.len();
+        for start in (1..track.times.len()).rev() {
+            if track.times[start] - track.times[start - 1] > longest {
+                if pieces.len() >= 2 * MAX_AGENTS {
+                    return Err(limits::too_many("unbroken tracks", 2 * MAX_AGENTS));
+                }
+                let (times, positions) = (track.times.split_off(start), track.positions.split_off(start));
+                pieces.push(Track { id: track.id.clone(), group: track.group, times, positions });
+            }
+        }
+        pieces.push(track);
+        pieces[first_piece..].reverse();
+    }
+    Ok(pieces)
+}

@@ -1,0 +1,95 @@
+//! A recording as a command line or a TOML table names it: a file or a dataset, and its floor plan.
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Columns, Format, ReadOptions, Reading, Tracks, Unit};
+use crate::error::{Error, Result};
+use crate::geometry::Geometry;
+
+/// Where tracks come from, and how to read them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Source {
+    /// A file of tracks, or a folder with one file per agent.
+    pub file: Option<PathBuf>,
+    /// A recording that `evocrowd data list` shows, in place of `file`.
+    pub dataset: Option<String>,
+    /// Frames per second, if the file does not say.
+    pub fps: Option<f64>,
+    /// The unit of the coordinates, if the file does not say.
+    pub unit: Option<Unit>,
+    /// The file's format, if it is not to be recognised by content.
+    pub format: Option<Format>,
+    /// Which column holds what, such as "frame,id,x,y".
+    pub columns: Option<Columns>,
+    /// A file with the 3 x 3 matrix from pixels to the ground.
+    pub homography: Option<PathBuf>,
+    /// The floor plan in metres: a WKT file, or WKT itself. Default: that of the dataset, or the one inside the file.
+    pub geometry: Option<String>,
+    /// Whether messages name the `--reference-` flags.
+    #[serde(skip)]
+    pub reference: bool,
+}
+
+impl Source {
+    /// The source that a command's TRACKS argument names: a path, or `dataset:NAME`.
+    pub(crate) fn named(tracks: &Path, options: ReadOptions) -> Self {
+        let ReadOptions { fps, unit, format, columns, homography, reference } = options;
+        let dataset = tracks.to_str().and_then(|text| text.strip_prefix("dataset:")).map(str::to_owned);
+        let file = dataset.is_none().then(|| tracks.to_owned());
+        Self { file, dataset, fps, unit, format, columns, homography, geometry: None, reference }
+    }
+
+    /// The `geometry` key, if it names a file and is not WKT itself.
+    pub(crate) fn geometry_file(&self) -> Option<&Path> {
+        self.geometry.as_deref().filter(|text| !is_wkt(text)).map(Path::new)
+    }
+
+    /// The tracks, with their floor plan if there is one. Logs what was decided or looks wrong.
+    pub(crate) fn load(&self) -> Result<Tracks> {
+        let reading = self.read()?;
+        reading.log(&self.path()?);
+        Ok(reading.tracks)
+    }
+
+    /// Like [`Source::load`], but logs nothing.
+    pub(crate) fn read(&self) -> Result<Reading> {
+        let Self { fps, unit, format, columns, homography, reference, .. } = self.clone();
+        let options = ReadOptions { fps, unit, format, columns, homography, reference };
+        let mut reading = Reading::of(&self.path()?, &options)?;
+        if let Some(file) = self.geometry_file() {
+            reading.tracks.geometry = Some(Geometry::read(file)?);
+        } else if let Some(wkt) = &self.geometry {
+            reading.tracks.geometry = Some(Geometry::from_wkt(wkt).map_err(|error| error.under("geometry"))?);
+        }
+        Ok(reading)
+    }
+
+    /// Every file that [`Source::load`] reads, in a fixed order.
+    pub(crate) fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = vec![self.path()?];
+        files.extend(self.homography.clone());
+        files.extend(self.geometry_file().map(Path::to_owned));
+        Ok(files)
+    }
+
+    /// The file or folder with the tracks.
+    pub(crate) fn path(&self) -> Result<PathBuf> {
+        match (&self.file, &self.dataset) {
+            (Some(file), None) => Ok(file.clone()),
+            (None, Some(name)) => Err(crate::error::unknown_name("dataset", name, [""; 0]).under("dataset")),
+            (Some(_), Some(_)) => Err(Error::setting("dataset", "give `file` or `dataset`, not both")),
+            (None, None) => Err(Error::input("no recording is named").remedy("give `file` or `dataset`")),
+        }
+    }
+}
+
+/// WKT starts with the name of a shape and ends with a bracket; a file's name does not do both.
+fn is_wkt(text: &str) -> bool {
+    let text = text.trim().to_ascii_uppercase();
+    let shapes = ["POLYGON", "MULTI", "LINESTRING", "GEOMETRYCOLLECTION", "POINT"];
+    shapes.iter().any(|shape| text.starts_with(shape)) && (text.ends_with(')') || text.contains("(("))
+}

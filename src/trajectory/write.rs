@@ -1,0 +1,150 @@
+//! From tracks to a file, in the format that its extension names.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use super::frames::{self, Frames};
+use super::{Format, Track, Tracks, csv_text, juelich};
+use crate::error::{Error, Result};
+
+/// What [`Tracks::write_at`] made.
+pub(crate) struct Written {
+    pub format: Format,
+    pub fps: Option<f64>,
+    pub rows: usize,
+    /// What had to change to fit the format.
+    pub notes: Vec<String>,
+}
+
+impl Tracks {
+    /// Writes the tracks in metres, in the format of the extension: `.txt` (Jülich text), `.csv`, `.tsv`, `.sqlite`
+    /// (JuPedSim) or `.bin`. A further `.gz` packs the file. It appears whole or not at all.
+    ///
+    /// All formats but CSV and TSV need numbers as ids and evenly spaced times. Other tracks are renumbered and
+    /// resampled, which is logged through `tracing`.
+    ///
+    /// # Errors
+    ///
+    /// If the extension is unknown, the tracks are empty or not valid, or the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        for note in self.write_at(path.as_ref(), None)?.notes {
+            tracing::info!("{}: {note}", path.as_ref().display());
+        }
+        Ok(())
+    }
+
+    /// Like [`Tracks::write`], resampled to `fps` if that is given. Logs nothing.
+    pub(crate) fn write_at(&self, path: &Path, fps: Option<f64>) -> Result<Written> {
+        let target = Target::of(path)?;
+        self.check()?;
+        if self.tracks.is_empty() {
+            return Err(Error::input("there are no tracks to write").in_file(path));
+        }
+        let mut notes = Vec::new();
+        let (fps, rows) = if target.format == Format::Csv {
+            let resampled = fps.map(|fps| frames::resample(self, fps, 0.0, &mut notes)).transpose()?;
+            let (tracks, fps) = (resampled.as_ref().unwrap_or(&self.tracks), fps.or(self.fps));
+            target.save(|out| write_table(tracks, &self.groups, fps, target.separator, out))?;
+            (fps, tracks.iter().map(|track| track.times.len()).sum())
+        } else {
+            let frames = Frames::new(self, fps, &mut notes)?;
+            target.save(|out| juelich::write(&frames, out))?;
+            (Some(frames.fps), frames.rows.len())
+        };
+        Ok(Written { format: target.format, fps, rows, notes })
+    }
+}
+
+/// A file to write, and what its name asks for.
+pub(crate) struct Target<'a> {
+    path: &'a Path,
+    format: Format,
+    separator: u8,
+    gzip: bool,
+}
+
+impl<'a> Target<'a> {
+    /// Refuses a name that asks for no format that we write.
+    pub(crate) fn of(path: &'a Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map(|(_, extension)| extension);
+        let format = match extension {
+            Some("txt") => Format::JuelichTxt,
+            Some("csv" | "tsv") => Format::Csv,
+            _ => {
+                return Err(Error::input("its extension names no format that can be written")
+                    .in_file(path)
+                    .remedy("end it in .txt (Jülich text), .csv, .tsv, .sqlite (JuPedSim) or .bin"));
+            }
+        };
+        let separator = if extension == Some("tsv") { b'\t' } else { b',' };
+        Ok(Self { path, format, separator, gzip: name.ends_with(".gz") })
+    }
+
+    fn save(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        replace(self.path, |file| {
+            if self.gzip {
+                let mut out = BufWriter::new(flate2::write::GzEncoder::new(file, flate2::Compression::default()));
+                content(&mut out)?;
+                out.into_inner()?.finish().map(drop)
+            } else {
+                let mut out = BufWriter::with_capacity(1 << 16, file);
+                content(&mut out)?;
+                out.flush()
+            }
+        })
+    }
+}
+
+/// Writes a file under another name and renames it, so that a failure leaves the old one.
+pub(super) fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        if path.metadata().is_ok_and(|old| !old.is_file()) {
+            return Err(io::Error::other("it exists, and is not a regular file"));
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        // A plain temporary file would be private to its owner.
+        let draft = tempfile::Builder::new().prefix(".evocrowd-").make_in(folder, |name| File::create_new(name))?;
+        fill(draft.as_file())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|cause| Error::writing(path, &cause))
+}
+
+/// Prints metres to six decimals at most.
+pub(super) struct Micrometres(pub f64);
+
+impl fmt::Display for Micrometres {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        ((self.0 * 1e6).round() / 1e6 + 0.0).fmt(f)
+    }
+}
+
+fn write_table(
+    tracks: &[Track],
+    groups: &[String],
+    fps: Option<f64>,
+    separator: u8,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+    let header = ["time_s", "frame", "id", "group", "x_m", "y_m", "z_m"];
+    table.write_record(header.iter().filter(|&&name| name != "frame" || fps.is_some()))?;
+    for track in tracks {
+        let (id, group) = (csv_text(&track.id), csv_text(groups.get(track.group).map_or("", String::as_str)));
+        for (time, position) in track.times.iter().zip(&track.positions) {
+            table.write_field(time.to_string())?;
+            if let Some(fps) = fps {
+                table.write_field(((time * fps).round() as i64).to_string())?;
+            }
+            table.write_field(&*id)?;
+            table.write_field(&*group)?;
+            table.write_record(position.map(|value| Micrometres(value).to_string()))?;
+        }
+    }
+    table.flush()
+}
