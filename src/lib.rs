@@ -1,5 +1,7 @@
 //! Neuro-evolution and parameter tuning for crowd simulations, scored against real recordings.
 
+pub mod anomaly;
+
 mod cli;
 
 mod error;
