@@ -148,7 +148,11 @@ impl Baseline {
     pub(super) fn compare(&self, test: Population, with_distance: bool) -> Tally {
         let counts = [test.points.len(), self.points.len()];
         if test.points.len() < self.k {
-            return Tally { counts, flagged: counts, log_distances: counts.map(|n| n as f64 * libm::log(DISTANCE_RANGE)) };
+            return Tally {
+                counts,
+                flagged: counts,
+                log_distances: counts.map(|n| n as f64 * libm::log(DISTANCE_RANGE)),
+            };
         }
         let points = self.embed(test.points);
         let threshold = self.calibration_against(test.persons.len(), points.len()).threshold;

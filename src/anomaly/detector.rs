@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, DISTANCE_RANGE, Population, Tally};
-use super::metric::Metric;
+use super::metric::{Measure, Metric};
 use super::points::Points;
 use super::segments::{Person, Segments};
 use super::settings::Settings;
 use crate::error::{Error, Result};
+use crate::geometry::{Geometry, Walls};
 use crate::random::{Rng, derive_seed};
 use crate::trajectory::Tracks;
 
@@ -32,7 +33,8 @@ pub struct Rates {
 impl Rates {
     /// A side without any segment gets the worst values.
     pub(super) fn of(Tally { counts, flagged, log_distances }: Tally, with_distance: bool) -> Self {
-        let mean = |sum: f64, side: usize, worst: f64| if counts[side] == 0 { worst } else { sum / counts[side] as f64 };
+        let mean =
+            |sum: f64, side: usize, worst: f64| if counts[side] == 0 { worst } else { sum / counts[side] as f64 };
         let [outlier_rate, missing_rate] = [0, 1].map(|side| mean(flagged[side] as f64, side, 1.0));
         let distance = |side: usize| mean(log_distances[side], side, libm::log(DISTANCE_RANGE));
         Self { outlier_rate, missing_rate, outlier_distance: with_distance.then(|| distance(0).midpoint(distance(1))) }
@@ -44,6 +46,8 @@ pub struct Detector {
     pub(super) settings: Settings,
     pub(super) metrics: Vec<Metric>,
     pub(super) reference: Segments,
+    /// The reference's floor plan and its walls, if a metric needs them.
+    plan: Option<(Geometry, Walls)>,
     pub(super) everyone: Baseline,
     /// Empty unless the reference is compared group by group.
     pub(super) groups: Vec<(String, Baseline)>,
@@ -66,8 +70,9 @@ impl Detector {
         settings.check()?;
         let metrics = settings.parsed_metrics()?;
         let mut segments = Segments::new(metrics.len());
+        let plan = reference.iter().find_map(|tracks| plan_of(tracks, &metrics));
         for (episode, tracks) in reference.iter().enumerate() {
-            segments.add(episode, tracks, None, &metrics, settings)?;
+            add_episode(&mut segments, episode, tracks, plan.as_ref(), &metrics, settings)?;
         }
         let fit = |keep: &dyn Fn(usize) -> bool| {
             let population = population(&segments, keep);
@@ -78,13 +83,12 @@ impl Detector {
         let names = reference.first().map_or(&[][..], |first| &first.groups);
         let by_group = || {
             let group_of = places_among(names, &segments.persons, |episode| &reference[episode].groups)?;
-            let group = |(place, name): (usize, &String)| {
-                Some((name.clone(), fit(&|person| group_of[person] == place).ok()?))
-            };
+            let group =
+                |(place, name): (usize, &String)| Some((name.clone(), fit(&|person| group_of[person] == place).ok()?));
             Some((names.iter().enumerate().map(group).collect::<Option<_>>()?, group_of))
         };
         let (groups, group_of) = (settings.by_group && names.len() > 1).then(by_group).flatten().unwrap_or_default();
-        Ok(Self { settings: settings.clone(), metrics, reference: segments, everyone, groups, group_of })
+        Ok(Self { settings: settings.clone(), metrics, reference: segments, plan, everyone, groups, group_of })
     }
 
     /// The settings that it was fitted with.
@@ -151,7 +155,7 @@ impl Detector {
 
     pub(super) fn measure(&self, tracks: &Tracks) -> Result<Segments> {
         let mut segments = Segments::new(self.metrics.len());
-        segments.add(0, tracks, None, &self.metrics, &self.settings)?;
+        add_episode(&mut segments, 0, tracks, self.plan.as_ref(), &self.metrics, &self.settings)?;
         Ok(segments)
     }
 
@@ -170,6 +174,26 @@ impl Detector {
         }
         self.groups.iter().map(|(name, baseline)| (Some(name.as_str()), baseline)).collect()
     }
+}
+
+fn plan_of(tracks: &Tracks, metrics: &[Metric]) -> Option<(Geometry, Walls)> {
+    let needed = metrics.iter().any(|metric| metric.measure == Measure::WallDistance);
+    let geometry = tracks.geometry.as_ref().filter(|_| needed)?;
+    Some((geometry.clone(), tracks.walls(geometry)))
+}
+
+/// Tracks on the reference's plan, or on none, get the reference's walls, with the openings that it uses.
+fn add_episode(
+    segments: &mut Segments,
+    episode: usize,
+    tracks: &Tracks,
+    shared: Option<&(Geometry, Walls)>,
+    metrics: &[Metric],
+    settings: &Settings,
+) -> Result<()> {
+    let same = tracks.geometry.as_ref() == shared.map(|(geometry, _)| geometry);
+    let own = if same { None } else { plan_of(tracks, metrics) };
+    segments.add(episode, tracks, own.as_ref().or(shared).map(|(_, walls)| walls), metrics, settings)
 }
 
 /// The place of each person's group among `names`, if every episode has just those groups, in any order.

@@ -26,7 +26,8 @@ impl Butterworth {
     pub(super) fn smooth(&self, track: &mut [Vector], padding: usize, padded: &mut Vec<Vector>) {
         let Some(end) = track.len().checked_sub(1) else { return };
         let padding = padding.min(end);
-        let mirrored = |pivot: usize, index: usize| array::from_fn(|axis| 2.0 * track[pivot][axis] - track[index][axis]);
+        let mirrored =
+            |pivot: usize, index: usize| array::from_fn(|axis| 2.0 * track[pivot][axis] - track[index][axis]);
         padded.clear();
         padded.extend((1..=padding).rev().map(|step| mirrored(0, step)));
         padded.extend_from_slice(track);

@@ -37,11 +37,15 @@ impl Model {
                     })
                 }),
             },
-            Method::Svm => Self::Svm { nu: settings.alpha, gamma: settings.gamma.unwrap_or(1.0 / reference.dims as f64) },
+            Method::Svm => {
+                Self::Svm { nu: settings.alpha, gamma: settings.gamma.unwrap_or(1.0 / reference.dims as f64) }
+            }
             Method::Pda => {
                 let criteria = Criteria::new(reference);
                 let chosen = |dim: usize| {
-                    connecting_k(reference, most, |point, person| criteria.nearest(dim, point[dim], person).take(most).collect())
+                    connecting_k(reference, most, |point, person| {
+                        criteria.nearest(dim, point[dim], person).take(most).collect()
+                    })
                 };
                 let ks = (0..reference.dims).map(|dim| settings.k.unwrap_or_else(|| chosen(dim))).collect();
                 let dyads = pda::sample_size(reference.len(), settings);
@@ -114,7 +118,8 @@ impl Scorer {
 
     /// A query with too few neighbours scores infinity.
     pub(super) fn scores(&self, queries: &Points, persons: Persons) -> Vec<f64> {
-        let queries = queries.iter().map(|(row, person)| (row, if persons == Persons::Shared { person } else { NOBODY }));
+        let queries =
+            queries.iter().map(|(row, person)| (row, if persons == Persons::Shared { person } else { NOBODY }));
         match self {
             Self::KthDistance(tree, k) | Self::MeanDistance(tree, k) => {
                 let skipped = if matches!(self, Self::KthDistance(..)) { k - 1 } else { 0 };

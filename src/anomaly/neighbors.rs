@@ -76,7 +76,9 @@ impl Nearest {
         let tree = Tree::new(&places);
         let mut searcher = tree.searcher();
         for ((place, agent), &sample) in places.iter().zip(frame) {
-            if let Some(other) = searcher.nearest(place, 1, agent).iter().find(|other| other.squared_distance < cap * cap) {
+            if let Some(other) =
+                searcher.nearest(place, 1, agent).iter().find(|other| other.squared_distance < cap * cap)
+            {
                 self.distances[sample] = other.squared_distance.sqrt();
                 self.samples[sample] = frame[other.row];
             }

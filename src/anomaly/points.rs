@@ -84,7 +84,8 @@ pub(super) fn tree_order(
             let mean = probes().sum::<f32>() / probes().len() as f32;
             probes().map(|x| (x - mean).abs()).sum::<f32>()
         };
-        let widest = (0..dims).map(|dim| (spread(dim), dim)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
+        let widest =
+            (0..dims).map(|dim| (spread(dim), dim)).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
         for key in run.iter_mut() {
             *key = u64::from(sortable(value(row(*key), widest))) << 32 | row(*key) as u64;
         }

@@ -10,12 +10,8 @@ use super::neighbors::{Nearest, Neighborhood};
 use super::points::Points;
 use super::settings::{SHORTEST_SEGMENT, Settings};
 use crate::error::{Error, Result};
+use crate::geometry::Walls;
 use crate::trajectory::Tracks;
-
-pub(super) struct Walls;
-impl Walls {
-    fn distance(&self, _: [f64; 2], cap: f64) -> f64 { cap }
-}
 
 /// An agent of one episode.
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +64,8 @@ impl Segments {
                 self.persons.push(Person { episode, group: track.group });
                 self.persons.len() as u32 - 1
             });
-            let time = |sample: usize| (stretch.first_tick + (sample - stretch.samples.start) as i64) as f64 / settings.rate;
+            let time =
+                |sample: usize| (stretch.first_tick + (sample - stretch.samples.start) as i64) as f64 / settings.rate;
             for window in windows(&stretch.samples, settings) {
                 let path = &motion.positions[window.clone()];
                 let row = metrics.iter().map(|&Metric { measure, operator }| {
@@ -133,7 +130,8 @@ fn series(
                     Error::setting("metrics", "`wall_distance` needs walls, and the tracks come with none")
                         .remedy("give a geometry, or remove that metric")
                 })?;
-                motion.positions.iter().map(|&[x, y, _]| walls.distance([x, y], settings.distance_cap())).collect()
+                let distance = |&[x, y, _]: &Vector| f64::from(walls.distance([x, y].into()));
+                motion.positions.iter().map(|position| distance(position).min(settings.distance_cap())).collect()
             }
         });
     }

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::metric::{Measure, Metric};
 use crate::error::{Error, Result};
+use crate::settings::within;
 
 const DEFAULT_METRICS: [&str; 6] =
     ["speed.mean", "speed.sd", "acceleration.mean", "curvature.mean", "nearest_distance.mean", "nearest_distance.min"];
 const DEFAULT_K: usize = 10;
 const MAX_K: f64 = 1000.0;
+const POSITIVE: RangeInclusive<f64> = 1e-9..=1e9;
 const MAX_DYADS: f64 = 5e7;
 /// The fewest samples that show an acceleration.
 pub(super) const SHORTEST_SEGMENT: usize = 3;
@@ -148,7 +150,6 @@ impl Default for Settings {
 impl Settings {
     /// Refuses a value that cannot work, and names its key.
     pub fn check(&self) -> Result<()> {
-        const POSITIVE: RangeInclusive<f64> = 1e-9..=1e9;
         let metrics = self.parsed_metrics()?.len();
         let count = |count: usize| count as f64;
         let ranges = [
@@ -168,18 +169,21 @@ impl Settings {
             ("max_dyads", Some(count(self.max_dyads)), 100.0..=MAX_DYADS),
         ];
         for (key, value, range) in ranges {
-            value.map_or(Ok(()), |value| within(key, value, range))?;
+            value.map_or(Ok(()), |value| within(key, value, *range.start(), *range.end()))?;
         }
         for (measure, &spread) in &self.least_spread {
             Measure::parse(measure)
                 .map_err(|error| error.under(measure))
-                .and_then(|_| within(measure, spread, POSITIVE))
+                .and_then(|_| within(measure, spread, *POSITIVE.start(), *POSITIVE.end()))
                 .map_err(|error| error.under("least_spread"))?;
         }
         let (lowest, highest) = (self.rate / 1e4, self.rate / 2.0);
         if self.cutoff != 0.0 && !(lowest..highest).contains(&self.cutoff) {
-            return Err(Error::setting("cutoff", format!("{} Hz does not suit the `rate` of {}", self.cutoff, self.rate))
-                .remedy(format!("give a value from {lowest} to below {highest}, or 0 for no filter")));
+            return Err(Error::setting(
+                "cutoff",
+                format!("{} Hz does not suit the `rate` of {}", self.cutoff, self.rate),
+            )
+            .remedy(format!("give a value from {lowest} to below {highest}, or 0 for no filter")));
         }
         if !self.whole_tracks && self.samples_per_segment() < SHORTEST_SEGMENT {
             return Err(Error::setting("segment", format!("{} s is under {SHORTEST_SEGMENT} samples", self.segment))
@@ -247,12 +251,4 @@ impl Settings {
     pub(super) fn least_spread(&self, measure: Measure) -> f64 {
         self.least_spread.get(measure.name()).copied().unwrap_or(LEAST_SPREAD)
     }
-}
-
-fn within(key: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(Error::setting(key, format!("{value} is out of range"))
-        .remedy(format!("give a value from {} to {}", range.start(), range.end())))
 }

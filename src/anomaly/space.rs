@@ -81,7 +81,8 @@ impl Pca {
     pub(super) fn project(&self, points: &Points) -> Points {
         let mut projected = Points::new(self.components.len());
         for (row, person) in points.iter() {
-            let along = |axis: &Vec<f64>| row.iter().zip(&self.mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum();
+            let along =
+                |axis: &Vec<f64>| row.iter().zip(&self.mean).zip(axis).map(|((x, mean), a)| (x - mean) * a).sum();
             projected.push(self.components.iter().map(along), person);
         }
         projected

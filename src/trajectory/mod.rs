@@ -10,6 +10,7 @@ mod frames;
 mod homography;
 mod juelich;
 mod limits;
+mod openings;
 mod options;
 mod read;
 mod samples;

@@ -1,0 +1,63 @@
+//! The sides of a floor plan through which people come and go.
+
+use super::Tracks;
+use crate::geometry::{Geometry, Point, Polygon, Segment, Walls, sides};
+
+/// A track is extended by this many metres, in the direction of its last as many.
+const EXTENSION: f64 = 1.0;
+
+impl Tracks {
+    /// The walls of `plan`, less the sides of its outer rings through which a track, extended by a metre at both
+    /// ends, enters or leaves. A head that leans over a wall on the way opens nothing.
+    pub(crate) fn walls(&self, plan: &Geometry) -> Walls {
+        let mut open = Vec::new();
+        for area in &plan.areas {
+            let outline = Polygon { outer: area.outer.clone(), holes: Vec::new() };
+            for track in &self.tracks {
+                let path = track.positions.iter().map(|&[x, y, _]| [x, y]);
+                for side in [gate(&outline, path.clone()), gate(&outline, path.rev())].into_iter().flatten() {
+                    if !open.contains(&side) {
+                        open.push(side);
+                    }
+                }
+            }
+        }
+        Walls::new(plan, &[], |a, b| open.contains(&(a, b)))
+    }
+}
+
+/// The side through which `path` first comes in, if its start, extended backwards, is outside.
+fn gate(outline: &Polygon, path: impl Iterator<Item = Point> + Clone) -> Option<(Point, Point)> {
+    let [x, y] = path.clone().next()?;
+    let backwards = path.clone().find_map(|[later_x, later_y]| {
+        let length = libm::hypot(x - later_x, y - later_y);
+        (length >= EXTENSION).then(|| [x + (x - later_x) / length * EXTENSION, y + (y - later_y) / length * EXTENSION])
+    });
+    let tip = backwards.unwrap_or([x, y]);
+    if outline.contains(tip) {
+        return None;
+    }
+    let segment = |(a, b): (Point, Point)| Segment::new(a.into(), b.into());
+    std::iter::once(tip).chain(path.clone()).zip(path).find_map(|step| {
+        let crossings = sides(&outline.outer).filter_map(|side| Some((segment(step).crossing(segment(side))?, side)));
+        crossings.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, side)| side)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::trajectory::Track;
+
+    #[test]
+    fn a_side_is_open_where_a_track_comes_or_goes_and_not_where_it_leans_over() {
+        let plan = Geometry::from_wkt("POLYGON ((0 0, 10 0, 10 4, 0 4))").unwrap();
+        let distances = |path: &[Point]| {
+            let track = Track { positions: path.iter().map(|&[x, y]| [x, y, 0.0]).collect(), ..Track::default() };
+            let walls = Tracks { tracks: vec![track], ..Tracks::default() }.walls(&plan);
+            [[0.5, 2.0], [9.5, 2.0], [5.0, 0.5]].map(|point: Point| walls.distance(point.into()))
+        };
+        assert_eq!(distances(&[[0.8, 1.0], [3.0, 1.0], [5.0, -0.1], [6.0, 1.0], [8.5, 1.0]]), [2.0, 0.5, 0.5]);
+        assert_eq!(distances(&[[2.0, 1.0], [9.0, 1.0], [12.0, 1.0], [15.0, 1.0]]), [0.5, 2.0, 0.5]);
+    }
+}
