@@ -10,6 +10,10 @@ mod genome;
 
 mod geometry;
 
+mod network;
+
+mod optimize;
+
 mod random;
 
 mod settings;
@@ -26,3 +30,6 @@ pub use cli::main as cli_main;
 pub use error::{Error, ErrorKind, Result};
 
 pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};
+pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
+pub use network::Runner;
+pub use optimize::{Algorithm, Best, Search, Stop, minimize};
