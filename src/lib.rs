@@ -20,6 +20,8 @@ mod settings;
 
 mod simd;
 
+mod spatial;
+
 mod text;
 
 mod trajectory;

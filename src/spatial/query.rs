@@ -1,0 +1,194 @@
+//! Who is near a point, or near each point of a block.
+
+use super::Grid;
+use crate::simd::{self, Block, Floats, LANES, Select, Simd, SimdBase, SimdMask, lanes_of, vectorize};
+
+/// Levels of 16 boxes that hold any number of points that a `u32` counts.
+const MAX_LEVELS: usize = 7;
+
+/// A point found by [`Grid::nearest`].
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Neighbor {
+    pub distance_squared: f32,
+    pub index: usize,
+}
+
+/// The n-th nearest neighbour of each point of a block.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Rank {
+    /// The squared range where there is none.
+    pub distance_squared: Block,
+    /// Its place in [`Grid::order`]; 0 where there is none.
+    pub slot: [i32; LANES],
+}
+
+impl<const D: usize> Grid<D> {
+    /// Calls `visit` with the index and squared distance of each point nearer than `range`, in an order that
+    /// depends only on the points.
+    pub(crate) fn for_each_within(&self, point: [f32; D], range: f32, mut visit: impl FnMut(usize, f32)) {
+        let limit = range * range;
+        vectorize!(simd => {
+            let mut walk = Walk::new(simd, self, [point; 2]);
+            while let Some(block) = walk.next(limit) {
+                let squared = gap_squared(simd, &self.blocks[block], &self.blocks[block], [point; 2]);
+                for lane in lanes_of(squared.simd_lt(limit).to_bitmask()) {
+                    visit(self.order()[block * LANES + lane] as usize, squared[lane]);
+                }
+            }
+        })
+    }
+
+    /// Puts in `found` the `count` nearest points nearer than `range`: nearest first, ties by index.
+    pub(crate) fn nearest(&self, point: [f32; D], count: usize, range: f32, found: &mut Vec<Neighbor>) {
+        found.clear();
+        let mut limit = if count == 0 { 0.0 } else { range * range };
+        vectorize!(simd => {
+            let mut walk = Walk::new(simd, self, [point; 2]);
+            while let Some(block) = walk.next(limit) {
+                let squared = gap_squared(simd, &self.blocks[block], &self.blocks[block], [point; 2]);
+                for lane in lanes_of(squared.simd_lt(limit).to_bitmask()) {
+                    let index = self.order()[block * LANES + lane] as usize;
+                    insert(found, count, Neighbor { distance_squared: squared[lane], index });
+                }
+                if found.len() == count {
+                    limit = found[count - 1].distance_squared.next_up();
+                }
+            }
+        })
+    }
+
+    /// Fills `ranks` with the nearest other points of each point of a block, within its own range. This is the fast
+    /// way to serve all points. Ties go to the point met first.
+    #[inline(always)]
+    pub(crate) fn nearest_of_block<S: Simd>(
+        &self,
+        simd: S,
+        block: usize,
+        range_squared: Floats<S>,
+        ranks: &mut [Rank],
+    ) {
+        let Some(last) = ranks.len().checked_sub(1) else { return };
+        ranks.fill(Rank { distance_squared: Block(range_squared.to_array()), slot: [0; LANES] });
+        let (own, bounds) = (&self.blocks[block], self.bounds_of_block(block));
+        let exists = own[0].load(simd).simd_eq(own[0].load(simd));
+        let mut walk = Walk::new(simd, self, bounds);
+        let (mut other, mut limit) = (block, f32::INFINITY);
+        loop {
+            let points = &self.blocks[other];
+            for lane in lanes_of(gap_squared(simd, points, points, bounds).simd_lt(limit).to_bitmask()) {
+                let mut squared = Floats::splat(simd, 0.0);
+                for axis in 0..D {
+                    let offset = own[axis].load(simd) - points[axis].0[lane];
+                    squared += offset * offset;
+                }
+                if other == block {
+                    let itself = simd::Mask::from_bitmask(simd, 1 << lane);
+                    squared = itself.select(Floats::splat(simd, f32::INFINITY), squared);
+                }
+                if squared.simd_lt(ranks[last].distance_squared.load(simd)).any_true() {
+                    insert_in_lanes(simd, ranks, squared, other * LANES + lane);
+                }
+            }
+            limit = exists.select(ranks[last].distance_squared.load(simd), Floats::splat(simd, 0.0)).reduce_max();
+            other = loop {
+                match walk.next(limit) {
+                    Some(next) if next == block => {}
+                    Some(next) => break next,
+                    None => return,
+                }
+            };
+        }
+    }
+}
+
+#[inline(always)]
+fn insert(found: &mut Vec<Neighbor>, count: usize, new: Neighbor) {
+    if found.len() < count {
+        found.push(new);
+    } else if new >= found[count - 1] {
+        return;
+    }
+    let mut place = found.len() - 1;
+    while place > 0 && new < found[place - 1] {
+        found[place] = found[place - 1];
+        place -= 1;
+    }
+    found[place] = new;
+}
+
+/// One step of an insertion sort in every lane, without a branch.
+#[inline(always)]
+fn insert_in_lanes<S: Simd>(simd: S, ranks: &mut [Rank], squared: Floats<S>, slot: usize) {
+    let slot = simd::Ints::splat(simd, slot as i32);
+    let (mut next_squared, mut next_slot) = (squared, slot);
+    for rank in ranks {
+        let (old_squared, old_slot) = (rank.distance_squared.load(simd), simd::Ints::load_array_ref(simd, &rank.slot));
+        let moves = squared.simd_lt(old_squared);
+        rank.distance_squared.store(moves.select(next_squared, old_squared));
+        moves.select(next_slot, old_slot).store_array(&mut rank.slot);
+        (next_squared, next_slot) = (moves.select(old_squared, squared), moves.select(old_slot, slot));
+    }
+}
+
+/// The squared distance from each of 16 boxes to one box. NaN stays NaN.
+#[inline(always)]
+fn gap_squared<S: Simd, const D: usize>(simd: S, low: &[Block; D], high: &[Block; D], to: [[f32; D]; 2]) -> Floats<S> {
+    let zero = Floats::splat(simd, 0.0);
+    let mut squared = zero;
+    for axis in 0..D {
+        let gap = simd::max(zero, simd::max(low[axis].load(simd) - to[1][axis], -high[axis].load(simd) + to[0][axis]));
+        squared += gap * gap;
+    }
+    squared
+}
+
+/// A walk through the blocks around a box, depth first and nearest first.
+struct Walk<'a, S: Simd, const D: usize> {
+    simd: S,
+    grid: &'a Grid<D>,
+    around: [[f32; D]; 2],
+    level: usize,
+    /// The node being visited on each level, and the squared gaps to its boxes; infinite once visited.
+    nodes: [usize; MAX_LEVELS],
+    gaps: [Floats<S>; MAX_LEVELS],
+}
+
+impl<'a, S: Simd, const D: usize> Walk<'a, S, D> {
+    #[inline(always)]
+    fn new(simd: S, grid: &'a Grid<D>, around: [[f32; D]; 2]) -> Self {
+        let gaps = [Floats::splat(simd, f32::INFINITY); MAX_LEVELS];
+        let mut walk = Self { simd, grid, around, level: 0, nodes: [0; MAX_LEVELS], gaps };
+        if !grid.levels.is_empty() && around.as_flattened().iter().all(|value| value.is_finite()) {
+            walk.enter(grid.levels.len() - 1, 0);
+        }
+        walk
+    }
+
+    #[inline(always)]
+    fn enter(&mut self, level: usize, index: usize) {
+        let node = &self.grid.nodes[self.grid.levels[level] + index];
+        self.gaps[level] = gap_squared(self.simd, &node.low, &node.high, self.around);
+        (self.level, self.nodes[level]) = (level, index);
+    }
+
+    /// The next block whose squared gap is below `limit`, which may only shrink from call to call.
+    #[inline(always)]
+    fn next(&mut self, limit: f32) -> Option<usize> {
+        while self.level < self.grid.levels.len() {
+            let gaps = self.gaps[self.level];
+            if !gaps.simd_lt(limit).any_true() {
+                self.level += 1;
+                continue;
+            }
+            let lane = gaps.simd_eq(gaps.reduce_min()).to_bitmask().trailing_zeros() as usize;
+            let visited = simd::Mask::from_bitmask(self.simd, 1 << lane);
+            self.gaps[self.level] = visited.select(Floats::splat(self.simd, f32::INFINITY), gaps);
+            let child = self.nodes[self.level] * LANES + lane;
+            if self.level == 0 {
+                return Some(child);
+            }
+            self.enter(self.level - 1, child);
+        }
+        None
+    }
+}
