@@ -4,6 +4,8 @@ pub mod anomaly;
 
 mod cli;
 
+mod control;
+
 mod error;
 
 mod genome;

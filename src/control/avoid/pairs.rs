@@ -1,0 +1,108 @@
+//! The half-plane that one agent forbids another.
+//!
+//! The relative velocities that collide within the horizon form a cone towards the neighbour, cut off by a round
+//! cap. The half-plane is square to the shortest way out of that shape, and asks for the agent's share of the way.
+
+use super::lanes::{HalfPlanes, Squad, Vectors};
+use super::{Mover, finite};
+use crate::geometry::Vec2;
+use crate::simd::{Block, Floats, Ints, LANES, Select, Simd, SimdBase, SimdFloat, SimdMask};
+use crate::spatial::Rank;
+
+/// A squared speed too small to have a direction.
+pub(super) const STILL: f32 = 1e-12;
+
+/// What others need to know of an agent.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Presence {
+    /// Position, then velocity.
+    motion: [f32; 4],
+    /// The radius, then the share of the avoiding that it leaves to the other.
+    body: [f32; 2],
+}
+
+impl Presence {
+    pub(super) fn of(agent: &Mover) -> Self {
+        let velocity = finite(agent.velocity);
+        Self {
+            motion: [agent.position.x, agent.position.y, velocity.x, velocity.y],
+            body: [agent.radius.max(0.0), share_left_by(agent)],
+        }
+    }
+}
+
+pub(super) fn share_left_by<V>(agent: &Mover<V>) -> f32 {
+    if agent.steered { 0.5 } else { 1.0 }
+}
+
+/// One neighbour in each lane.
+struct Others<S: Simd> {
+    position: Vectors<S>,
+    velocity: Vectors<S>,
+    radius: Floats<S>,
+    share: Floats<S>,
+}
+
+impl<S: Simd> Others<S> {
+    /// Copies whole rows and then sorts them into columns, which is quicker than fetching each number.
+    #[inline(always)]
+    fn gather(simd: S, crowd: &[Presence], slots: &[i32; LANES]) -> Self {
+        let (mut motion, mut body) = ([Block::default(); 4], [Block::default(); 2]);
+        for (lane, &slot) in slots.iter().enumerate() {
+            let other = &crowd[slot as usize];
+            motion[lane / 4].0[lane % 4 * 4..][..4].copy_from_slice(&other.motion);
+            body[lane / 8].0[lane % 8 * 2..][..2].copy_from_slice(&other.body);
+        }
+        let (first_xs, first_ys) = motion[0].load(simd).deinterleave(motion[1].load(simd));
+        let (last_xs, last_ys) = motion[2].load(simd).deinterleave(motion[3].load(simd));
+        let ((x, vx), (y, vy)) = (first_xs.deinterleave(last_xs), first_ys.deinterleave(last_ys));
+        let (radius, share) = body[0].load(simd).deinterleave(body[1].load(simd));
+        Self { position: Vectors { x, y }, velocity: Vectors { x: vx, y: vy }, radius, share }
+    }
+}
+
+#[inline(always)]
+pub(super) fn add_half_planes<S: Simd>(
+    simd: S,
+    squad: &Squad<S>,
+    block: usize,
+    ranks: &[Rank],
+    crowd: &[Presence],
+    planes: &mut Vec<HalfPlanes>,
+) {
+    for (place, rank) in ranks.iter().enumerate() {
+        let heeded =
+            rank.distance_squared.load(simd).simd_lt(squad.range_squared) & squad.max_neighbors.simd_gt(place as f32);
+        if !heeded.any_true() {
+            break;
+        }
+        let other = Others::gather(simd, crowd, &rank.slot);
+        let (towards, contact) = (other.position - squad.position, other.radius + squad.radius);
+        let (distance_squared, contact_squared) = (towards.length_squared(), contact * contact);
+
+        // Overlapping agents try to part within one step, and the cap is all there is.
+        let overlapping = distance_squared.simd_le(contact_squared);
+        let per_horizon = overlapping.select(squad.per_step, squad.per_horizon);
+        let from_cap = squad.velocity - other.velocity - towards * per_horizon;
+        let (along, from_cap_squared) = (from_cap.dot(towards), from_cap.length_squared());
+        let by_cap = overlapping | (along.simd_lt(0.0) & (along * along).simd_gt(contact_squared * from_cap_squared));
+
+        // The cap's normal is radial, and a leg's is square to the tangent. They share a root and a division.
+        let root = by_cap.select(from_cap_squared, distance_squared - contact_squared).sqrt();
+        let leg = towards.cross(from_cap).simd_gt(0.0).select(root, -root);
+        let scale = Floats::splat(simd, 1.0) / by_cap.select(root, distance_squared);
+        let mut normal = Vectors::select(by_cap, from_cap, towards.perp() * leg - towards * contact) * scale;
+
+        let undecided = heeded & by_cap & from_cap_squared.simd_lt(STILL);
+        if undecided.any_true() {
+            // Agents at one point keep their order in the grid, so the earlier one goes towards -x.
+            let own_slots = Ints::from_fn(simd, |lane| (block * LANES + lane) as i32);
+            let west = Vectors::splat(simd, Vec2::new(-1.0, 0.0));
+            let by_index = Vectors::select(own_slots.simd_lt(Ints::load_array_ref(simd, &rank.slot)), west, -west);
+            normal = Vectors::select(undecided, (-towards).unit_or(simd, by_index), normal);
+        }
+
+        let way_out = contact * per_horizon - normal.dot(from_cap);
+        planes.push(HalfPlanes::new(simd, heeded, normal, normal.dot(squad.velocity) + other.share * way_out));
+    }
+}
