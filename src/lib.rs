@@ -18,6 +18,8 @@ mod optimize;
 
 mod random;
 
+mod scenario;
+
 mod settings;
 
 mod simd;

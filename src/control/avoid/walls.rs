@@ -129,7 +129,9 @@ impl<S: Simd> End<S> {
         let squared = self.at.length_squared();
         let length = simd::max(squared - radius * radius, Floats::splat(simd, 0.0)).sqrt();
         let tangent = (self.at * length + self.at.perp() * (radius * side)) * (Floats::splat(simd, 1.0) / squared);
-        let hidden = self.convex & (tangent.cross(self.onward) * side).simd_ge(0.0);
+        // From against a thin wall the two are opposite, and rounding would decide the side.
+        let opposite = tangent.dot(self.onward).simd_lt(-0.999);
+        let hidden = self.convex & !opposite & (tangent.cross(self.onward) * side).simd_ge(0.0);
         Leg {
             direction: Vectors::select(hidden, self.onward, Vectors::select(self.convex, tangent, extension)),
             hidden,
