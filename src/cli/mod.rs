@@ -1,5 +1,11 @@
 //! The command line: a file per command, arguments in, text out.
 
+mod convert;
+
+mod data;
+
+mod inspect;
+
 mod output;
 
 mod track_args;
@@ -30,12 +36,23 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Show what a file of tracks holds, and what looks wrong in it
+    Inspect(inspect::Args),
+    /// Write tracks in another format
+    Convert(convert::Args),
+    /// List and download public recordings
+    Data(data::Args),
+}
 
 impl Command {
     fn execute(self, output: &Output) -> Result<()> {
         crate::simd::chosen()?;
-        match self {}
+        match self {
+            Self::Inspect(args) => inspect::execute(args, output),
+            Self::Convert(args) => convert::execute(args, output),
+            Self::Data(args) => data::execute(args, output),
+        }
     }
 }
 

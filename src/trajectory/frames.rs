@@ -2,11 +2,11 @@
 
 use indexmap::IndexSet;
 
-use super::limits::{self, MAX_FPS, MAX_ROWS, MIN_FPS};
-use super::{Track, Tracks, count, median, tidy};
+use super::limits::{self, MAX_FPS, MAX_ROWS};
+use super::{Track, Tracks, count, gaps, tidy};
 use crate::error::{Error, Result};
 
-/// The rate for tracks that are on no grid of their own.
+/// The lowest rate for tracks that are on no grid of their own.
 const DEFAULT_FPS: f64 = 25.0;
 /// A time within this share of a frame is on it.
 const ON_FRAME: f64 = 1e-3;
@@ -17,7 +17,6 @@ pub(super) struct Row {
     pub position: [f64; 3],
 }
 
-/// Every agent in every frame of its tracks: readers such as PedPy take neighbouring rows for neighbouring frames.
 pub(super) struct Frames {
     pub fps: f64,
     pub three_d: bool,
@@ -28,41 +27,51 @@ pub(super) struct Frames {
 impl Frames {
     /// Puts tracks on frames at `fps`, or else at their own rate. `notes` is told what had to change.
     pub(super) fn new(tracks: &Tracks, fps: Option<f64>, notes: &mut Vec<String>) -> Result<Self> {
-        let (fps, start) = grid(tracks, fps);
-        let resampled = resample(tracks, fps, start, notes)?;
-        let ids = numbers(&resampled, notes);
-        let rows = resampled.iter().zip(ids).flat_map(|(track, id)| {
+        let own = own_grid(tracks).filter(|_| fps.is_none());
+        let (fps, start) = own.unwrap_or_else(|| (fps.unwrap_or_else(|| fine_rate(tracks)), 0.0));
+        let resampled = own.is_none().then(|| resample(tracks, fps, notes)).transpose()?;
+        if start != 0.0 {
+            notes.push(format!("frame 0 is at {start} s of the input"));
+        }
+        let on_frames = resampled.as_ref().unwrap_or(&tracks.tracks);
+        let rows = on_frames.iter().zip(numbers(on_frames, notes)).flat_map(|(track, id)| {
             let samples = track.times.iter().zip(&track.positions);
-            samples.map(move |(time, &position)| Row { id, frame: (time * fps).round() as i64, position })
+            samples.map(move |(time, &position)| Row { id, frame: ((time - start) * fps).round() as i64, position })
         });
         Ok(Self { fps, three_d: tracks.three_d, rows: rows.collect() })
     }
+
+    pub(super) fn bounds(&self) -> [[f64; 2]; 2] {
+        super::bounds(self.rows.iter().map(|row| &row.position))
+    }
 }
 
-/// The rate to write at, and the time of frame 0. Without a wish, a grid that keeps every sample is preferred:
-/// one frame per usual step, counted from time 0 or else from the first sample.
-fn grid(tracks: &Tracks, wish: Option<f64>) -> (f64, f64) {
-    if let Some(fps) = wish {
-        return (fps, 0.0);
-    }
-    let times = || tracks.tracks.iter().map(|track| &track.times);
-    let mut steps: Vec<f64> = times().flat_map(|times| times.windows(2).map(|two| two[1] - two[0])).collect();
-    let stepwise = median(&mut steps).map(|step| 1.0 / step).filter(|rate| (MIN_FPS..=MAX_FPS).contains(rate));
-    let own = tracks.fps.filter(|fps| stepwise.is_none_or(|rate| (rate / fps - 1.0).abs() < ON_FRAME));
-    let rates = [own, stepwise.map(tidy), stepwise].into_iter().flatten();
-    let mut grids = rates.flat_map(|rate| [(rate, 0.0), (rate, tracks.time_span().0)]);
-    let keeps_all = |&(rate, start): &(f64, f64)| times().flatten().all(|time| is_whole((time - start) * rate));
-    grids.find(keeps_all).unwrap_or((tracks.fps.unwrap_or(DEFAULT_FPS), 0.0))
+/// The rate and the time of frame 0, if the tracks are evenly sampled and every sample has a frame of its own.
+fn own_grid(tracks: &Tracks) -> Option<(f64, f64)> {
+    let stepwise = 1.0 / gaps::usual_step(&tracks.tracks)?;
+    let rates = [tracks.fps, Some(tidy(stepwise)), Some(stepwise)].into_iter().flatten();
+    let shortest = tracks.tracks.iter().flat_map(gaps::steps).fold(f64::INFINITY, f64::min);
+    let rates = rates.filter(|&rate| limits::check_fps(rate).is_ok() && shortest * rate > 0.5);
+    let times = || tracks.tracks.iter().flat_map(|track| &track.times);
+    rates
+        .flat_map(|rate| [(rate, 0.0), (rate, tracks.time_span().0)])
+        .find(|&(rate, start)| times().all(|time| is_whole((time - start) * rate)))
+}
+
+/// A rate at which resampling loses little.
+fn fine_rate(tracks: &Tracks) -> f64 {
+    let usual = || gaps::usual_step(&tracks.tracks).map_or(DEFAULT_FPS, |step| (1.0 / step).round());
+    tracks.fps.unwrap_or_else(|| usual().clamp(DEFAULT_FPS, MAX_FPS))
 }
 
 fn is_whole(frame: f64) -> bool {
     (frame - frame.round()).abs() <= ON_FRAME
 }
 
-/// Each track at every frame within it, by linear interpolation. The time `start` becomes 0.
-pub(super) fn resample(tracks: &Tracks, fps: f64, start: f64, notes: &mut Vec<String>) -> Result<Vec<Track>> {
+/// Each track at every frame within it, by linear interpolation.
+pub(super) fn resample(tracks: &Tracks, fps: f64, notes: &mut Vec<String>) -> Result<Vec<Track>> {
     limits::check_fps(fps)?;
-    let frame_of = |time: f64| (time - start) * fps;
+    let frame_of = |time: f64| time * fps;
     let span = |track: &Track| {
         let (first, last) = (frame_of(track.times[0]), frame_of(track.times[track.times.len() - 1]));
         (first - ON_FRAME).ceil() as i64..(last + ON_FRAME).floor() as i64 + 1
@@ -101,9 +110,6 @@ pub(super) fn resample(tracks: &Tracks, fps: f64, start: f64, notes: &mut Vec<St
     }
     if changed {
         notes.push(format!("resampled linearly to {fps} frames per second"));
-    }
-    if start != 0.0 {
-        notes.push(format!("frame 0 is at {start} s of the input"));
     }
     if resampled.len() < tracks.tracks.len() {
         notes.push(format!("left out {} between two frames", count(tracks.tracks.len() - resampled.len(), "track")));

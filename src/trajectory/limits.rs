@@ -6,6 +6,7 @@ use crate::text::excerpt;
 
 pub(super) const MAX_ROWS: usize = 10_000_000;
 pub(super) const MAX_AGENTS: usize = 1_000_000;
+pub(super) const MAX_TRACKS: usize = 2_000_000;
 pub(super) const MAX_COLUMNS: usize = 1000;
 pub(super) const MAX_ID_BYTES: usize = 200;
 pub(super) const MAX_FPS: f64 = 10_000.0;

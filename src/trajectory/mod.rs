@@ -6,7 +6,12 @@
 //! A CSV file needs no flags if its header carries the units. Ours start `time_s,frame,id,group,x_m,y_m,z_m`
 //! (`frame` is optional, further columns are ignored), with text cells passed through [`csv_text`].
 
+mod binary;
+pub(crate) mod datasets;
+mod folder;
 mod frames;
+mod gaps;
+mod hdf5;
 mod homography;
 mod juelich;
 mod limits;
@@ -15,12 +20,20 @@ mod options;
 mod read;
 mod samples;
 mod source;
+mod sqlite;
+mod summary;
 mod table;
+#[cfg(test)]
+mod tests;
+mod trajnet;
+mod vsp;
 mod write;
 
 pub use options::{Columns, Format, ReadOptions, Unit};
 pub(crate) use read::Reading;
 pub(crate) use source::Source;
+pub(crate) use summary::Summary;
+pub(crate) use write::Target;
 
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
@@ -116,6 +129,13 @@ impl Tracks {
         let last = self.tracks.iter().filter_map(|track| track.times.last().copied()).reduce(f64::max);
         (first.unwrap_or(0.0), last.unwrap_or(0.0))
     }
+}
+
+/// The lowest and the highest corner of the box around positions, on the ground.
+fn bounds<'a>(positions: impl Iterator<Item = &'a [f64; 3]>) -> [[f64; 2]; 2] {
+    positions.fold([[f64::INFINITY; 2], [f64::NEG_INFINITY; 2]], |[low, high], &[x, y, _]| {
+        [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
+    })
 }
 
 /// The lower median, which is always one of the values. Reorders them.

@@ -1,20 +1,16 @@
 //! What a file says, in its own units, and the one way from there to checked tracks.
 
-use std::collections::BTreeMap;
-
 use indexmap::{IndexMap, IndexSet};
 
 use super::homography::Homography;
 use super::limits::{self, MAX_AGENTS, MAX_CLOCK, MAX_ID_BYTES, MAX_ROWS};
-use super::{Format, ReadOptions, Reading, Track, Tracks, Unit, count, median};
+use super::{Format, ReadOptions, Reading, Track, Tracks, Unit, count, gaps, median};
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
 use crate::text::excerpt;
 
-/// A step is a gap if it is longer than this many usual steps, so one lost sample is bridged ...
-const GAP_STEPS: f64 = 2.5;
-/// ... and longer than this, so a few lost video frames are bridged too.
-const GAP_SECONDS: f64 = 0.25;
+/// The most notes, and the most warnings, that the files of a folder add.
+const MAX_REMARKS: usize = 5;
 /// Rates closer than this share agree, such as 29.97 and 30000/1001.
 const FPS_TOLERANCE: f64 = 5e-4;
 
@@ -53,13 +49,17 @@ pub(super) struct Samples {
     pub length: Option<Length>,
     /// Whether z is a coordinate, and not a person's height.
     pub uses_z: bool,
-    pub geometry: Option<Geometry>,
+    /// Whether the file tells agents apart.
+    pub has_ids: bool,
+    geometry: Option<Geometry>,
     /// Data rows, which are not always samples.
     pub rows: usize,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
     /// Rows without a position.
-    pub missing: usize,
+    missing: usize,
+    /// Rows that were dropped as exact repeats.
+    repeats: usize,
     agents: IndexMap<String, Agent>,
     groups: IndexSet<String>,
     latest_agent: usize,
@@ -78,6 +78,8 @@ impl Samples {
             notes: Vec::new(),
             warnings: Vec::new(),
             missing: 0,
+            repeats: 0,
+            has_ids: true,
             agents: IndexMap::new(),
             groups: IndexSet::new(),
             latest_agent: 0,
@@ -130,6 +132,75 @@ impl Samples {
         Ok(())
     }
 
+    /// Takes the floor plan inside a file. The tracks are of use without it, so a faulty one is only a warning.
+    pub(super) fn set_geometry(&mut self, wkt: &str) {
+        match Geometry::from_wkt(wkt) {
+            Ok(geometry) => self.geometry = Some(geometry),
+            Err(fault) => self.warnings.push(format!("its floor plan is not used: {fault}")),
+        }
+    }
+
+    /// The median step of the clock between an agent's samples.
+    pub(super) fn median_step(&self) -> Option<f64> {
+        let mut steps = Vec::new();
+        for agent in self.agents.values() {
+            let mut clocks: Vec<f64> = agent.samples.iter().map(|sample| sample.clock).collect();
+            clocks.sort_unstable_by(f64::total_cmp);
+            steps.extend(clocks.windows(2).map(|two| two[1] - two[0]).filter(|&step| step > 0.0));
+        }
+        median(&mut steps)
+    }
+
+    /// The same format and units, with nothing in it.
+    pub(super) fn emptied(&self) -> Self {
+        Self { fps: self.fps, length: self.length, uses_z: self.uses_z, ..Self::new(self.format, self.clock) }
+    }
+
+    /// Adds a file that holds one agent.
+    pub(super) fn add_agent(&mut self, mut file: Self) -> Result<()> {
+        let one_recording = "name one file, or a folder that holds one recording with a file per agent";
+        if file.agents.len() > 1 {
+            return Err(Error::input(format!("it holds {} agents", file.agents.len())).remedy(one_recording));
+        }
+        if (file.clock, file.length, file.uses_z) != (self.clock, self.length, self.uses_z)
+            || (self.clock == Clock::Frames && file.fps != self.fps)
+        {
+            return Err(Error::input("its units or frame rate differ from the files before it").remedy(one_recording));
+        }
+        file.sort()?;
+        if let Some((id, Agent { group, samples })) = file.agents.pop() {
+            if self.agents.contains_key(&id) {
+                return Err(
+                    Error::input(format!("agent `{}` is in another file too", excerpt(&id))).remedy(one_recording)
+                );
+            }
+            let index = self.agent(&id, Some(file.groups.get_index(group).map_or("", String::as_str)))?;
+            self.agents[index].samples = samples;
+        }
+        self.rows += file.rows;
+        if self.rows > MAX_ROWS {
+            return Err(limits::too_many("rows in its folder", MAX_ROWS));
+        }
+        self.fps = self.fps.or(file.fps);
+        self.missing += file.missing;
+        self.repeats += file.repeats;
+        for (ours, theirs) in [(&mut self.notes, file.notes), (&mut self.warnings, file.warnings)] {
+            for remark in theirs {
+                if ours.len() < MAX_REMARKS && !ours.contains(&remark) {
+                    ours.push(remark);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn sort(&mut self) -> Result<()> {
+        for (id, agent) in &mut self.agents {
+            self.repeats += sort_and_drop_repeats(id, &mut agent.samples, self.clock)?;
+        }
+        Ok(())
+    }
+
     /// Converts to metres and seconds, sorts, and splits tracks at gaps.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Reading> {
         self.agents.retain(|_, agent| !agent.samples.is_empty());
@@ -137,15 +208,21 @@ impl Samples {
             return Err(Error::input("there are no positions in it"));
         }
         let (per_second, per_metre) = self.scales(options)?;
+        if self.has_ids {
+            self.sort()?;
+        } else {
+            let remedy = format!("name the column of ids, as in {}", options.spell("columns", "id=NAME"));
+            self.sort().map_err(|error| error.remedy(remedy))?;
+            self.warnings.push("there is no column of ids: all rows are read as one agent".to_owned());
+        }
         let homography = options.homography.as_deref().map(Homography::read).transpose()?;
         // The order of rows must not matter, so agents are sorted: numbers by value, then names.
         self.agents.sort_by_cached_key(|id, _| (id.parse::<i64>().map_err(|_| ()), id.clone()));
 
         let mut tracks = Vec::with_capacity(self.agents.len());
         let mut groups = IndexSet::new();
-        let mut repeats = 0;
-        for (id, mut agent) in std::mem::take(&mut self.agents) {
-            repeats += sort_and_drop_repeats(&id, &mut agent.samples, self.clock)?;
+
+        for (id, agent) in std::mem::take(&mut self.agents) {
             let place = |sample: &Sample| {
                 let ground = homography.as_ref().map_or(sample.position, |matrix| matrix.apply(sample.position));
                 ground.map(|value| value / per_metre)
@@ -157,7 +234,7 @@ impl Samples {
         let agents = tracks.len();
         let three_d = self.uses_z && tracks.iter().flat_map(|track| &track.positions).any(|p| p[2] != 0.0);
         if !matches!(self.format, Format::UcyVsp | Format::VadereTraj) {
-            tracks = split_at_gaps(tracks)?;
+            tracks = gaps::split(tracks)?;
         }
         let gaps = tracks.len() - agents;
         let mut groups: Vec<String> = groups.iter().filter_map(|&old| self.groups.get_index(old).cloned()).collect();
@@ -166,7 +243,7 @@ impl Samples {
         }
         for (number, noun, consequence) in [
             (self.missing, "row", "without a position: skipped"),
-            (repeats, "repeated row", "dropped"),
+            (self.repeats, "repeated row", "dropped"),
             (gaps, "gap", "in time: a track is split there"),
         ] {
             if number > 0 {
@@ -182,7 +259,7 @@ impl Samples {
     /// Clock ticks per second and file units per metre. Whatever is missing is asked for in one message.
     fn scales(&mut self, options: &ReadOptions) -> Result<(f64, f64)> {
         let (per_second, unit) = (self.per_second(options)?, self.unit(options)?);
-        let mut lacking = BTreeMap::new();
+        let mut lacking = IndexMap::new();
         if per_second.is_none() {
             lacking.insert("its frame rate", options.spell("fps", "N"));
         }
@@ -254,39 +331,4 @@ fn sort_and_drop_repeats(id: &str, samples: &mut Vec<Sample>, clock: Clock) -> R
     let before = samples.len();
     samples.dedup_by_key(|sample| sample.clock);
     Ok(before - samples.len())
-}
-
-fn steps(track: &Track) -> impl Iterator<Item = f64> {
-    track.times.windows(2).map(|two| two[1] - two[0])
-}
-
-/// Splits tracks where samples are missing. Only a file with a usual step has gaps: in one where most steps differ,
-/// samples were set where they were needed.
-fn split_at_gaps(tracks: Vec<Track>) -> Result<Vec<Track>> {
-    let mut all: Vec<f64> = tracks.iter().flat_map(steps).collect();
-    let Some(usual) = median(&mut all) else { return Ok(tracks) };
-    if 2 * all.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() < all.len() {
-        return Ok(tracks);
-    }
-    drop(all);
-    let mut pieces = Vec::with_capacity(tracks.len());
-    for mut track in tracks {
-        // An agent may be sampled more coarsely than the rest, but it takes three steps to tell.
-        let mut own: Vec<f64> = steps(&track).collect();
-        let own = median(&mut own).filter(|_| track.times.len() > 3);
-        let longest = (GAP_STEPS * usual.max(own.unwrap_or(0.0))).max(GAP_SECONDS);
-        let first_piece = pieces.len();
-        for start in (1..track.times.len()).rev() {
-            if track.times[start] - track.times[start - 1] > longest {
-                if pieces.len() >= 2 * MAX_AGENTS {
-                    return Err(limits::too_many("unbroken tracks", 2 * MAX_AGENTS));
-                }
-                let (times, positions) = (track.times.split_off(start), track.positions.split_off(start));
-                pieces.push(Track { id: track.id.clone(), group: track.group, times, positions });
-            }
-        }
-        pieces.push(track);
-        pieces[first_piece..].reverse();
-    }
-    Ok(pieces)
 }

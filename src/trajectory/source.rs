@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Columns, Format, ReadOptions, Reading, Tracks, Unit};
+use super::datasets::{Dataset, Store};
+use super::{Columns, Format, ReadOptions, Reading, Tracks, Unit, folder};
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
 
@@ -50,19 +51,28 @@ impl Source {
 
     /// The tracks, with their floor plan if there is one. Logs what was decided or looks wrong.
     pub(crate) fn load(&self) -> Result<Tracks> {
-        let reading = self.read()?;
-        reading.log(&self.path()?);
+        let (path, reading) = (self.path()?, self.read()?);
+        reading.log(&path, &self.options());
         Ok(reading.tracks)
+    }
+
+    fn options(&self) -> ReadOptions {
+        let Self { fps, unit, format, columns, homography, reference, .. } = self.clone();
+        ReadOptions { fps, unit, format, columns, homography, reference }
     }
 
     /// Like [`Source::load`], but logs nothing.
     pub(crate) fn read(&self) -> Result<Reading> {
-        let Self { fps, unit, format, columns, homography, reference, .. } = self.clone();
-        let options = ReadOptions { fps, unit, format, columns, homography, reference };
+        let (dataset, mut options) = (self.known_dataset()?, self.options());
+        dataset.map(|dataset| dataset.complete(&mut options)).transpose()?;
         let mut reading = Reading::of(&self.path()?, &options)?;
+        if dataset.is_some() {
+            // How to read a dataset is settled, and no news to its user.
+            reading.notes.clear();
+        }
         if let Some(file) = self.geometry_file() {
             reading.tracks.geometry = Some(Geometry::read(file)?);
-        } else if let Some(wkt) = &self.geometry {
+        } else if let Some(wkt) = self.geometry.as_deref().or(dataset.and_then(|dataset| dataset.geometry)) {
             reading.tracks.geometry = Some(Geometry::from_wkt(wkt).map_err(|error| error.under("geometry"))?);
         }
         Ok(reading)
@@ -70,17 +80,22 @@ impl Source {
 
     /// Every file that [`Source::load`] reads, in a fixed order.
     pub(crate) fn files(&self) -> Result<Vec<PathBuf>> {
-        let mut files = vec![self.path()?];
+        let path = self.path()?;
+        let mut files = if path.is_dir() { folder::files(&path)?.0 } else { vec![path] };
         files.extend(self.homography.clone());
         files.extend(self.geometry_file().map(Path::to_owned));
         Ok(files)
     }
 
+    fn known_dataset(&self) -> Result<Option<&'static Dataset>> {
+        self.dataset.as_deref().map(Dataset::named).transpose().map_err(|error| error.under("dataset"))
+    }
+
     /// The file or folder with the tracks.
     pub(crate) fn path(&self) -> Result<PathBuf> {
-        match (&self.file, &self.dataset) {
+        match (&self.file, self.known_dataset()?) {
             (Some(file), None) => Ok(file.clone()),
-            (None, Some(name)) => Err(crate::error::unknown_name("dataset", name, [""; 0]).under("dataset")),
+            (None, Some(dataset)) => Store::from_environment().locate(dataset),
             (Some(_), Some(_)) => Err(Error::setting("dataset", "give `file` or `dataset`, not both")),
             (None, None) => Err(Error::input("no recording is named").remedy("give `file` or `dataset`")),
         }

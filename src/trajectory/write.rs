@@ -6,10 +6,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::frames::{self, Frames};
-use super::{Format, Track, Tracks, csv_text, juelich};
+use super::read::split_name;
+use super::{Format, Track, Tracks, binary, csv_text, juelich, sqlite};
 use crate::error::{Error, Result};
 
 /// What [`Tracks::write_at`] made.
+#[derive(serde::Serialize)]
 pub(crate) struct Written {
     pub format: Format,
     pub fps: Option<f64>,
@@ -44,16 +46,42 @@ impl Tracks {
         }
         let mut notes = Vec::new();
         let (fps, rows) = if target.format == Format::Csv {
-            let resampled = fps.map(|fps| frames::resample(self, fps, 0.0, &mut notes)).transpose()?;
+            let resampled = fps.map(|fps| frames::resample(self, fps, &mut notes)).transpose()?;
             let (tracks, fps) = (resampled.as_ref().unwrap_or(&self.tracks), fps.or(self.fps));
             target.save(|out| write_table(tracks, &self.groups, fps, target.separator, out))?;
             (fps, tracks.iter().map(|track| track.times.len()).sum())
         } else {
-            let frames = Frames::new(self, fps, &mut notes)?;
-            target.save(|out| juelich::write(&frames, out))?;
+            let frames = self.write_frames(&target, fps, &mut notes)?;
             (Some(frames.fps), frames.rows.len())
         };
         Ok(Written { format: target.format, fps, rows, notes })
+    }
+
+    fn write_frames(&self, target: &Target, fps: Option<f64>, notes: &mut Vec<String>) -> Result<Frames> {
+        // The binary format cannot state a rate, so it gets the one that readers assume.
+        let assumed = (target.format == Format::Binary).then(|| binary::usual_fps(&split_name(target.path).0));
+        let mut frames = Frames::new(self, fps.or(assumed), notes)?;
+        if self.three_d && target.format != Format::JuelichTxt {
+            notes.push("this format has no z, which is left out".to_owned());
+        }
+        if !self.groups.is_empty() {
+            notes.push("this format has no groups, which are left out".to_owned());
+        }
+        match target.format {
+            Format::JupedsimSqlite => target.save(|out| sqlite::write(&frames, self.geometry.as_ref(), out))?,
+            Format::Binary => {
+                let first_step = binary::first_step(&frames)?;
+                if first_step != 0 {
+                    notes.push(format!("the first step is at {} s of the input", first_step as f64 / frames.fps));
+                }
+                let rate = if assumed == Some(frames.fps) { String::new() } else { format!(" --fps {}", frames.fps) };
+                notes.push(format!("this format states no unit or rate: read it with `--unit m{rate}`"));
+                frames.rows.sort_by_key(|row| row.frame);
+                target.save(|out| binary::write(&frames, first_step, out))?;
+            }
+            _ => target.save(|out| juelich::write(&frames, out))?,
+        }
+        Ok(frames)
     }
 }
 
@@ -68,19 +96,20 @@ pub(crate) struct Target<'a> {
 impl<'a> Target<'a> {
     /// Refuses a name that asks for no format that we write.
     pub(crate) fn of(path: &'a Path) -> Result<Self> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let extension = name.strip_suffix(".gz").unwrap_or(&name).rsplit_once('.').map(|(_, extension)| extension);
-        let format = match extension {
-            Some("txt") => Format::JuelichTxt,
-            Some("csv" | "tsv") => Format::Csv,
+        let extension = split_name(path).1;
+        let format = match extension.as_str() {
+            "txt" => Format::JuelichTxt,
+            "csv" | "tsv" => Format::Csv,
+            "sqlite" | "sqlite3" | "db" => Format::JupedsimSqlite,
+            "bin" => Format::Binary,
             _ => {
                 return Err(Error::input("its extension names no format that can be written")
                     .in_file(path)
                     .remedy("end it in .txt (Jülich text), .csv, .tsv, .sqlite (JuPedSim) or .bin"));
             }
         };
-        let separator = if extension == Some("tsv") { b'\t' } else { b',' };
-        Ok(Self { path, format, separator, gzip: name.ends_with(".gz") })
+        let separator = if extension == "tsv" { b'\t' } else { b',' };
+        Ok(Self { path, format, separator, gzip: path.extension().is_some_and(|last| last.eq_ignore_ascii_case("gz")) })
     }
 
     fn save(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {

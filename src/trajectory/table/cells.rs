@@ -75,13 +75,13 @@ pub(super) fn filled(cells: &[&str]) -> usize {
 }
 
 /// What follows the mark, if the line is a comment.
-pub(super) fn comment(line: &str) -> Option<&str> {
+pub(in crate::trajectory) fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '"']);
     ["#", "%", "//"].iter().find_map(|mark| line.strip_prefix(mark))
 }
 
 /// A finite number, with a decimal point or comma.
-pub(super) fn number(cell: &str) -> Option<f64> {
+pub(in crate::trajectory) fn number(cell: &str) -> Option<f64> {
     let unusual = || cell.replace(',', ".").replace('\u{2212}', "-").parse().ok();
     cell.parse().ok().or_else(unusual).filter(|value: &f64| value.is_finite())
 }

@@ -9,6 +9,7 @@ mod order;
 
 use std::collections::BTreeMap;
 
+pub(super) use cells::{comment, number};
 pub(super) use dialect::umans_id;
 
 use super::samples::{Clock, Samples};
@@ -27,6 +28,7 @@ pub(super) fn parse(text: &str, stem: &str, options: &ReadOptions) -> Result<Sam
             .remedy("a table needs a row per agent and moment, with id, frame or time, x and y")
     })?;
     let (roles, mut samples) = dialect::decide(&mut layout, stem, &wishes, options)?;
+    samples.has_ids = roles.get(Role::Id).is_some() || samples.format == Format::Umans;
     if let Some(title) = layout.titles.first() {
         let lines = count(layout.titles.len(), "line");
         samples.notes.push(format!("skipped {lines} above the table, from `{}`", excerpt(title)));
@@ -66,8 +68,9 @@ struct RowReader<'a> {
     last_steps: BTreeMap<usize, (f64, [f64; 3], usize)>,
     /// The earliest and the latest time with their frames, in a table that has both.
     ends: Option<[(f64, f64); 2]>,
-    /// The range of a z that is not used, for the latest agent, and the widest so far.
-    heights: (usize, f64, bool),
+    /// Each agent's first z, where z is not used.
+    heights: BTreeMap<usize, f64>,
+    height_varies: bool,
 }
 
 impl<'a> RowReader<'a> {
@@ -78,8 +81,8 @@ impl<'a> RowReader<'a> {
             (false, Separator::Blanks) => (first.min(named).max(roles.width()), named),
             (false, Separator::Byte(_)) => (roles.width(), named),
         };
-        let (numbers, last_steps) = Default::default();
-        Self { roles, samples, sole_id, widths, numbers, last_steps, ends: None, heights: (usize::MAX, 0.0, false) }
+        let (numbers, last_steps, heights) = Default::default();
+        Self { roles, samples, sole_id, widths, numbers, last_steps, ends: None, heights, height_varies: false }
     }
 
     fn read(&mut self, cells: &[&str], line: usize) -> Result<()> {
@@ -145,11 +148,7 @@ impl<'a> RowReader<'a> {
             && !self.samples.uses_z
             && let Some(z) = cell(Role::Z)?.and_then(cells::number)
         {
-            let (first_agent, first_z, varies) = &mut self.heights;
-            if agent > *first_agent || *first_agent == usize::MAX {
-                (*first_agent, *first_z) = (agent, z);
-            }
-            *varies |= agent == *first_agent && z != *first_z;
+            self.height_varies |= *self.heights.entry(agent).or_insert(z) != z;
         }
         Ok(())
     }
@@ -160,13 +159,19 @@ impl<'a> RowReader<'a> {
         for (agent, (time, position, line)) in self.last_steps {
             self.samples.sample(agent, time, position, line).map_err(|error| error.at_line(line))?;
         }
-        if self.heights.2 {
+        if self.height_varies {
             self.samples
                 .warnings
                 .push("z varies but is not used; for motion in space, give the columns as `z=NAME`".into());
         }
         let Clock::Time { per_second } = self.samples.clock else { return Ok(None) };
-        let rate = self.ends.map(|[first, last]| tidy((last.1 - first.1) / (last.0 - first.0) * per_second));
+        let rate = self.ends.map(|[first, last]| {
+            let (frames, seconds) = (last.1 - first.1, (last.0 - first.0) / per_second);
+            // Times are often rounded to hundredths, and rates are mostly whole.
+            let whole = (frames / seconds).round();
+            let is_whole = (frames / whole - seconds).abs() < (0.01 * seconds).min(0.01);
+            if is_whole { whole } else { tidy(frames / seconds) }
+        });
         Ok(rate.filter(|&rate| super::limits::check_fps(rate).is_ok()))
     }
 }

@@ -1,0 +1,48 @@
+//! Where an agent was lost from view, and its track must be split.
+
+use super::limits::{self, MAX_TRACKS};
+use super::{Track, median};
+use crate::error::Result;
+
+/// A step is a gap if it is longer than this many usual steps, so one lost sample is bridged ...
+const GAP_STEPS: f64 = 2.5;
+/// ... and longer than this, so a few lost video frames are bridged too.
+const GAP_SECONDS: f64 = 0.25;
+
+pub(super) fn steps(track: &Track) -> impl Iterator<Item = f64> {
+    track.times.windows(2).map(|two| two[1] - two[0])
+}
+
+/// The median time between samples, if at least half of all steps are near it. Otherwise samples were set where they
+/// were needed, as the control points of a spline are.
+pub(super) fn usual_step(tracks: &[Track]) -> Option<f64> {
+    let mut all: Vec<f64> = tracks.iter().flat_map(steps).collect();
+    let usual = median(&mut all)?;
+    (2 * all.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() >= all.len()).then_some(usual)
+}
+
+/// Splits tracks where samples are missing. Only tracks with a usual step have gaps.
+pub(super) fn split(tracks: Vec<Track>) -> Result<Vec<Track>> {
+    let Some(usual) = usual_step(&tracks) else { return Ok(tracks) };
+    let mut pieces = Vec::with_capacity(tracks.len());
+    for mut track in tracks {
+        // An agent may be sampled more coarsely than the rest, but it takes three steps to tell.
+        let own = median(&mut steps(&track).collect::<Vec<_>>()).filter(|_| track.times.len() > 3);
+        let longest = (GAP_STEPS * usual.max(own.unwrap_or(0.0))).max(GAP_SECONDS);
+        let first_piece = pieces.len();
+        for start in (1..track.times.len()).rev() {
+            if track.times[start] - track.times[start - 1] > longest {
+                if pieces.len() >= MAX_TRACKS {
+                    return Err(limits::too_many("unbroken tracks", MAX_TRACKS));
+                }
+                let (times, positions) = (track.times.split_off(start), track.positions.split_off(start));
+                pieces.push(Track { id: track.id.clone(), group: track.group, times, positions });
+            }
+        }
+        track.times.shrink_to_fit();
+        track.positions.shrink_to_fit();
+        pieces.push(track);
+        pieces[first_piece..].reverse();
+    }
+    Ok(pieces)
+}
