@@ -101,19 +101,21 @@ impl<const D: usize> Grid<D> {
     }
 }
 
+/// One step of an insertion sort, without the branches that a processor could not predict.
 #[inline(always)]
 fn insert(found: &mut Vec<Neighbor>, count: usize, new: Neighbor) {
+    // The bits of floats that are not negative sort like the floats.
+    let pack = |neighbor: Neighbor| u64::from(neighbor.distance_squared.to_bits()) << 32 | neighbor.index as u64;
+    let unpack =
+        |key: u64| Neighbor { distance_squared: f32::from_bits((key >> 32) as u32), index: key as u32 as usize };
+    let mut carried = pack(new);
+    for place in found.iter_mut() {
+        let old = pack(*place);
+        (*place, carried) = (unpack(old.min(carried)), old.max(carried));
+    }
     if found.len() < count {
-        found.push(new);
-    } else if new >= found[count - 1] {
-        return;
+        found.push(unpack(carried));
     }
-    let mut place = found.len() - 1;
-    while place > 0 && new < found[place - 1] {
-        found[place] = found[place - 1];
-        place -= 1;
-    }
-    found[place] = new;
 }
 
 /// One step of an insertion sort in every lane, without a branch.

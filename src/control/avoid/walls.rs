@@ -61,6 +61,7 @@ pub(super) fn add_half_planes<S: Simd>(
     planes: &mut Vec<HalfPlanes>,
 ) {
     let (zero, never) = (Floats::splat(simd, 0.0), Floats::splat(simd, f32::INFINITY));
+    let mut clearance = squad.radius;
     while !nearby.is_empty() {
         let (mut least, mut nearest) = (never, Ints::splat(simd, -1));
         for candidate in nearby.iter() {
@@ -69,10 +70,11 @@ pub(super) fn add_half_planes<S: Simd>(
             nearest = nearer.select(Ints::splat(simd, candidate.edge as i32), nearest);
         }
         let found = nearest.simd_ge(0);
-        let (needed, normal, offset) = Sight::new(simd, squad, edges, nearest).half_plane(simd, squad);
-        let (needed, offset) = (needed & found, simd::min(offset, zero));
-        if (needed & offset.simd_gt(-squad.max_speed)).any_true() {
-            planes.push(HalfPlanes::new(simd, needed, normal, offset));
+        clearance = simd::min(least.sqrt(), clearance);
+        let (normal, offset) = Sight::new(simd, squad, edges, nearest).half_plane(simd, squad, clearance);
+        let offset = simd::min(offset, zero);
+        if (found & offset.simd_gt(-squad.max_speed)).any_true() {
+            planes.push(HalfPlanes::new(simd, found, normal, offset));
         }
 
         // An edge is covered if both its ends lie at least a radius behind the half-plane's line.
@@ -82,7 +84,7 @@ pub(super) fn add_half_planes<S: Simd>(
             let Nearby { edge, distance_squared } = nearby[index];
             let a = Vectors::splat(simd, edges[edge].a) - squad.position;
             let b = Vectors::splat(simd, edges[edge].b) - squad.position;
-            let covered = needed & normal.dot(a).simd_le(behind) & normal.dot(b).simd_le(behind);
+            let covered = found & normal.dot(a).simd_le(behind) & normal.dot(b).simd_le(behind);
             let squared = (covered | nearest.simd_eq(edge as i32)).select(never, distance_squared.load(simd));
             nearby[kept].edge = edge;
             nearby[kept].distance_squared.store(squared);
@@ -167,9 +169,10 @@ impl<S: Simd> Sight<S> {
         Self { left, right, direction }
     }
 
-    /// Where a half-plane is needed, its normal and its offset.
+    /// The half-plane's normal and offset. `clearance` is the distance to the nearest edge of
+    /// all, or the radius if that is less.
     #[inline(always)]
-    fn half_plane(&self, simd: S, squad: &Squad<S>) -> (Mask<S>, Vectors<S>, Floats<S>) {
+    fn half_plane(&self, simd: S, squad: &Squad<S>, clearance: Floats<S>) -> (Vectors<S>, Floats<S>) {
         let Self { left, right, direction } = *self;
         let (off_left, off_right) = (left.at.dot(direction).simd_gt(0.0), right.at.dot(direction).simd_lt(0.0));
         let in_line = direction.cross(left.at).simd_le(squad.radius);
@@ -182,23 +185,25 @@ impl<S: Simd> Sight<S> {
             right: End::select(left_only, End { onward: direction, ..left }, right),
             direction,
         };
-        let corner = shown.left;
         let (exposed, normal, offset) = shown.touch_shadow(simd, squad, end_on);
-        let concerned = !end_on | corner.convex;
+        let concerned = !end_on | shown.left.convex;
 
         // An agent in contact may do anything but go further in.
-        let on_corner = end_on & corner.at.length_squared().simd_le(squad.radius * squad.radius);
-        let touching = on_corner | (in_line & !end_on);
-        if !touching.any_true() {
-            return (concerned & exposed, normal, offset);
+        let corner = Vectors::select(off_left, left.at, right.at);
+        let on_corner = corner.length_squared().simd_le(squad.radius * squad.radius);
+        let touching = concerned & in_line & (!end_on | on_corner);
+        let by_shadow = concerned & exposed & !touching;
+        if by_shadow.all_true() {
+            return (normal, offset);
         }
-        let left_to_next_edge = right_only & right.at.cross(right.onward).simd_lt(0.0);
-        let away = Vectors::select(on_corner, (-corner.at).unit_or(simd, -direction.perp()), -direction.perp());
-        (
-            concerned & ((touching & !left_to_next_edge) | (!touching & exposed)),
-            Vectors::select(touching, away, normal),
-            touching.select(Floats::splat(simd, 0.0), offset),
-        )
+        let stopped = touching & !(right_only & right.at.cross(right.onward).simd_lt(0.0));
+
+        // An edge that is left to the next one is not always kept off by it, above all from an agent that overlaps
+        // a wall. So it still may not come nearer than `clearance` within one step.
+        let off_face = -direction.perp();
+        let away = Vectors::select(off_left | off_right, (-corner).unit_or(simd, off_face), off_face);
+        let one_step = stopped.select(Floats::splat(simd, 0.0), (clearance + away.dot(corner)) * squad.per_step);
+        (Vectors::select(by_shadow, normal, away), by_shadow.select(offset, one_step))
     }
 
     /// The tangent to the shadow nearest to the velocity, and whether that part of the shadow is exposed.
