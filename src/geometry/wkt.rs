@@ -8,7 +8,7 @@ use wkt::types::LineString;
 use super::polygon::check_coordinates;
 use super::{Geometry, Point, Polygon};
 use crate::error::{Error, Result, unknown_name};
-use crate::text;
+use crate::text::{self, excerpt};
 
 const MAX_NESTING: usize = 32;
 const MAX_VERTICES: usize = 100_000;
@@ -115,11 +115,6 @@ impl Geometry {
 
 fn malformed(message: impl Into<String>) -> Error {
     Error::input(message).remedy(EXAMPLE)
-}
-
-/// The start of a token that may be as long as the file.
-fn excerpt(token: &str) -> String {
-    token.chars().take(40).flat_map(char::escape_debug).collect()
 }
 
 fn kind_of(word: &str) -> Result<&'static str> {
