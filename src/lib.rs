@@ -35,7 +35,7 @@ pub use cli::main as cli_main;
 
 pub use error::{Error, ErrorKind, Result};
 
-pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Search, Stop, minimize};
+pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};

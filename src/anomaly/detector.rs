@@ -4,17 +4,17 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::baseline::{Baseline, DISTANCE_RANGE, Population, Tally};
-use super::metric::{Measure, Metric};
 use super::points::Points;
-use super::segments::{Person, Segments};
+use super::segments::Segments;
 use super::settings::Settings;
 use crate::error::{Error, Result};
-use crate::geometry::{Geometry, Walls};
 use crate::random::{Rng, derive_seed};
 use crate::trajectory::Tracks;
 
 /// The floor is the mean over this many splits of the reference.
 const SPLITS: u64 = 20;
+/// More groups than this are labels of families or the like, not kinds of agent, and are pooled.
+const MAX_GROUPS: usize = 256;
 
 /// How well tracks and a reference explain each other. Lower is better.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,52 +43,49 @@ impl Rates {
 
 /// Judges tracks against a reference. It never changes once fitted, and threads can share it.
 pub struct Detector {
-    pub(super) settings: Settings,
-    pub(super) metrics: Vec<Metric>,
-    pub(super) reference: Segments,
-    /// The reference's floor plan and its walls, if a metric needs them.
-    plan: Option<(Geometry, Walls)>,
-    pub(super) everyone: Baseline,
+    settings: Settings,
+    reference: Segments,
+    everyone: Baseline,
     /// Empty unless the reference is compared group by group.
-    pub(super) groups: Vec<(String, Baseline)>,
-    /// The place in `groups` of each reference person.
-    pub(super) group_of: Vec<usize>,
+    groups: Vec<(String, Baseline)>,
 }
 
-/// The persons of a test, sorted into the populations that they are compared with.
-pub(super) struct Pairing<'a> {
-    /// Each baseline, with its group's name unless it is everyone's.
-    pub baselines: Vec<(Option<&'a str>, &'a Baseline)>,
-    /// The place in `baselines` of each test person.
-    pub places: Vec<usize>,
+/// A baseline, and the segments that go with it.
+pub(super) struct Part<'a> {
+    /// The group's name, unless this is everyone.
+    pub group: Option<&'a str>,
+    pub baseline: &'a Baseline,
+    /// Whether each person belongs to it.
+    pub members: Vec<bool>,
 }
 
 impl Detector {
     /// Learns what is ordinary from `reference`. Each `Tracks` is a separate episode: its agents are persons of
     /// their own, and have no neighbours in the others.
+    ///
+    /// # Errors
+    ///
+    /// If a setting is wrong, a track cannot be measured, or the reference is too small.
     pub fn fit(reference: &[Tracks], settings: &Settings) -> Result<Self> {
+        Self::fit_segments(Segments::measure(reference, settings, None)?, settings)
+    }
+
+    /// As [`fit`](Self::fit), for segments that were measured with the same metrics, lengths, filter and caps.
+    pub(crate) fn fit_segments(reference: Segments, settings: &Settings) -> Result<Self> {
         settings.check()?;
-        let metrics = settings.parsed_metrics()?;
-        let mut segments = Segments::new(metrics.len());
-        let plan = reference.iter().find_map(|tracks| plan_of(tracks, &metrics));
-        for (episode, tracks) in reference.iter().enumerate() {
-            add_episode(&mut segments, episode, tracks, plan.as_ref(), &metrics, settings)?;
-        }
-        let fit = |keep: &dyn Fn(usize) -> bool| {
-            let population = population(&segments, keep);
+        let fit = |members: &[bool]| {
+            let population = population(&reference, members);
             check_size(&population.points, settings)?;
-            Baseline::fit(population, &metrics, settings).ok_or_else(|| Error::failed("no segment could be scored"))
+            Baseline::fit(population, &reference.metrics, settings)
+                .ok_or_else(|| Error::failed("no segment of the reference could be scored"))
         };
-        let everyone = fit(&|_| true)?;
-        let names = reference.first().map_or(&[][..], |first| &first.groups);
-        let by_group = || {
-            let group_of = places_among(names, &segments.persons, |episode| &reference[episode].groups)?;
-            let group =
-                |(place, name): (usize, &String)| Some((name.clone(), fit(&|person| group_of[person] == place).ok()?));
-            Some((names.iter().enumerate().map(group).collect::<Option<_>>()?, group_of))
-        };
-        let (groups, group_of) = (settings.by_group && names.len() > 1).then(by_group).flatten().unwrap_or_default();
-        Ok(Self { settings: settings.clone(), metrics, reference: segments, plan, everyone, groups, group_of })
+        let everyone = fit(&vec![true; reference.persons.len()])?;
+        let names = reference.groups.first().filter(|names| settings.by_group && names.len() > 1);
+        let groups = names.and_then(|names| {
+            let fitted = names.iter().zip(members_of(names, &reference)?);
+            fitted.map(|(name, members)| Some((name.clone(), fit(&members).ok()?))).collect()
+        });
+        Ok(Self { settings: settings.clone(), reference, everyone, groups: groups.unwrap_or_default() })
     }
 
     /// The settings that it was fitted with.
@@ -127,95 +124,72 @@ impl Detector {
 
     fn split(&self, split: u64) -> Rates {
         let mut rng = Rng::new(derive_seed(self.settings.seed, &["floor"], split));
-        let group = |person: usize| self.group_of.get(person).copied().unwrap_or(0);
         let mut has_segments = vec![false; self.reference.persons.len()];
         self.reference.points.persons.iter().for_each(|&person| has_segments[person as usize] = true);
-        let mut order: Vec<usize> = (0..has_segments.len()).collect();
-        rng.shuffle(&mut order);
-        // Dealt in turn, so that each half gets half of every group, and half of those who have segments.
-        order.sort_by_key(|&person| (group(person), has_segments[person]));
-        let mut halves = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(turn, &person)| halves[person] = turn % 2);
-        let tally = |place: usize| {
-            let half = |half| population(&self.reference, |person| group(person) == place && halves[person] == half);
-            Some(Baseline::fit(half(0), &self.metrics, &self.settings)?.compare(half(1), false))
+        let tally = |Part { members, .. }: Part| {
+            let mut order: Vec<usize> = (0..members.len()).filter(|&person| members[person]).collect();
+            rng.shuffle(&mut order);
+            // Dealt in turn, so that each half also gets half of those who have segments.
+            order.sort_by_key(|&person| has_segments[person]);
+            let mut halves = [(); 2].map(|()| vec![false; members.len()]);
+            order.iter().enumerate().for_each(|(turn, &person)| halves[turn % 2][person] = true);
+            let [reference, test] = halves.map(|half| population(&self.reference, &half));
+            Some(Baseline::fit(reference, &self.reference.metrics, &self.settings)?.compare(test, false))
         };
-        Rates::of((0..self.groups.len().max(1)).filter_map(tally).sum(), false)
+        Rates::of(self.parts(&self.reference).into_iter().filter_map(tally).sum(), false)
     }
 
     fn tallies(&self, tracks: &Tracks, with_distance: bool) -> Vec<(Option<&str>, Tally)> {
         let Ok(test) = self.measure(tracks) else { return Vec::new() };
-        let Pairing { baselines, places } = self.pair(tracks, &test);
-        (baselines.into_iter().enumerate())
-            .map(|(place, (name, baseline))| {
-                (name, baseline.compare(population(&test, |person| places[person] == place), with_distance))
-            })
-            .collect()
+        let parts = self.parts(&test).into_iter();
+        parts.map(|part| (part.group, part.baseline.compare(population(&test, &part.members), with_distance))).collect()
     }
 
-    pub(super) fn measure(&self, tracks: &Tracks) -> Result<Segments> {
-        let mut segments = Segments::new(self.metrics.len());
-        add_episode(&mut segments, 0, tracks, self.plan.as_ref(), &self.metrics, &self.settings)?;
-        Ok(segments)
+    /// The segments of the reference.
+    pub(crate) fn reference(&self) -> &Segments {
+        &self.reference
     }
 
-    pub(super) fn pair(&self, tracks: &Tracks, test: &Segments) -> Pairing<'_> {
-        let names: Vec<&str> = self.groups.iter().map(|(name, _)| name.as_str()).collect();
-        match places_among(&names, &test.persons, |_| &tracks.groups).filter(|_| !names.is_empty()) {
-            Some(places) => Pairing { baselines: self.baselines(), places },
-            None => Pairing { baselines: vec![(None, &self.everyone)], places: vec![0; test.persons.len()] },
+    /// Measures `tracks` as the reference was measured.
+    pub(crate) fn measure(&self, tracks: &Tracks) -> Result<Segments> {
+        Segments::measure(std::slice::from_ref(tracks), &self.settings, Some(&self.reference))
+    }
+
+    /// Splits `segments` by group if they have the reference's groups, and otherwise gives them as one part.
+    pub(super) fn parts(&self, segments: &Segments) -> Vec<Part<'_>> {
+        let names: Vec<&String> = self.groups.iter().map(|(name, _)| name).collect();
+        match members_of(&names, segments).filter(|_| !names.is_empty()) {
+            Some(members) => (self.groups.iter().zip(members))
+                .map(|((name, baseline), members)| Part { group: Some(name), baseline, members })
+                .collect(),
+            None => vec![self.whole(segments)],
         }
     }
 
-    /// The baseline of each group, or everyone's.
-    pub(super) fn baselines(&self) -> Vec<(Option<&str>, &Baseline)> {
-        if self.groups.is_empty() {
-            return vec![(None, &self.everyone)];
-        }
-        self.groups.iter().map(|(name, baseline)| (Some(name.as_str()), baseline)).collect()
+    pub(super) fn whole(&self, segments: &Segments) -> Part<'_> {
+        Part { group: None, baseline: &self.everyone, members: vec![true; segments.persons.len()] }
     }
 }
 
-fn plan_of(tracks: &Tracks, metrics: &[Metric]) -> Option<(Geometry, Walls)> {
-    let needed = metrics.iter().any(|metric| metric.measure == Measure::WallDistance);
-    let geometry = tracks.geometry.as_ref().filter(|_| needed)?;
-    Some((geometry.clone(), tracks.walls(geometry)))
+/// For each of `names`, which persons are in that group, if every episode has just those groups, in any order.
+fn members_of(names: &[impl AsRef<str>], segments: &Segments) -> Option<Vec<Vec<bool>>> {
+    if names.len() > MAX_GROUPS || segments.groups.iter().any(|groups| groups.len() != names.len()) {
+        return None;
+    }
+    let mut members = vec![vec![false; segments.persons.len()]; names.len()];
+    for (number, person) in segments.persons.iter().enumerate() {
+        let own = segments.group_of(person)?;
+        members[names.iter().position(|name| name.as_ref() == own)?][number] = true;
+    }
+    Some(members)
 }
 
-/// Tracks on the reference's plan, or on none, get the reference's walls, with the openings that it uses.
-fn add_episode(
-    segments: &mut Segments,
-    episode: usize,
-    tracks: &Tracks,
-    shared: Option<&(Geometry, Walls)>,
-    metrics: &[Metric],
-    settings: &Settings,
-) -> Result<()> {
-    let same = tracks.geometry.as_ref() == shared.map(|(geometry, _)| geometry);
-    let own = if same { None } else { plan_of(tracks, metrics) };
-    segments.add(episode, tracks, own.as_ref().or(shared).map(|(_, walls)| walls), metrics, settings)
-}
-
-/// The place of each person's group among `names`, if every episode has just those groups, in any order.
-fn places_among<'a>(
-    names: &[impl AsRef<str>],
-    persons: &[Person],
-    groups_of_episode: impl Fn(usize) -> &'a Vec<String>,
-) -> Option<Vec<usize>> {
-    let place = |person: &Person| {
-        let groups = groups_of_episode(person.episode);
-        let own = groups.get(person.group).filter(|_| groups.len() == names.len())?;
-        names.iter().position(|name| name.as_ref() == own)
-    };
-    persons.iter().map(place).collect()
-}
-
-/// The persons that `keep` accepts, with their segments.
-pub(super) fn population(segments: &Segments, keep: impl Fn(usize) -> bool) -> Population {
-    let persons = segments.persons.iter().enumerate().filter(|&(number, _)| keep(number));
+/// The persons that are `members`, with their segments.
+pub(super) fn population(segments: &Segments, members: &[bool]) -> Population {
+    let persons = segments.persons.iter().zip(0..).filter(|&(_, number)| members[number as usize]);
     Population {
-        points: segments.points.of(|person| keep(person as usize)),
-        persons: persons.map(|(number, person)| (person.episode, number as u32)).collect(),
+        points: segments.points.of(|person| members[person as usize]),
+        persons: persons.map(|(person, number)| (person.episode, number)).collect(),
     }
 }
 

@@ -130,8 +130,7 @@ impl Scorer {
                 };
                 queries.map(score).collect()
             }
-            // Relative to rho, so that machines of any size agree, and a far point is beyond every threshold.
-            Self::Boundary(svm) => queries.map(|(query, _)| libm::log(svm.rho / svm.support_at(query))).collect(),
+            Self::Boundary(svm) => queries.map(|(query, _)| svm.score(query)).collect(),
             Self::Depth(criteria, fronts, ks) => {
                 queries.map(|(query, person)| criteria.mean_depth(fronts, ks, query, person)).collect()
             }

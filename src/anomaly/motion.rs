@@ -12,8 +12,8 @@ pub(super) type Vector = [f64; 3];
 
 /// No time or coordinate is larger, so that no measure overflows.
 const LARGEST_VALUE: f64 = 1e12;
-/// The most samples of one episode: 100,000 agents for 100 s at 10 Hz.
-const MAX_SAMPLES: f64 = 1e8;
+/// The most samples of one episode, which take about 4 GB: 30,000 agents for 100 s at 10 Hz.
+const MAX_SAMPLES: f64 = 3e7;
 /// Resampling may always give this many samples. Beyond it, each row read may become `MAX_SAMPLES_PER_ROW`.
 const FREE_SAMPLES: f64 = 1e6;
 const MAX_SAMPLES_PER_ROW: f64 = 1000.0;

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::metric::{Measure, Metric};
 use super::motion::{Motion, Vector, cross, difference, length};
@@ -10,13 +11,14 @@ use super::neighbors::{Nearest, Neighborhood};
 use super::points::Points;
 use super::settings::{SHORTEST_SEGMENT, Settings};
 use crate::error::{Error, Result};
-use crate::geometry::Walls;
+use crate::geometry::{Geometry, Walls};
 use crate::trajectory::Tracks;
 
 /// An agent of one episode.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Person {
     pub episode: usize,
+    pub id: String,
     /// An index into its episode's groups.
     pub group: usize,
 }
@@ -32,36 +34,68 @@ pub(super) struct Span {
     pub place: Vector,
 }
 
-/// The measured segments of one or more episodes.
-pub(super) struct Segments {
+/// The measured segments of one or more episodes. Measuring depends on no key of a method, so the same segments
+/// can be fitted and judged again with another method, threshold or reduction.
+#[derive(Clone)]
+pub(crate) struct Segments {
+    pub(super) metrics: Vec<Metric>,
     /// The metrics, in their own units.
-    pub points: Points,
-    pub spans: Vec<Span>,
+    pub(super) points: Points,
+    pub(super) spans: Vec<Span>,
     /// Everyone, with or without a segment.
-    pub persons: Vec<Person>,
+    pub(super) persons: Vec<Person>,
+    /// The names of each episode's groups.
+    pub(super) groups: Vec<Vec<String>>,
+    /// The floor plan and its walls, if a metric needs them.
+    plan: Option<Arc<(Geometry, Walls)>>,
 }
 
 impl Segments {
-    pub(super) fn new(metrics: usize) -> Self {
-        Self { points: Points::new(metrics), spans: Vec::new(), persons: Vec::new() }
+    /// Measures episodes, whose agents are different persons and never see each other. Those on the floor plan of
+    /// the `reference`, or on none, get its walls, with the openings that the reference uses.
+    pub(crate) fn measure(episodes: &[Tracks], settings: &Settings, reference: Option<&Self>) -> Result<Self> {
+        settings.check()?;
+        let metrics = settings.parsed_metrics()?;
+        let needs_walls = metrics.iter().any(|metric| metric.measure == Measure::WallDistance);
+        let mut segments = Self {
+            points: Points::new(metrics.len()),
+            metrics,
+            spans: Vec::new(),
+            persons: Vec::new(),
+            groups: Vec::new(),
+            plan: reference.and_then(|reference| reference.plan.clone()),
+        };
+        for tracks in episodes {
+            if let Some(geometry) = tracks.geometry.as_ref().filter(|_| needs_walls)
+                && segments.plan.as_ref().is_none_or(|plan| plan.0 != *geometry)
+            {
+                segments.plan = Some(Arc::new((geometry.clone(), tracks.walls(geometry))));
+            }
+            segments.add(tracks, settings)?;
+        }
+        Ok(segments)
     }
 
-    /// Measures one more episode, whose agents are new persons and see nobody of earlier ones.
-    pub(super) fn add(
-        &mut self,
-        episode: usize,
-        tracks: &Tracks,
-        walls: Option<&Walls>,
-        metrics: &[Metric],
-        settings: &Settings,
-    ) -> Result<()> {
+    /// Each metric with its value for every segment, in its own unit.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (Metric, Vec<f64>)> {
+        self.metrics.iter().enumerate().map(|(dim, &metric)| (metric, self.points.column(dim).collect()))
+    }
+
+    /// The name of a person's group.
+    pub(super) fn group_of(&self, person: &Person) -> Option<&String> {
+        self.groups[person.episode].get(person.group)
+    }
+
+    fn add(&mut self, tracks: &Tracks, settings: &Settings) -> Result<()> {
+        let (episode, metrics) = (self.groups.len(), &self.metrics);
+        self.groups.push(tracks.groups.clone());
         let motion = Motion::new(tracks, settings)?;
-        let series = series(&motion, walls, metrics, settings)?;
+        let series = series(&motion, self.plan.as_ref().map(|plan| &plan.1), metrics, settings)?;
         let mut persons = HashMap::with_capacity(tracks.tracks.len());
         let mut displacements = Vec::new();
         for (index, (track, stretch)) in tracks.tracks.iter().zip(&motion.stretches).enumerate() {
             let person = *persons.entry((track.group, track.id.as_str())).or_insert_with(|| {
-                self.persons.push(Person { episode, group: track.group });
+                self.persons.push(Person { episode, id: track.id.clone(), group: track.group });
                 self.persons.len() as u32 - 1
             });
             let time =

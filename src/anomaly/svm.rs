@@ -9,6 +9,8 @@ use crate::simd::{self, Block, Floats, Ints, LANES, Simd, SimdBase, SimdFloat, v
 
 /// Optimisation stops when no pair violates the optimality conditions by more.
 const TOLERANCE: f64 = 1e-3;
+/// The relative error of a long sum in single precision.
+const ROUNDING: f64 = 1e-5;
 /// The most memory for kernel rows.
 const CACHE_BYTES: usize = 64 << 20;
 /// Stands in for the curvature along a pair of equal points.
@@ -63,6 +65,15 @@ impl Svm {
             blocks[place / LANES].0[place % LANES] = weights[i] as f32;
         }
         Self { support: Kernel::new(points, &support, gamma), weights: blocks, rho: offset(&gradient, &weights) }
+    }
+
+    /// Positive outside the boundary. Unlike the decision value, it is relative to `rho`: machines of any size
+    /// agree, and a far point is beyond every threshold, however scattered the training points are.
+    pub(super) fn score(&self, point: &[f64]) -> f64 {
+        let support = self.support_at(point);
+        // What the solver cannot tell from the boundary is on it, or rounding would judge a heap of equal points.
+        let on_boundary = (support - self.rho).abs() < TOLERANCE + ROUNDING * self.rho;
+        if on_boundary { 0.0 } else { libm::log(self.rho / support) }
     }
 
     /// `sum(a_i K(x_i, point))`, which is above `rho` inside the boundary, and never 0.

@@ -4,6 +4,8 @@ mod convert;
 
 mod data;
 
+mod detect;
+
 mod inspect;
 
 mod output;
@@ -37,6 +39,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Find motion that a reference does not explain, or a recording's own outliers
+    Detect(Box<detect::Args>),
     /// Show what a file of tracks holds, and what looks wrong in it
     Inspect(inspect::Args),
     /// Write tracks in another format
@@ -49,6 +53,7 @@ impl Command {
     fn execute(self, output: &Output) -> Result<()> {
         crate::simd::chosen()?;
         match self {
+            Self::Detect(args) => detect::execute(&args, output),
             Self::Inspect(args) => inspect::execute(args, output),
             Self::Convert(args) => convert::execute(args, output),
             Self::Data(args) => data::execute(args, output),

@@ -33,7 +33,7 @@ pub use options::{Columns, Format, ReadOptions, Unit};
 pub(crate) use read::Reading;
 pub(crate) use source::Source;
 pub(crate) use summary::Summary;
-pub(crate) use write::Target;
+pub(crate) use write::{Target, replace};
 
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;

@@ -128,7 +128,7 @@ impl<'a> Target<'a> {
 }
 
 /// Writes a file under another name and renames it, so that a failure leaves the old one.
-pub(super) fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+pub(crate) fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         if path.metadata().is_ok_and(|old| !old.is_file()) {
             return Err(io::Error::other("it exists, and is not a regular file"));

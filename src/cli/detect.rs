@@ -1,0 +1,355 @@
+//! `evocrowd detect`: what a reference does not explain, or a recording's own outliers.
+
+use std::fmt::Write as _;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output::{Output, table};
+use super::track_args::{ReferenceArgs, TrackArgs};
+use crate::anomaly::{Detection, Detector, OddAgent, OddMetric, Rates, Scale, Segment, Settings};
+use crate::error::{Error, Result};
+use crate::settings::{Document, decode, within};
+use crate::text::{csv_text, excerpt};
+use crate::trajectory::{Source, Tracks, replace};
+
+/// The tables of `--out`: the tracks' segments, and the reference's.
+const TABLES: [&str; 2] = ["segments.csv", "reference_segments.csv"];
+/// Their first columns, by which they are also recognised as ours.
+const LEADING_COLUMNS: [&str; 7] = ["id", "group", "start_s", "end_s", "x_m", "y_m", "z_m"];
+const TRAILING_COLUMNS: [&str; 7] = ["score", "outlier", "raw_score", "oddest_metric", "deviation", "pc1", "pc2"];
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The tracks to judge: a file, a folder with a file per agent, or dataset:NAME
+    tracks: PathBuf,
+    /// Tracks that show what is ordinary. Without it, TRACKS are searched for their own outliers
+    #[arg(long, value_name = "TRACKS")]
+    reference: Option<PathBuf>,
+    /// The floor plan (WKT), for `wall_distance`. A side that has none takes the other's
+    #[arg(long, value_name = "FILE")]
+    geometry: Option<String>,
+    /// The reference's floor plan, if it is another
+    #[arg(long, value_name = "FILE", requires = "reference")]
+    reference_geometry: Option<String>,
+    /// Write every segment with its verdict to this folder
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// How many of the worst agents to list
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    worst: usize,
+    #[command(flatten)]
+    detector: DetectorArgs,
+    #[command(flatten)]
+    reading: TrackArgs,
+    #[command(flatten)]
+    reference_reading: ReferenceArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct DetectorArgs {
+    /// How segments are scored [default: klpe]
+    #[arg(long, value_parser = ["klpe", "knn", "svm", "pda"], ignore_case = true, help_heading = "Detector")]
+    method: Option<String>,
+    /// What describes a segment, as MEASURE.OPERATOR,... Measures: speed, acceleration, curvature, turn_rate,
+    /// displacement, nearest_distance, nearest_speed_difference, neighbors, neighborhood_speed,
+    /// neighborhood_velocity_difference, wall_distance. Operators: mean, sd, min, max, sum
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Detector")]
+    metrics: Vec<String>,
+    /// The false-alarm rate [default: 0.05]
+    #[arg(long, value_name = "SHARE", help_heading = "Detector")]
+    alpha: Option<f64>,
+    /// The number of neighbours [default: 10 for klpe; by connectivity for knn and pda]
+    #[arg(short, long, value_name = "N", help_heading = "Detector")]
+    k: Option<u32>,
+    /// A segment's length [default: 2]
+    #[arg(long, value_name = "SECONDS", help_heading = "Detector")]
+    segment: Option<f64>,
+    /// Judge each track as one segment
+    #[arg(long, conflicts_with = "segment", help_heading = "Detector")]
+    whole_tracks: bool,
+    /// Any key of the [detector] table, such as pca_components=2 or dyad_share=0.1
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "Detector")]
+    set: Vec<String>,
+    /// The agents' radius, which scales the default caps and floors
+    #[arg(long, value_name = "METRES", default_value_t = Scale::PEDESTRIAN.radius, help_heading = "Detector")]
+    body_radius: f64,
+    /// Their usual speed, which does so too
+    #[arg(long, value_name = "M/S", default_value_t = Scale::PEDESTRIAN.speed, help_heading = "Detector")]
+    body_speed: f64,
+}
+
+impl DetectorArgs {
+    /// The checked settings, with every default filled in.
+    pub(super) fn settings(&self) -> Result<Settings> {
+        let metrics: Vec<String> = self.metrics.iter().map(|name| name.trim().to_lowercase()).collect();
+        let flags: [(&str, Option<toml::Value>); 6] = [
+            ("method", self.method.as_ref().map(|name| name.to_lowercase().into())),
+            ("metrics", (!metrics.is_empty()).then(|| metrics.into())),
+            ("alpha", self.alpha.map(Into::into)),
+            ("k", self.k.map(Into::into)),
+            ("segment", self.segment.map(Into::into)),
+            ("whole_tracks", self.whole_tracks.then(|| true.into())),
+        ];
+        let mut document = Document::default();
+        for (key, value) in flags {
+            value.map_or(Ok(()), |value| document.set(key, value, &format!("--{key}")))?;
+        }
+        for assignment in &self.set {
+            document.assign(assignment.strip_prefix("detector.").unwrap_or(assignment))?;
+        }
+        within("--body-radius", self.body_radius, 0.01, 1000.0)?;
+        within("--body-speed", self.body_speed, 0.01, 1000.0)?;
+        let body = Scale::new(self.body_radius, self.body_speed);
+        let settings = decode::<Settings>(document.table.clone()).map(|settings| settings.resolved(body));
+        settings.and_then(|settings| settings.check().map(|()| settings)).map_err(|error| document.locate(error))
+    }
+}
+
+pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
+    let settings = args.detector.settings()?;
+    if let Some(folder) = &args.out {
+        TABLES.iter().try_for_each(|name| check_replaceable(&folder.join(name)))?;
+    }
+    let (tracks, reference) = args.load()?;
+    let detector = Detector::fit(std::slice::from_ref(reference.as_ref().unwrap_or(&tracks)), &settings)
+        .map_err(|error| error.in_file(args.reference.as_ref().unwrap_or(&args.tracks)))?;
+    let in_tracks = |error: Error| error.in_file(&args.tracks);
+    let test = reference.as_ref().map(|_| detector.measure(&tracks)).transpose().map_err(in_tracks)?;
+    let detection = match &test {
+        Some(test) => detector.detect_segments(test).map_err(in_tracks)?,
+        None => detector.own_outliers(),
+    };
+    if detection.reference_segments.iter().any(|segment| segment.raw_score.is_infinite()) {
+        tracing::warn!("the tracks, or a group of them, have fewer segments than k, so its reference is all missing");
+    }
+    if let Some(folder) = &args.out {
+        write_tables(folder, &detection)?;
+    }
+    let mut worst = OddAgent::among(&detection.segments);
+    worst.truncate(args.worst);
+    let summary = Summary {
+        settings: &settings,
+        detection: &detection,
+        floor: detector.floor(),
+        odd: OddMetric::among(&detection.segments, detector.reference()),
+        missing: test.map_or_else(Vec::new, |test| OddMetric::among(&detection.reference_segments, &test)),
+        worst,
+        axes: if tracks.three_d { 3 } else { 2 },
+    };
+    output.result(&summary.json(), || summary.text())
+}
+
+impl Args {
+    /// The tracks, and the reference if there is one.
+    fn load(&self) -> Result<(Tracks, Option<Tracks>)> {
+        let Some(path) = &self.reference else {
+            let options = self.reference_reading.options();
+            if options != ReferenceArgs::default().options() {
+                return Err(
+                    Error::input("a --reference-... flag is given, but no reference").remedy("add --reference TRACKS")
+                );
+            }
+            return Ok((self.load_tracks()?, None));
+        };
+        let tracks = self.load_tracks()?;
+        let source = Source { geometry: self.reference_geometry.clone(), ..self.reference_reading.source(path) };
+        let mut reference = source.load()?;
+        if reference.geometry.is_none() {
+            reference.geometry.clone_from(&tracks.geometry);
+        }
+        Ok((tracks, Some(reference)))
+    }
+
+    fn load_tracks(&self) -> Result<Tracks> {
+        Source { geometry: self.geometry.clone(), ..self.reading.source(&self.tracks) }.load()
+    }
+}
+
+/// Refuses a path that holds anything but a table of an earlier detection.
+fn check_replaceable(path: &Path) -> Result<()> {
+    let header = LEADING_COLUMNS.join(",");
+    let is_ours = || {
+        let mut start = vec![0; header.len()];
+        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == header.as_bytes()
+    };
+    match path.symlink_metadata() {
+        Ok(existing) if !(existing.is_file() && is_ours()) => {
+            Err(Error::input("this was not written by `evocrowd detect`, and would be lost")
+                .in_file(path)
+                .remedy("move it, or name another folder with --out"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn write_tables(folder: &Path, detection: &Detection) -> Result<()> {
+    for (name, segments) in TABLES.iter().zip([&detection.segments, &detection.reference_segments]) {
+        let path = folder.join(name);
+        if !segments.is_empty() {
+            replace(&path, |file| write_table(file, &detection.metrics, segments))?;
+            tracing::info!("wrote {}", path.display());
+        } else if path.exists() {
+            // It belongs to an earlier detection, and would be taken for part of this one.
+            std::fs::remove_file(&path).map_err(|cause| Error::writing(&path, &cause))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_table(file: &File, metrics: &[String], segments: &[Segment]) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(file);
+    csv.write_record(LEADING_COLUMNS.into_iter().chain(metrics.iter().map(String::as_str)).chain(TRAILING_COLUMNS))?;
+    for segment in segments {
+        let Segment { id, group, start_s, end_s, place, score, outlier, raw_score, deviation, pca, .. } = segment;
+        csv.write_field(&*csv_text(id))?;
+        csv.write_field(&*csv_text(group.as_deref().unwrap_or_default()))?;
+        for value in [start_s, end_s].into_iter().chain(place).chain(&segment.metrics) {
+            csv.write_field(value.to_string())?;
+        }
+        let oddest = &metrics[segment.oddest_metric];
+        let cells: [&dyn ToString; 7] = [score, &u8::from(*outlier), raw_score, oddest, deviation, &pca[0], &pca[1]];
+        csv.write_record(cells.map(ToString::to_string))?;
+    }
+    csv.flush()
+}
+
+/// What the command prints.
+struct Summary<'a> {
+    settings: &'a Settings,
+    detection: &'a Detection,
+    floor: Rates,
+    odd: Vec<OddMetric>,
+    missing: Vec<OddMetric>,
+    worst: Vec<OddAgent<'a>>,
+    /// The coordinates of a place that are worth showing.
+    axes: usize,
+}
+
+impl Summary<'_> {
+    fn json(&self) -> Value {
+        let detection = self.detection;
+        let agent = |&OddAgent { outliers, segments, worst }: &OddAgent| {
+            json!({
+                "id": worst.id, "group": worst.group, "outliers": outliers, "segments": segments,
+                "start_s": worst.start_s, "end_s": worst.end_s, "place_m": worst.place[..self.axes],
+                "score": worst.score, "raw_score": worst.raw_score,
+                "oddest_metric": detection.metrics[worst.oddest_metric], "value": worst.metrics[worst.oddest_metric],
+            })
+        };
+        json!({
+            "outlier_rate": detection.outlier_rate,
+            "missing_rate": detection.missing_rate,
+            "segments": detection.segments.len(),
+            "reference_segments": detection.missing_rate.map(|_| detection.reference_segments.len()),
+            "floor": self.floor,
+            "groups": Value::from_iter(detection.groups.iter().map(|(name, rates)| (name, json!(rates)))),
+            "odd_metrics": self.odd,
+            "missing_metrics": self.missing,
+            "worst_agents": Value::from_iter(self.worst.iter().map(agent)),
+            "fits": detection.fits,
+            "detector": self.settings,
+        })
+    }
+
+    fn text(&self) -> String {
+        let detection = self.detection;
+        let mut text = self.method() + "\n" + &self.rates();
+        let mut section = |title: &str, table: String| {
+            // A table without rows is just its header.
+            if table.lines().count() > 1 {
+                let _ = write!(text, "\n{title}\n{table}");
+            }
+        };
+        let group = |(name, rates): &(String, Rates)| {
+            vec![excerpt(name), percent(rates.outlier_rate), percent(rates.missing_rate)]
+        };
+        section(
+            "By group",
+            table(&["group", "outliers", "missing"], &Vec::from_iter(detection.groups.iter().map(group))),
+        );
+        let others = if detection.missing_rate.is_some() { "reference's median" } else { "everyone's median" };
+        section("What makes the outliers odd", metrics_table(&self.odd, others));
+        section("What the reference has and the tracks lack", metrics_table(&self.missing, "tracks' median"));
+        section("Worst agents, each at its oddest segment", self.agents_table());
+        text
+    }
+
+    fn method(&self) -> String {
+        let name = json!(self.settings.method);
+        let mut text = String::new();
+        for fit in &self.detection.fits {
+            let mut facts = vec![format!("alpha {}", self.settings.alpha)];
+            if !fit.k.is_empty() {
+                facts.push(format!("k {}", Vec::from_iter(fit.k.iter().map(usize::to_string)).join("/")));
+            }
+            if self.settings.pca_components.is_some() || self.settings.pca_variance.is_some() {
+                facts.push(format!("principal components {}", fit.dimensions));
+            }
+            facts.extend(fit.dyads.map(|(used, all)| format!("{used} of {all} dyads")));
+            let group = fit.group.as_ref().map_or_else(String::new, |group| format!(" for {}", excerpt(group)));
+            let _ = writeln!(text, "Method{group}: {} ({})", name.as_str().unwrap_or_default(), facts.join(", "));
+        }
+        text + &format!("Metrics: {}\n", self.detection.metrics.join(", "))
+    }
+
+    fn rates(&self) -> String {
+        let detection = self.detection;
+        let row = |name: &str, rate: f64, floor: f64, segments: &[Segment]| {
+            let count = segments.iter().filter(|segment| segment.outlier).count();
+            vec![name.to_owned(), percent(rate), percent(floor), format!("{count} of {}", segments.len())]
+        };
+        let mut rows = vec![row("outliers", detection.outlier_rate, self.floor.outlier_rate, &detection.segments)];
+        rows.extend(
+            detection
+                .missing_rate
+                .map(|rate| row("missing", rate, self.floor.missing_rate, &detection.reference_segments)),
+        );
+        let note = match detection.missing_rate {
+            Some(_) => "The floor is what half the reference's agents score against the other half.\n",
+            None => {
+                "The floor is what half the agents score against the other half. With no --reference,\nthe rate is about alpha by construction: what tells is which segments they are.\n"
+            }
+        };
+        table(&["", "rate", "floor", if self.settings.whole_tracks { "tracks" } else { "segments" }], &rows) + note
+    }
+
+    fn agents_table(&self) -> String {
+        let row = |&OddAgent { outliers, segments, worst }: &OddAgent| {
+            let place: Vec<String> = worst.place[..self.axes].iter().map(|value| format!("{value:.2}")).collect();
+            let side = if worst.deviation > 0.0 { "high" } else { "low" };
+            let (metric, value) = (&self.detection.metrics[worst.oddest_metric], worst.metrics[worst.oddest_metric]);
+            vec![
+                excerpt(&worst.id),
+                format!("{outliers} of {segments}"),
+                format!("{:.1} to {:.1}", worst.start_s, worst.end_s),
+                format!("({})", place.join(", ")),
+                format!("{metric} is {side}: {value:.3}"),
+            ]
+        };
+        table(&["agent", "outliers", "time (s)", "place (m)", "why"], &Vec::from_iter(self.worst.iter().map(row)))
+    }
+}
+
+fn metrics_table(classes: &[OddMetric], others: &str) -> String {
+    let row = |class: &OddMetric| {
+        vec![
+            class.metric.clone(),
+            if class.higher { "high" } else { "low" }.to_owned(),
+            class.outliers.to_string(),
+            format!("{:.3}", class.median),
+            format!("{:.3}", class.usual_median),
+            class.unit.to_owned(),
+        ]
+    };
+    table(
+        &["oddest metric", "is", "segments", "their median", others, "unit"],
+        &Vec::from_iter(classes.iter().map(row)),
+    )
+}
+
+fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
