@@ -53,3 +53,6 @@ impl From<f64> for Score {
         Self::new(fitness)
     }
 }
+
+#[cfg(test)]
+mod tests;

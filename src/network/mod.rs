@@ -96,3 +96,6 @@ impl<'a> Runner<'a> {
         self.values.fill(Block::default());
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use schemars::{Schema, SchemaGenerator};
 use serde::{Deserialize, Serialize};
 
-use super::{Coding, Optimizer, cne, random};
+use super::{Coding, Optimizer, cmaes, cmaes_eigen, cne, esp, neat, nsga2, random};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::Space;
 use crate::random::Rng;
@@ -83,6 +83,11 @@ macro_rules! algorithms {
 
 algorithms! {
     "cne", Cne, cne, "a genetic algorithm on the whole vector (conventional neuro-evolution)";
+    "cmaes", Cmaes, cmaes, "the covariance matrix adaptation evolution strategy";
+    "cmaes-eigen", CmaesEigen, cmaes_eigen, "the textbook CMA-ES of the `cmaes` crate, as an independent check";
+    "neat", Neat, neat, "evolves the structure of networks with their weights";
+    "esp", Esp, esp, "enforced sub-populations: one for each node or parameter";
+    "nsga2", Nsga2, nsga2, "keeps objectives apart, and finds their Pareto front";
     "random", Random, random, "uniform random search, as a baseline";
 }
 

@@ -24,7 +24,8 @@ pub(super) struct Coding {
     layered: Vec<(Arc<Wiring>, usize)>,
     /// The parameters at the origin in real units, which the way through a gene would round.
     origin_values: Vec<f64>,
-    has_trained_weights: bool,
+    /// Whether the start has a weight that is not zero.
+    pub has_trained_weights: bool,
     has_tuned_parameters: bool,
 }
 
@@ -107,6 +108,12 @@ impl Coding {
         let (weights, units) = genes.split_at_mut(self.weights.saturating_sub(first).min(genes.len()));
         weights.iter_mut().for_each(|weight| *weight = weight.clamp(-MAX_WEIGHT, MAX_WEIGHT));
         units.iter_mut().for_each(|unit| *unit = unit.clamp(0.0, 1.0));
+    }
+
+    /// Replaces genes that have left their range by those inside it that give the same genome.
+    pub(super) fn bring_back(&self, genes: &mut [f64]) {
+        genes[self.weights..].iter_mut().for_each(|unit| *unit = mirrored(*unit));
+        self.confine(0, genes);
     }
 
     /// The genome of these genes. A parameter beyond its range is mirrored back into it.

@@ -2,9 +2,14 @@
 
 mod algorithm;
 mod breed;
+mod cmaes;
+mod cmaes_eigen;
 mod cne;
 mod coding;
+mod esp;
 mod minimize;
+mod neat;
+mod nsga2;
 mod random;
 mod rank;
 mod search;
@@ -33,3 +38,6 @@ trait Optimizer {
     /// How many genomes wait.
     fn waiting(&self) -> usize;
 }
+
+#[cfg(test)]
+mod tests;

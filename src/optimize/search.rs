@@ -95,7 +95,10 @@ impl Search {
 
     /// For `nsga2`, the members of the population that no other dominates, lowest fitness first. Otherwise empty.
     pub fn front(&self) -> Vec<(Genome, Score)> {
-        Vec::new()
+        match &self.saved.state {
+            State::Nsga2(state) => state.front(&self.coding),
+            _ => Vec::new(),
+        }
     }
 
     /// The whole state as JSON. Keep the text as it is: a checksum covers it.

@@ -1,0 +1,131 @@
+//! Four algorithms learn to balance two poles on a cart, with and without seeing the velocities.
+//!
+//! `cargo run --release --example double_pole -- [--seeds N]`
+//!
+//! The task is Wieland's (1991), as Gomez, Schmidhuber and Miikkulainen (2008) set it.
+
+mod common;
+
+use evocrowd::{Activation, Algorithm, Genome, Result, Runner, Shape, Space};
+
+const GRAVITY: f64 = 9.8;
+const CART_MASS: f64 = 1.0;
+const CART_FRICTION: f64 = 5e-4;
+const HINGE_FRICTION: f64 = 2e-6;
+/// The mass and half the length of each pole.
+const POLES: [(f64, f64); 2] = [(0.1, 0.5), (0.01, 0.05)];
+const MAX_FORCE: f64 = 10.0;
+const TRACK_END: f64 = 2.4;
+const FALLEN: f64 = 36_f64.to_radians();
+const START_ANGLE: f64 = 1_f64.to_radians();
+/// The network decides once in two steps of this many seconds.
+const DT: f64 = 0.01;
+const DECISIONS: u32 = 100_000;
+
+/// The cart's position and the poles' angles, then the rates of those three.
+type State = [f64; 6];
+/// What each part of the state is divided by, to lie within about ±1.
+const SCALES: State = [TRACK_END, FALLEN, FALLEN, 2.0, 2.0, 2.0];
+const INPUTS: [&str; 6] = ["cart", "long_pole", "short_pole", "cart_rate", "long_pole_rate", "short_pole_rate"];
+
+fn rates(state: State, force: f64) -> State {
+    let speed = state[3];
+    let mut push = force - if speed == 0.0 { 0.0 } else { CART_FRICTION.copysign(speed) };
+    let mut inertia = CART_MASS;
+    let poles = [0, 1].map(|pole| {
+        let ((mass, length), spin) = (POLES[pole], state[4 + pole]);
+        let (sin, cos) = libm::sincos(state[1 + pole]);
+        let restraint = HINGE_FRICTION * spin / (mass * length) - GRAVITY * sin;
+        push += mass * length * spin * spin * sin + 0.75 * mass * cos * restraint;
+        inertia += mass * (1.0 - 0.75 * cos * cos);
+        (length, cos, restraint)
+    });
+    let acceleration = push / inertia;
+    let [long, short] = poles.map(|(length, cos, restraint)| -0.75 * (acceleration * cos + restraint) / length);
+    [speed, state[4], state[5], acceleration, long, short]
+}
+
+fn runge_kutta(state: State, force: f64) -> State {
+    let ahead = |rate: State, time: f64| std::array::from_fn(|i| state[i] + time * rate[i]);
+    let k1 = rates(state, force);
+    let k2 = rates(ahead(k1, DT / 2.0), force);
+    let k3 = rates(ahead(k2, DT / 2.0), force);
+    let k4 = rates(ahead(k3, DT), force);
+    ahead(std::array::from_fn(|i| k1[i] + 2.0 * (k2[i] + k3[i]) + k4[i]), DT / 6.0)
+}
+
+/// How many decisions short of success the poles fell, or the cart left the track.
+fn fitness(genome: &Genome) -> f64 {
+    let network = &genome.networks[0];
+    let mut runner = Runner::new(network);
+    let mut state: State = [0.0, START_ANGLE, 0.0, 0.0, 0.0, 0.0];
+    for decision in 0..DECISIONS {
+        let senses: [f32; 6] = std::array::from_fn(|i| (state[i] / SCALES[i]) as f32);
+        let force = MAX_FORCE * (2.0 * f64::from(runner.step(&senses[..network.inputs().len()])[0]) - 1.0);
+        state = runge_kutta(runge_kutta(state, force), force);
+        if state[0].abs() > TRACK_END || state[1].abs() > FALLEN || state[2].abs() > FALLEN {
+            return f64::from(DECISIONS - decision);
+        }
+    }
+    0.0
+}
+
+/// The task is symmetric, so the networks have no biases.
+fn shape(inputs: &[&str]) -> Shape {
+    Shape::new("balancer", inputs.iter().copied(), ["force"]).activation(Activation::Tanh).bias(false)
+}
+
+/// Each algorithm with its network, and its published mean of evaluations.
+fn with_velocities() -> Result<Vec<(Algorithm, Shape, f64)>> {
+    let layered = shape(&INPUTS).hidden([6]);
+    Ok(vec![
+        (Algorithm::new("cne")?, layered.clone(), 22_100.0),
+        (Algorithm::new("esp")?, layered.clone(), 3_800.0),
+        (common::stanley_neat()?, shape(&INPUTS), 3_600.0),
+        (Algorithm::new("cmaes")?.set("sigma", 0.5)?.set("restarts", true)?, layered, 895.0),
+    ])
+}
+
+/// Without velocities a network needs a memory.
+fn without_velocities() -> Result<Vec<(Algorithm, Shape)>> {
+    let elman = shape(&INPUTS[..3]).hidden([3]).recurrent(true);
+    let cmaes = Algorithm::new("cmaes")?.set("sigma", 0.5)?.set("min_sigma", 0.05)?.set("restarts", true)?;
+    Ok(vec![(cmaes, elman)])
+}
+
+fn run(algorithm: &Algorithm, shape: Shape, seeds: u64) -> Result<common::Outcome> {
+    common::trials(algorithm, &Space::new().network(shape), seeds, 0.0, fitness)
+}
+
+fn main() -> Result<()> {
+    let seeds = common::seeds();
+    println!("with velocities");
+    for (algorithm, shape, published) in with_velocities()? {
+        println!("  {}: {} (published: {published})", algorithm.name(), run(&algorithm, shape, seeds)?);
+    }
+    println!("without velocities");
+    for (algorithm, shape) in without_velocities()? {
+        println!("  {}: {}", algorithm.name(), run(&algorithm, shape, seeds)?);
+    }
+    Ok(())
+}
+
+#[test]
+fn each_algorithm_balances_the_poles_within_three_times_its_published_mean() {
+    for (algorithm, shape, published) in with_velocities().unwrap() {
+        let outcome = run(&algorithm, shape, 3).unwrap();
+        assert!(outcome.solved == 3 && outcome.mean_evaluations < 3.0 * published, "{}: {outcome}", algorithm.name());
+    }
+}
+
+#[test]
+fn a_recurrent_network_balances_the_poles_without_velocities() {
+    let (algorithm, shape) = without_velocities().unwrap().remove(0);
+    assert_eq!(run(&algorithm, shape, 1).unwrap().solved, 1);
+}
+
+#[test]
+fn a_pole_that_is_left_alone_falls_the_way_it_leans_and_pushes_the_cart_back() {
+    let state = (0..30).fold([0.0, START_ANGLE, 0.0, 0.0, 0.0, 0.0], |state, _| runge_kutta(state, 0.0));
+    assert!(state[1] > 1.5 * START_ANGLE && state[0] < 0.0, "{state:?}");
+}

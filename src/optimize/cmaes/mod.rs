@@ -1,0 +1,167 @@
+//! CMA-ES (Hansen and Ostermeier 2001): its settings, its limits and its restarts.
+
+mod covariance;
+mod matrix;
+mod strategy;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::setting::{self, Auto};
+use super::{Coding, Optimizer, rank};
+use crate::error::{Error, Result};
+use crate::genome::{Genome, Score};
+use crate::random::Rng;
+use strategy::Strategy;
+
+/// The most genes with a full covariance matrix. With its factor it then takes 64 MB.
+const MAX_FULL_DIMENSION: usize = 2000;
+/// No standard deviation leaves this range, so a search that has converged, or sees flat fitness, stays finite.
+const DEVIATION_RANGE: (f64, f64) = (1e-30, 1e6);
+/// Mirrored into its range, a parameter is all but uniform at this standard deviation.
+const WIDEST_PARAMETER: f64 = 0.5;
+/// The least standard deviation of an integer, in steps. Below it, the search would never try a neighbour again.
+const NARROWEST_INTEGER: f64 = 0.2;
+/// A run has converged when its steps, or its gains in fitness, are below this share of their scale.
+const TOLERANCE: f64 = 1e-12;
+/// Restarts double the population up to this multiple of the first.
+const MAX_GROWTH: usize = 512;
+
+/// The covariance matrix adaptation evolution strategy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Cmaes")]
+pub(super) struct Settings {
+    /// The first step size: a standard deviation, in weight or as a share of a parameter's range.
+    sigma: f64,
+    /// Candidates in a generation (lambda). "auto" is 4 + 3 ln n for n genes, rounded down.
+    population: Auto<usize>,
+    /// Also learn from the worse half, to step away from it.
+    active: bool,
+    /// Start again with twice the population whenever a run has converged or stalled (IPOP).
+    restarts: bool,
+    /// No gene's standard deviation falls below this.
+    min_sigma: f64,
+    /// Learn a variance for each gene, and no correlations. Time and memory are then linear in the genes.
+    diagonal: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { sigma: 0.2, population: Auto::AUTO, active: false, restarts: false, min_sigma: 0.0, diagonal: false }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        setting::step("sigma", self.sigma)?;
+        setting::population(self.population)?;
+        setting::within("min_sigma", self.min_sigma, 0.0, DEVIATION_RANGE.1)
+    }
+
+    /// The lowest and highest standard deviation of each gene.
+    fn limits(&self, coding: &Coding) -> Vec<(f64, f64)> {
+        let floor = self.min_sigma.max(DEVIATION_RANGE.0);
+        let parameters = coding.space.free_parameters().map(|parameter| {
+            let narrowest_step = parameter.unit_of(parameter.max) - parameter.unit_of(parameter.max - 1.0);
+            (if parameter.integer { floor.max(NARROWEST_INTEGER * narrowest_step) } else { floor }, WIDEST_PARAMETER)
+        });
+        std::iter::repeat_n((floor, DEVIATION_RANGE.1), coding.weights).chain(parameters).collect()
+    }
+}
+
+/// Lambda: the setting, or Hansen's default.
+pub(super) fn population(setting: Auto<usize>, dimension: usize) -> Result<usize> {
+    let population = setting.or(4 + (3.0 * libm::log(dimension as f64)) as usize);
+    setting::generation_fits(population, dimension)?;
+    Ok(population)
+}
+
+/// Refuses more than `limit` genes for a full covariance matrix.
+pub(super) fn matrix_fits(dimension: usize, limit: usize) -> Result<()> {
+    if dimension <= limit {
+        return Ok(());
+    }
+    Err(Error::input(format!("{dimension} genes are over the limit of {limit} for a full covariance matrix"))
+        .remedy("use `cmaes` with `diagonal = true`, or smaller networks"))
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct State {
+    settings: Settings,
+    limits: Vec<(f64, f64)>,
+    largest_population: usize,
+    strategy: Strategy,
+    /// The best cost of this run, and the generations since it fell.
+    best: f64,
+    stale: usize,
+}
+
+impl State {
+    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
+        let dimension = coding.dimension();
+        if !settings.diagonal {
+            matrix_fits(dimension, MAX_FULL_DIMENSION)?;
+        }
+        let lambda = population(settings.population, dimension)?;
+        let room = setting::MAX_POPULATION.min(setting::MAX_GENERATION_SIZE / dimension);
+        let mut state = Self {
+            settings: settings.clone(),
+            limits: settings.limits(coding),
+            largest_population: (lambda * MAX_GROWTH).min(room),
+            strategy: Self::run(settings, coding.origin.clone(), lambda),
+            best: rank::FAILED,
+            stale: 0,
+        };
+        state.sample(rng);
+        Ok(state)
+    }
+
+    fn run(settings: &Settings, mean: Vec<f64>, lambda: usize) -> Strategy {
+        Strategy::new(mean, settings.sigma.max(DEVIATION_RANGE.0), lambda, settings.active, settings.diagonal)
+    }
+
+    fn sample(&mut self, rng: &mut Rng) {
+        self.strategy.confine(&self.limits);
+        self.strategy.sample(rng);
+    }
+
+    /// Records a generation's best and median cost, and says whether this run has no more to give.
+    fn is_spent(&mut self, best: f64, median: f64) -> bool {
+        let resolution = TOLERANCE * best.abs();
+        self.stale = if best < self.best - resolution { 0 } else { self.stale + 1 };
+        self.best = self.best.min(best);
+        let patience = 10 + 30 * self.limits.len() / self.strategy.lambda;
+        let flat = median - best <= resolution;
+        let converged = self.strategy.deviations().all(|deviation| deviation < TOLERANCE * self.settings.sigma);
+        converged || self.stale > if flat { patience } else { 110 + patience }
+    }
+}
+
+impl Optimizer for State {
+    fn ask(&self, coding: &Coding) -> Vec<Genome> {
+        (0..self.strategy.lambda).map(|k| coding.decode(&self.strategy.candidate(k))).collect()
+    }
+
+    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+        let costs: Vec<f64> = scores.iter().map(rank::cost).collect();
+        let order = rank::order(&costs);
+        self.strategy.update(&order);
+        if self.settings.restarts && self.is_spent(costs[order[0]], costs[order[order.len() / 2]]) {
+            // Weights begin at their origin again, and parameters anywhere in their initial range.
+            let mean = coding.sample(0..coding.dimension(), 0.0, rng);
+            self.strategy = Self::run(&self.settings, mean, self.largest_population.min(2 * self.strategy.lambda));
+            (self.best, self.stale) = (rank::FAILED, 0);
+        }
+        self.sample(rng);
+        Ok(())
+    }
+
+    fn asks_for_start(&self) -> bool {
+        false
+    }
+
+    fn waiting(&self) -> usize {
+        self.strategy.lambda
+    }
+}
