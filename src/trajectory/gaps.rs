@@ -18,17 +18,33 @@ pub(super) fn steps(track: &Track) -> impl Iterator<Item = f64> {
 pub(super) fn usual_step(tracks: &[Track]) -> Option<f64> {
     let mut all: Vec<f64> = tracks.iter().flat_map(steps).collect();
     let usual = median(&mut all)?;
-    (2 * all.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() >= all.len()).then_some(usual)
+    (share_near(&all, usual) >= 0.5).then_some(usual)
 }
 
-/// Splits tracks where samples are missing. Only tracks with a usual step have gaps.
+fn share_near(steps: &[f64], usual: f64) -> f64 {
+    steps.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() as f64 / steps.len() as f64
+}
+
+/// The longest step within a track that is no gap. `usual` is that of the whole file.
+fn longest_step(track: &Track, usual: Option<f64>) -> f64 {
+    let mut own: Vec<f64> = steps(track).collect();
+    let step = match (usual, median(&mut own)) {
+        // An agent may be sampled more coarsely than the rest, but it takes two steps to tell.
+        (Some(usual), Some(median)) if own.len() > 1 => usual.max(median),
+        (Some(usual), _) => usual,
+        // Where agents have rates of their own, a long and very even track shows its rate.
+        (None, Some(median)) if own.len() >= 20 && share_near(&own, median) >= 0.9 => median,
+        (None, _) => f64::INFINITY,
+    };
+    (GAP_STEPS * step).max(GAP_SECONDS)
+}
+
+/// Splits tracks where samples are missing.
 pub(super) fn split(tracks: Vec<Track>) -> Result<Vec<Track>> {
-    let Some(usual) = usual_step(&tracks) else { return Ok(tracks) };
+    let usual = usual_step(&tracks);
     let mut pieces = Vec::with_capacity(tracks.len());
     for mut track in tracks {
-        // An agent may be sampled more coarsely than the rest, but it takes three steps to tell.
-        let own = median(&mut steps(&track).collect::<Vec<_>>()).filter(|_| track.times.len() > 3);
-        let longest = (GAP_STEPS * usual.max(own.unwrap_or(0.0))).max(GAP_SECONDS);
+        let longest = longest_step(&track, usual);
         let first_piece = pieces.len();
         for start in (1..track.times.len()).rev() {
             if track.times[start] - track.times[start - 1] > longest {

@@ -32,7 +32,8 @@ impl ReadOptions {
     pub(super) fn spell(&self, key: &str, value: &str) -> String {
         let prefix = if self.reference { "reference-" } else { "" };
         let quote = if key == "fps" { "" } else { "\"" };
-        format!("`--{prefix}{key} {value}` (in a TOML file, `{key} = {quote}{value}{quote}`)")
+        let example = value.split('|').next().unwrap_or(value);
+        format!("`--{prefix}{key} {value}` (in a TOML file, `{key} = {quote}{example}{quote}`)")
     }
 }
 

@@ -74,9 +74,9 @@ impl Reading {
     }
 
     pub(super) fn log(&self, path: &Path, options: &ReadOptions) {
-        // Where the file gave its own scale, an unusual speed is that of a car or a ship.
-        let scaled_by_user = options.fps.is_some() || options.unit.is_some() || options.homography.is_some();
-        let odd_speed = scaled_by_user.then(|| summary::odd_speed(&self.tracks)).flatten();
+        // Where the file left nothing open, an unusual speed is that of a car or a ship.
+        let told = options.fps.is_some() || options.unit.is_some() || options.homography.is_some();
+        let odd_speed = (told || !self.notes.is_empty()).then(|| summary::odd_speed(&self.tracks)).flatten();
         self.notes.iter().for_each(|note| tracing::info!("{}: {note}", path.display()));
         self.warnings.iter().chain(&odd_speed).for_each(|warning| tracing::warn!("{}: {warning}", path.display()));
     }

@@ -205,7 +205,7 @@ impl Samples {
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Reading> {
         self.agents.retain(|_, agent| !agent.samples.is_empty());
         if self.agents.is_empty() {
-            return Err(Error::input("there are no positions in it"));
+            return Err(Error::input(format!("there are no positions in its {}", count(self.rows, "row"))));
         }
         let (per_second, per_metre) = self.scales(options)?;
         if self.has_ids {

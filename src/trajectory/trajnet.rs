@@ -62,7 +62,9 @@ fn read_line(line: &str, number: usize, samples: &mut Samples, rate: &mut Option
         Error::input(format!("this is not a line of TrajNet++: {why}"))
             .remedy(r#"each line is like {"track": {"f": 10, "p": 1, "x": 0.5, "y": 2.0}} or {"scene": {"fps": 2.5}}"#)
     };
-    let Line { track, scene } = serde_json::from_str(line)
+    // Python writes NaN, which is not JSON.
+    let line = line.replace(": NaN", ": null");
+    let Line { track, scene } = serde_json::from_str(&line)
         .map_err(|cause| malformed(&crate::text::excerpt(&cause.to_string().replace("line 1 ", ""))))?;
     if track.is_none() && scene.is_none() {
         return Err(malformed("it has neither `track` nor `scene`"));

@@ -10,7 +10,9 @@ use crate::text::excerpt;
 fn lines(text: &str) -> impl Iterator<Item = (usize, Vec<&str>)> {
     let lines = text.lines().zip(1..).filter(|(line, _)| comment(line).is_none());
     lines
-        .map(|(line, number)| (number, line.split_whitespace().take_while(|&word| word != "-").take(5).collect()))
+        .map(|(line, number)| {
+            (number, line.split_whitespace().take_while(|word| !["-", "–", "—"].contains(word)).take(5).collect())
+        })
         .filter(|(_, words): &(_, Vec<_>)| !words.is_empty())
 }
 

@@ -3,3 +3,7 @@
 mod detect;
 
 mod support;
+
+mod data;
+
+mod tracks;

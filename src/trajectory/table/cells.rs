@@ -14,6 +14,11 @@ pub(super) enum Separator {
     Byte(u8),
 }
 
+/// Cells that start like a comment.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+/// No number is longer, so longer cells are never copied.
+const MAX_NUMBER_BYTES: usize = 400;
+
 /// In order of preference, where several fit.
 pub(super) const SEPARATORS: [Separator; 5] =
     [Separator::Byte(b'\t'), Separator::Byte(b';'), Separator::Byte(b','), Separator::Byte(b'|'), Separator::Blanks];
@@ -35,6 +40,10 @@ impl Separator {
         loop {
             while at < bytes.len() && is_padding(bytes[at]) {
                 at += 1;
+            }
+            // Where blanks separate cells, a remark may follow them.
+            if self == Self::Blanks && bytes.get(at) == Some(&b'#') && comment(&text[at..]).is_some() {
+                at = until(at, &|byte| byte == b'\n');
             }
             let start = at;
             let mut quoted = None;
@@ -77,17 +86,28 @@ pub(super) fn filled(cells: &[&str]) -> usize {
 /// What follows the mark, if the line is a comment.
 pub(in crate::trajectory) fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '"']);
-    ["#", "%", "//"].iter().find_map(|mark| line.strip_prefix(mark))
+    let starts = |word: &&str| line.starts_with(word);
+    let rest = ["#", "%", "//", "```"].iter().find_map(|mark| line.strip_prefix(mark));
+    rest.filter(|_| !SPREADSHEET_ERRORS.iter().any(starts)).map(|rest| rest.trim_start_matches(['#', '%']))
 }
 
 /// A finite number, with a decimal point or comma.
 pub(in crate::trajectory) fn number(cell: &str) -> Option<f64> {
+    if cell.len() > MAX_NUMBER_BYTES {
+        return None;
+    }
     let unusual = || cell.replace(',', ".").replace('\u{2212}', "-").parse().ok();
     cell.parse().ok().or_else(unusual).filter(|value: &f64| value.is_finite())
 }
 
 pub(super) fn is_missing(cell: &str) -> bool {
     ["", "nan", "-nan", "na", "n/a", "#n/a", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Whether a cell starts a row that sums up the others.
+pub(super) fn is_total(cell: &str) -> bool {
+    let words = ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt"];
+    words.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word))
 }
 
 /// A cell as a name. `7.0` and `7.000e+00` are agent 7, because numeric tools write every column that way.

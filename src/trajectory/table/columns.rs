@@ -136,11 +136,14 @@ pub(super) fn is_known(name: &str) -> bool {
     Meaning::of(name).is_some()
 }
 
-/// Whether these names are a table's header: they have both coordinates, or all that the user named.
+/// Whether these names are a table's header: they have both coordinates, are all known, or include all that the
+/// user named.
 pub(super) fn is_header(names: &[&str], wishes: &Wishes) -> bool {
     let has = |role| names.iter().any(|name| Meaning::of(name).is_some_and(|meaning| meaning.role == role));
     let mut named = wishes.0.iter().filter_map(|wish| wish.name.as_deref().filter(|_| wish.index.is_none())).peekable();
-    (has(Role::X) && has(Role::Y)) || (named.peek().is_some() && named.all(|name| find(names, name).is_some()))
+    (has(Role::X) && has(Role::Y))
+        || names.iter().all(|name| is_known(name))
+        || (named.peek().is_some() && named.all(|name| find(names, name).is_some()))
 }
 
 fn find(names: &[&str], name: &str) -> Option<usize> {

@@ -33,7 +33,12 @@ pub(super) struct Layout<'a> {
     first_line: usize,
 }
 
-fn numbers_in(cells: &[&str]) -> usize {
+/// What blank rows consist of.
+fn is_filler(byte: u8) -> bool {
+    b" \t\n,;|\"".contains(&byte)
+}
+
+pub(super) fn numbers_in(cells: &[&str]) -> usize {
     cells.iter().filter(|cell| number(cell).is_some()).count()
 }
 
@@ -79,13 +84,13 @@ impl<'a> Layout<'a> {
     pub(super) fn find(text: &'a str, wishes: &Wishes) -> Result<Option<Self>> {
         let mut top: Vec<Line> = Vec::new();
         let mut header: Option<(usize, Separator, Vec<String>)> = None;
-        // Without a header, the first line with three numbers. It may yet turn out to be a title.
+        // Without a header, the first line that is mostly numbers. It may yet turn out to be a title.
         let mut first_row = None;
         let (mut offset, mut bytes) = (0, 0);
         for (index, text) in text.split_inclusive('\n').enumerate() {
             let line = Line { number: index + 1, offset, text: text.trim_end_matches('\n') };
             offset += text.len();
-            if text.bytes().all(|byte| b" \t\n,;|\"".contains(&byte)) {
+            if text.bytes().all(is_filler) {
                 continue;
             }
             bytes += text.len();
@@ -103,7 +108,7 @@ impl<'a> Layout<'a> {
                 break;
             } else if let Some((separator, names)) = as_header(line.text, wishes).filter(|_| numbers < 3) {
                 (header, first_row) = (Some((top.len() - 1, separator, names)), None);
-            } else if numbers >= 3 {
+            } else if numbers >= 3 || (cells.len() >= 3 && numbers + 1 == cells.len()) {
                 // Two such lines are data: a header further down must not hide them.
                 if *first_row.get_or_insert(top.len() - 1) < top.len() - 1 || numbers == cells.len() {
                     break;
@@ -185,6 +190,10 @@ pub(super) enum Row<'a> {
 }
 
 impl<'a> Rows<'a> {
+    pub(super) fn is_at_end(&self) -> bool {
+        self.rest.bytes().all(is_filler)
+    }
+
     /// The next line that is not blank, with its number.
     pub(super) fn advance(&mut self) -> Result<Option<(usize, Row<'a>)>> {
         while !self.rest.is_empty() {
@@ -199,11 +208,6 @@ impl<'a> Rows<'a> {
             let (row, rest) = self.rest.split_at(length);
             self.next_line += row.bytes().filter(|&byte| byte == b'\n').count();
             self.rest = rest;
-            if self.separator == Separator::Blanks
-                && let Some(remark) = self.cells.iter().position(|cell| cell.starts_with('#') && *cell != "#N/A")
-            {
-                self.cells.truncate(remark);
-            }
             if filled(&self.cells) > 0 {
                 return Ok(Some((line, Row::Cells)));
             }

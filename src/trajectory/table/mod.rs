@@ -3,6 +3,7 @@
 
 mod cells;
 mod columns;
+mod date;
 mod dialect;
 mod layout;
 mod order;
@@ -24,7 +25,7 @@ use layout::{Layout, Row};
 pub(super) fn parse(text: &str, stem: &str, options: &ReadOptions) -> Result<Samples> {
     let wishes = options.columns.as_ref().map(Wishes::parse).transpose()?.unwrap_or_default();
     let mut layout = Layout::find(text, &wishes)?.ok_or_else(|| {
-        Error::input("there are no tracks in it: it has no rows of numbers, and is in no other known format")
+        Error::input("there are no tracks in it: it starts with no table of numbers, and is in no other known format")
             .remedy("a table needs a row per agent and moment, with id, frame or time, x and y")
     })?;
     let (roles, mut samples) = dialect::decide(&mut layout, stem, &wishes, options)?;
@@ -34,22 +35,27 @@ pub(super) fn parse(text: &str, stem: &str, options: &ReadOptions) -> Result<Sam
         samples.notes.push(format!("skipped {lines} above the table, from `{}`", excerpt(title)));
     }
     let mut reader = RowReader::new(&layout, &roles, &mut samples, umans_id(stem).unwrap_or(stem));
-    let (mut rows, mut remarks) = (layout.rows(), 0);
+    let (mut rows, mut hidden_rows, mut warnings) = (layout.rows(), 0, Vec::new());
     while let Some((line, row)) = rows.advance()? {
         match row {
             Row::Cells if rows.cells[..filled(&rows.cells)] == layout.names => Ok(()),
+            Row::Cells if cells::is_total(rows.cells[0]) && rows.is_at_end() => {
+                warnings.push(format!("skipped the last row, `{}`", rows.cells[0]));
+                Ok(())
+            }
             Row::Cells => reader.read(&rows.cells, line),
             Row::Comment(text) => {
-                remarks += 1;
+                hidden_rows += usize::from(layout::numbers_in(&layout.separator.cells(text)) + 1 >= roles.width());
                 layout.stated.note(text)
             }
         }
         .map_err(|error| error.at_line(line))?;
     }
     let implied_fps = reader.finish()?;
-    if remarks > 0 {
-        samples.notes.push(format!("skipped {} among the rows", count(remarks, "comment")));
+    if hidden_rows > 0 {
+        warnings.push(format!("skipped {} marked as a comment", count(hidden_rows, "row")));
     }
+    samples.warnings.extend(warnings);
     samples.fps = if samples.clock == Clock::Frames { layout.stated.fps } else { implied_fps };
     samples.length = layout.stated.length.or(samples.length);
     Ok(samples)
@@ -99,8 +105,10 @@ impl<'a> RowReader<'a> {
             };
             roles.index(role).map(get).transpose()
         };
+        let ticks = if let Clock::Time { per_second } = self.samples.clock { per_second } else { 1.0 };
         let mut read = |role: Role, what: &str, optional: bool| match cell(role)? {
             Some(cell) if optional && !cell.ends_with(|c: char| c.is_ascii_digit()) && is_missing(cell) => Ok(f64::NAN),
+            Some(cell) if role == Role::Time && cell.contains(':') => date::seconds(cell).map(|time| time * ticks),
             Some(cell) => self.numbers.read(cell, what, line),
             None => Ok(0.0),
         };
