@@ -48,7 +48,7 @@ impl Frames {
 
 /// The rate and the time of frame 0, if the tracks are evenly sampled and every sample has a frame of its own.
 fn own_grid(tracks: &Tracks) -> Option<(f64, f64)> {
-    let stepwise = 1.0 / gaps::usual_step(&tracks.tracks)?;
+    let stepwise = 1.0 / gaps::usual_step(&tracks.tracks).filter(|&usual| !gaps::would_split(&tracks.tracks, usual))?;
     let rates = [tracks.fps, Some(tidy(stepwise)), Some(stepwise)].into_iter().flatten();
     let shortest = tracks.tracks.iter().flat_map(gaps::steps).fold(f64::INFINITY, f64::min);
     let rates = rates.filter(|&rate| limits::check_fps(rate).is_ok() && shortest * rate > 0.5);

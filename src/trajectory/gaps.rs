@@ -13,16 +13,22 @@ pub(super) fn steps(track: &Track) -> impl Iterator<Item = f64> {
     track.times.windows(2).map(|two| two[1] - two[0])
 }
 
-/// The median time between samples, if at least half of all steps are near it. Otherwise samples were set where they
-/// were needed, as the control points of a spline are.
+/// The median time between samples, if a clock set them: half of all steps equal it, or nearly all jitter around it.
+/// Otherwise samples were set where they were needed, as the control points of a spline are.
 pub(super) fn usual_step(tracks: &[Track]) -> Option<f64> {
     let mut all: Vec<f64> = tracks.iter().flat_map(steps).collect();
     let usual = median(&mut all)?;
-    (share_near(&all, usual) >= 0.5).then_some(usual)
+    (share_near(&all, usual, 0.02) >= 0.5 || share_near(&all, usual, 0.3) >= 0.9).then_some(usual)
 }
 
-fn share_near(steps: &[f64], usual: f64) -> f64 {
-    steps.iter().filter(|&&step| (step - usual).abs() <= 0.25 * usual).count() as f64 / steps.len() as f64
+/// The share of steps that differ from `usual` by at most `tolerance` times it.
+fn share_near(steps: &[f64], usual: f64, tolerance: f64) -> f64 {
+    steps.iter().filter(|&&step| (step - usual).abs() <= tolerance * usual).count() as f64 / steps.len() as f64
+}
+
+/// Whether reading would split a track, if it were written as it is.
+pub(super) fn would_split(tracks: &[Track], usual: f64) -> bool {
+    tracks.iter().any(|track| steps(track).fold(0.0, f64::max) > longest_step(track, Some(usual)))
 }
 
 /// The longest step within a track that is no gap. `usual` is that of the whole file.
@@ -33,7 +39,7 @@ fn longest_step(track: &Track, usual: Option<f64>) -> f64 {
         (Some(usual), Some(median)) if own.len() > 1 => usual.max(median),
         (Some(usual), _) => usual,
         // Where agents have rates of their own, a long and very even track shows its rate.
-        (None, Some(median)) if own.len() >= 20 && share_near(&own, median) >= 0.9 => median,
+        (None, Some(median)) if own.len() >= 20 && share_near(&own, median, 0.02) >= 0.9 => median,
         (None, _) => f64::INFINITY,
     };
     (GAP_STEPS * step).max(GAP_SECONDS)

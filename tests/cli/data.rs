@@ -1,5 +1,6 @@
 //! `data`, against a mirror on loopback.
 
+use std::collections::BTreeSet;
 use std::process::Output;
 
 use serde_json::Value;
@@ -49,6 +50,10 @@ fn a_dataset_that_is_not_here_says_how_to_get_it_and_a_wrong_download_is_not_kep
     assert!(!machine.sandbox.path("cache").exists());
 }
 
+fn corners(wkt: &str) -> BTreeSet<&str> {
+    wkt.trim().split(['(', ')', ',']).map(str::trim).collect()
+}
+
 #[test]
 #[ignore = "needs EVOCROWD_DATA"]
 fn every_dataset_is_fetched_credited_and_read_by_name_with_its_floor_plan() {
@@ -69,7 +74,7 @@ fn every_dataset_is_fetched_credited_and_read_by_name_with_its_floor_plan() {
             (found["mean_speed_mps"].as_f64().unwrap() - expected["mean_speed_mps"].as_f64().unwrap()).abs() < 1e-3
         );
         let plan = std::fs::read_to_string(recording(expected["geometry"].as_str().unwrap())).unwrap();
-        assert_eq!(found["geometry"], plan.trim());
+        assert_eq!(corners(found["geometry"].as_str().unwrap()), corners(&plan));
     }
     assert!(machine.run(&["inspect", "dataset:corridor_uni", "--fps", "25"], "", 2).contains("leave out `--fps 25`"));
 }

@@ -97,5 +97,5 @@ fn damaged_files_of_every_format_are_refused_or_give_valid_tracks() {
         }
     }
     // The damage must be mild enough to get past the headers.
-assert!(accepted > 200 && rejected > 200, "{accepted} accepted, {rejected} rejected");
+    assert!(accepted > 200 && rejected > 200, "{accepted} accepted, {rejected} rejected");
 }

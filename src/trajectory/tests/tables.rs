@@ -104,7 +104,7 @@ fn a_gap_splits_a_track_and_a_regular_stride_does_not() {
     assert_eq!(times, [("1", &[0.0, 0.1, 0.2][..]), ("1", &[5.0, 5.1])]);
     assert_eq!((reading.agents, reading.gaps), (1, 1));
     assert!(reading.warnings[0].starts_with("1 gap"));
-    for whole in [&[0, 10, 20][..], &[0, 1, 2, 4, 5], &[0, 3, 13, 33, 90, 300]] {
+    for whole in [&[0, 10, 20][..], &[0, 1, 2, 4, 5], &[0, 30, 65, 97, 135, 171, 500]] {
         assert_eq!(read(frames(whole), &stated()).gaps, 0, "{whole:?}");
     }
     assert_eq!(read(frames(&[0, 1, 2, 3, 4]) + "2,0,0,0\n2,10,1,0\n2,20,2,0\n", &stated()).gaps, 0);

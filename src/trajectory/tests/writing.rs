@@ -55,6 +55,13 @@ fn uneven_tracks_are_resampled_and_every_change_is_told() {
 }
 
 #[test]
+fn a_long_step_within_a_track_is_filled_so_that_it_does_not_read_as_a_gap() {
+    let paused = Track::new("1", vec![0.0, 0.2, 0.4, 0.6, 4.0], &[[0.0, 0.0]; 5]);
+    let tracks = round_trip(&Tracks::new(vec![paused]).unwrap(), "a.txt").tracks;
+    assert_eq!((tracks.len(), tracks[0].times.len()), (1, 101));
+}
+
+#[test]
 fn sqlite_keeps_the_floor_plan() {
     let geometry = Some(Geometry::from_wkt("POLYGON ((0 -3, 9 -3, 9 1, 0 1, 0 -3))").unwrap());
     let tracks = Tracks { geometry, fps: Some(10.0), ..crowd_tracks() };
