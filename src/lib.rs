@@ -2,11 +2,15 @@
 
 pub mod anomaly;
 
+mod body;
+
 mod cli;
 
 mod control;
 
 mod error;
+
+mod fitness;
 
 mod genome;
 
@@ -22,6 +26,8 @@ mod scenario;
 
 mod settings;
 
+mod sim;
+
 mod simd;
 
 mod spatial;
@@ -35,6 +41,7 @@ pub use cli::main as cli_main;
 
 pub use error::{Error, ErrorKind, Result};
 
+pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Search, Stop, minimize};

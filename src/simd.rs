@@ -37,6 +37,12 @@ impl Block {
     pub(crate) fn store<S: Simd>(&mut self, value: Floats<S>) {
         value.store_array(&mut self.0);
     }
+
+    /// Stores the lanes of `mask`, and keeps the others.
+    #[inline(always)]
+    pub(crate) fn store_where<S: Simd>(&mut self, mask: Mask<S>, value: Floats<S>) {
+        self.store(mask.select(value, self.load(value.simd)));
+    }
 }
 
 /// Runs `$body` compiled for the chosen level, with `$simd` bound to its token.

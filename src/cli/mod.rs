@@ -10,6 +10,8 @@ mod inspect;
 
 mod output;
 
+mod simulate;
+
 mod track_args;
 
 use std::io::IsTerminal;
@@ -39,6 +41,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play one episode of a scenario or of a saved champion
+    Simulate(simulate::Args),
     /// Find motion that a reference does not explain, or a recording's own outliers
     Detect(Box<detect::Args>),
     /// Show what a file of tracks holds, and what looks wrong in it
@@ -53,6 +57,7 @@ impl Command {
     fn execute(self, output: &Output) -> Result<()> {
         crate::simd::chosen()?;
         match self {
+            Self::Simulate(args) => simulate::execute(&args, output),
             Self::Detect(args) => detect::execute(&args, output),
             Self::Inspect(args) => inspect::execute(args, output),
             Self::Convert(args) => convert::execute(args, output),

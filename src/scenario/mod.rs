@@ -1,7 +1,27 @@
-//! Scenarios: worlds, agents and their goals.
+//! Scenarios: their files, and the scenes that those describe.
+//!
+//! A [`Draft`] stacks the files and tables that speak of a scenario; it resolves to a [`Spec`], which is plain data
+//! with every default filled in; a [`Scene`] is a spec made ready for the step loop.
 
+pub(crate) mod builtin;
+mod check;
 mod corners;
+mod draft;
+mod navigation;
+mod objective;
+mod place;
 pub(crate) mod replay;
+mod resolve;
 pub(crate) mod routes;
+mod scene;
+mod shape;
+mod spec;
 #[cfg(test)]
 mod walking_tests;
+
+pub(crate) use draft::Draft;
+pub(crate) use navigation::Navigation;
+pub(crate) use objective::{COMPARISONS, Measure, Objective, Operator, Who};
+pub(crate) use scene::{Party, Scene, direction};
+pub(crate) use shape::{Figure, figure_at};
+pub(crate) use spec::{Group, Spec, Teams};

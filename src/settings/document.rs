@@ -44,6 +44,11 @@ impl Document {
         Ok(Self { table, path: path.to_owned(), text: text.into(), changes: Vec::new() })
     }
 
+    /// Settings that were stored in another form, in the file `path`.
+    pub(crate) fn from_table(table: Table, path: &Path) -> Self {
+        Self { table, path: path.to_owned(), ..Self::default() }
+    }
+
     /// The folder that the file's relative paths start from.
     pub(crate) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
@@ -51,6 +56,11 @@ impl Document {
 
     /// Applies `KEY=VALUE` from the command line. A value that is not TOML is taken as text.
     pub(crate) fn assign(&mut self, assignment: &str) -> Result<()> {
+        self.assign_under(&[], assignment)
+    }
+
+    /// Like [`Self::assign`], for a key within `tables`.
+    pub(crate) fn assign_under(&mut self, tables: &[&str], assignment: &str) -> Result<()> {
         let origin = format!("--set {assignment}");
         let Some((key, text)) = assignment.split_once('=') else {
             return Err(Error::input("there is no `=`").in_file(Path::new(&origin)).remedy("write --set KEY=VALUE"));
@@ -64,13 +74,17 @@ impl Document {
                 None => Value::from(text),
             }
         });
-        self.set(key, value, &origin)
+        let key = split_key(key).map_err(|error| error.in_file(Path::new(&origin)))?;
+        self.set_path(tables.iter().map(|&table| table.to_owned()).chain(key).collect(), value, &origin)
     }
 
     /// Sets a dotted key, making the tables on its way. Errors about it will name `origin` in place of a line.
     pub(crate) fn set(&mut self, key: &str, value: Value, origin: &str) -> Result<()> {
+        self.set_path(split_key(key).map_err(|error| error.in_file(Path::new(origin)))?, value, origin)
+    }
+
+    fn set_path(&mut self, path: Vec<String>, value: Value, origin: &str) -> Result<()> {
         let blame = |error: Error| error.in_file(Path::new(origin));
-        let path = split_key(key).map_err(blame)?;
         let mut root = Value::Table(self.table.clone());
         let mut place = &mut root;
         for (depth, step) in path.iter().enumerate() {

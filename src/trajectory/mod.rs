@@ -31,7 +31,7 @@ mod write;
 
 pub use options::{Columns, Format, ReadOptions, Unit};
 pub(crate) use read::Reading;
-pub(crate) use source::Source;
+pub(crate) use source::{Source, is_wkt};
 pub(crate) use summary::Summary;
 pub(crate) use write::{Target, replace};
 

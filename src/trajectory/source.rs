@@ -103,7 +103,7 @@ impl Source {
 }
 
 /// WKT starts with the name of a shape and ends with a bracket; a file's name does not do both.
-fn is_wkt(text: &str) -> bool {
+pub(crate) fn is_wkt(text: &str) -> bool {
     let text = text.trim().to_ascii_uppercase();
     let shapes = ["POLYGON", "MULTI", "LINESTRING", "GEOMETRYCOLLECTION", "POINT"];
     shapes.iter().any(|shape| text.starts_with(shape)) && (text.ends_with(')') || text.contains("(("))

@@ -1,0 +1,259 @@
+//! What a genome holds, and which agents read which part of it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Serialize};
+
+use super::parameters::{self, Build};
+use super::senses;
+use super::settings::{Kind, Settings};
+use crate::error::{Error, Result};
+use crate::genome::{Genome, Network, Parameter, Space};
+use crate::scenario::{Party, Scene, Teams};
+
+/// The most teams in a scenario.
+const MAX_TEAMS: usize = 10_000;
+
+/// A saved controller of one group.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Policy {
+    pub controller: Kind,
+    /// Its teams in the order of their agents. A larger group goes through them again.
+    pub teams: Vec<Member>,
+}
+
+/// One team of a [`Policy`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Member {
+    pub agents: usize,
+    pub network: Option<Arc<Network>>,
+    /// The network's inputs that read 0, because they belonged to other groups that shared it.
+    #[serde(default)]
+    pub absent: Vec<String>,
+    #[serde(default)]
+    pub parameters: IndexMap<String, f64>,
+}
+
+/// What drives a group.
+#[derive(Clone, Copy)]
+pub(crate) enum Driver<'a> {
+    /// The controller of this name, from the genome.
+    Evolving(&'a str, &'a Settings),
+    /// The controller of this name, at its defaults.
+    Default(&'a str, &'a Settings),
+    Frozen(&'a Policy),
+}
+
+/// Where a network or a parameter comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Slot<T> {
+    /// This place among the genome's networks or parameters.
+    Gene(usize),
+    Fixed(T),
+}
+
+/// The agents of one group that share a network and parameters.
+#[derive(Clone, Debug)]
+pub(crate) struct Squad {
+    pub party: usize,
+    pub agents: Range<usize>,
+    pub kind: Kind,
+    pub network: Option<Slot<Arc<Network>>>,
+    /// The network's inputs that read 0.
+    pub absent: Vec<String>,
+    pub parameters: Vec<(String, Slot<f64>)>,
+}
+
+impl Squad {
+    /// A parameter's value, if this body has it.
+    pub(super) fn value(&self, name: &str, genome: &Genome) -> Option<f32> {
+        self.parameters.iter().find(|parameter| parameter.0 == name).map(|(_, slot)| match *slot {
+            Slot::Gene(index) => genome.parameters[index] as f32,
+            Slot::Fixed(value) => value as f32,
+        })
+    }
+}
+
+/// The genome for all `scenes`, each with a driver for each party, and each scene's squads.
+///
+/// Teams of the same name share their genes, also across scenes. A shared network has the inputs and outputs of all
+/// its groups. `place` gives an error about a key of the scene with that index its file and line.
+pub(crate) fn layout(
+    scenes: &[(&Scene, Vec<Driver<'_>>)],
+    place: impl Fn(usize, Error) -> Error,
+) -> Result<(Space, Vec<Vec<Squad>>)> {
+    let evolving = || {
+        let pairs = scenes.iter().flat_map(|(scene, drivers)| scene.parties.iter().zip(drivers));
+        pairs.filter_map(|(party, driver)| match driver {
+            Driver::Evolving(name, _) if !party.agents.is_empty() => Some((*name, party.spec.body.name())),
+            _ => None,
+        })
+    };
+    let mut genes = Genes { bodies: evolving().collect(), ..Genes::default() };
+    let mut all = Vec::new();
+    for (index, (scene, drivers)) in scenes.iter().enumerate() {
+        let mut squads = Vec::new();
+        for (party, &driver) in drivers.iter().enumerate().filter(|(party, _)| !scene.parties[*party].agents.is_empty())
+        {
+            squads.extend(genes.squads(scene, party, driver).map_err(|error| place(index, error))?);
+            if squads.len() > MAX_TEAMS {
+                let error = Error::setting("teams", format!("there are more teams than the limit of {MAX_TEAMS}"));
+                return Err(place(index, error.remedy("let more agents share a team")));
+            }
+        }
+        all.push(squads);
+    }
+    let mut space = Space::new();
+    space.parameters = genes.parameters.into_values().collect();
+    for (name, (settings, inputs, outputs)) in genes.networks {
+        space.networks.push(settings.shape(&name, inputs.into_iter().collect(), outputs.into_iter().collect()));
+    }
+    for (index, ((scene, _), squads)) in scenes.iter().zip(&mut all).enumerate() {
+        for squad in squads {
+            if let Some(Slot::Gene(network)) = squad.network {
+                let own = senses::chosen(scene, &scene.parties[squad.party]).map_err(|error| place(index, error))?;
+                squad.absent =
+                    space.networks[network].inputs.iter().filter(|&name| !own.contains(name)).cloned().collect();
+            }
+        }
+    }
+    Ok((space, all))
+}
+
+/// The genome while it is laid out.
+#[derive(Default)]
+struct Genes<'a> {
+    /// Each evolving controller with each body that it drives.
+    bodies: IndexSet<(&'a str, &'static str)>,
+    parameters: IndexMap<String, Parameter>,
+    networks: IndexMap<String, (&'a Settings, IndexSet<String>, IndexSet<String>)>,
+}
+
+impl<'a> Genes<'a> {
+    fn squads(&mut self, scene: &Scene, index: usize, driver: Driver<'a>) -> Result<Vec<Squad>> {
+        let party = &scene.parties[index];
+        let blank = |kind: Kind| Squad {
+            party: index,
+            agents: party.agents.clone(),
+            kind,
+            network: None,
+            absent: Vec::new(),
+            parameters: Vec::new(),
+        };
+        let (name, settings) = match driver {
+            Driver::Frozen(policy) => return frozen(scene, blank(policy.controller), policy),
+            Driver::Default(name, settings) => {
+                return Ok(vec![at_defaults(scene, blank(settings.base), name, settings)?]);
+            }
+            Driver::Evolving(name, settings) => (name, settings),
+        };
+        let teams = settings.teams.unwrap_or(scene.spec.teams);
+        let size = if let Teams::Size(size) = teams { size.min(party.agents.len()) } else { party.agents.len() };
+        let mut squads = Vec::new();
+        for (number, first) in party.agents.clone().step_by(size).enumerate().take(MAX_TEAMS + 1) {
+            let (network_name, team) = self.names(name, party, teams, number);
+            let mut squad = Squad { agents: first..(first + size).min(party.agents.end), ..blank(settings.base) };
+            if settings.base.has_network() {
+                let entry = self.networks.entry(network_name);
+                squad.network = Some(Slot::Gene(entry.index()));
+                let (_, inputs, outputs) = entry.or_insert_with(|| (settings, IndexSet::new(), IndexSet::new()));
+                inputs.extend(senses::chosen(scene, party)?);
+                outputs.extend(output_names(party));
+            }
+            for mut parameter in ranges(scene, party, name, settings, &team)? {
+                let own_name = parameter.name.clone();
+                if !team.is_empty() {
+                    parameter.name = format!("{team}.{own_name}");
+                }
+                let entry = self.parameters.entry(parameter.name.clone());
+                squad.parameters.push((own_name, Slot::Gene(entry.index())));
+                entry.or_insert(parameter);
+            }
+            squads.push(squad);
+        }
+        Ok(squads)
+    }
+
+    /// The name of a team's network, and what its parameters' names begin with.
+    fn names(&self, controller: &str, party: &Party, teams: Teams, number: usize) -> (String, String) {
+        let team = match teams {
+            Teams::Group => party.name.clone(),
+            Teams::Size(_) => format!("{}.{number}", party.name),
+            Teams::All => {
+                let other_controllers = self.bodies.iter().any(|pair| pair.0 != controller);
+                // Different bodies can share a network, but their parameters have different ranges.
+                let other_bodies = self.bodies.iter().filter(|pair| pair.0 == controller).count() > 1;
+                let parts = [other_controllers.then_some(controller), other_bodies.then(|| party.spec.body.name())];
+                let team = parts.into_iter().flatten().collect::<Vec<_>>().join(".");
+                return (parts[0].unwrap_or("all").to_owned(), team);
+            }
+        };
+        (team.clone(), team)
+    }
+}
+
+fn output_names(party: &Party) -> impl Iterator<Item = String> {
+    party.spec.body.controls().iter().map(|control| control.0.to_owned())
+}
+
+/// A team's parameters, as the controller's table changes them. An error is under the controller's key.
+fn ranges(scene: &Scene, party: &Party, name: &str, settings: &Settings, team: &str) -> Result<Vec<Parameter>> {
+    let changed = |default: Parameter| {
+        let keys = [default.name.clone(), format!("{team}.{}", default.name)];
+        let mut specs = keys.iter().filter_map(|key| settings.parameters.get(key));
+        let parameter = specs.try_fold(default, |parameter, spec| parameter.with(spec))?;
+        parameters::check(&parameter.name, parameter.min).and(parameters::check(&parameter.name, parameter.max))?;
+        Ok(parameter)
+    };
+    let parameters = parameters::defaults(settings.base, Build::of(scene, party)).into_iter().map(changed);
+    parameters.collect::<Result<_>>().map_err(|error| error.under("parameters").under(name).under("controller"))
+}
+
+fn at_defaults(scene: &Scene, mut squad: Squad, name: &str, settings: &Settings) -> Result<Squad> {
+    let party = &scene.parties[squad.party];
+    if settings.base.has_network() {
+        let space = Space::new().network(settings.shape(
+            &party.name,
+            senses::chosen(scene, party)?,
+            output_names(party).collect(),
+        ));
+        space.validate()?;
+        squad.network = space.default_genome().networks.pop().map(|network| Slot::Fixed(Arc::new(network)));
+    }
+    let parameters = ranges(scene, party, name, settings, &party.name)?.into_iter();
+    squad.parameters = parameters.map(|parameter| (parameter.name, Slot::Fixed(parameter.start))).collect();
+    Ok(squad)
+}
+
+/// The squads of a saved controller. A parameter that it lacks, because its body had no use for it, gets its default.
+fn frozen(scene: &Scene, blank: Squad, policy: &Policy) -> Result<Vec<Squad>> {
+    let party = &scene.parties[blank.party];
+    let here = |error: Error| error.under("frozen").under(&party.name).under("group");
+    let whole = |member: &Member| member.agents > 0 && member.network.is_some() == policy.controller.has_network();
+    if policy.teams.is_empty() || !policy.teams.iter().all(whole) {
+        return Err(here(Error::input("the saved controller is incomplete").remedy("use an unedited best.json")));
+    }
+    let defaults = parameters::defaults(policy.controller, Build::of(scene, party));
+    let (mut squads, mut first) = (Vec::new(), party.agents.start);
+    for member in policy.teams.iter().cycle().take(MAX_TEAMS + 1) {
+        let end = if policy.teams.len() == 1 { usize::MAX } else { first.saturating_add(member.agents) };
+        let value = |default: &Parameter| {
+            let value = member.parameters.get(&default.name).copied().unwrap_or(default.start);
+            parameters::check(&default.name, value).map(|()| (default.name.clone(), Slot::Fixed(value)))
+        };
+        squads.push(Squad {
+            agents: first..end.min(party.agents.end),
+            network: member.network.clone().map(Slot::Fixed),
+            absent: member.absent.clone(),
+            parameters: defaults.iter().map(value).collect::<Result<_>>().map_err(here)?,
+            ..blank.clone()
+        });
+        first = end;
+        if first >= party.agents.end {
+            break;
+        }
+    }
+    Ok(squads)
+}

@@ -1,0 +1,178 @@
+//! Controllers bound to one scene: which rays are cast, and where each network input comes from.
+
+use std::sync::Arc;
+
+use super::layout::{Slot, Squad};
+use super::senses::{self, Input};
+use crate::body::{Actuators, Body, Fan, Lanes, spans};
+use crate::error::{Error, Result};
+use crate::genome::{Network, Space};
+use crate::geometry::Vec3;
+use crate::scenario::{Navigation, Party, Scene};
+use crate::simd::LANES;
+
+/// The most rays that all agents of a scene cast together.
+const MAX_RAYS: usize = 50_000_000;
+
+/// All about driving a scene's agents that does not depend on the genome's values.
+pub(crate) struct Plan {
+    pub squads: Vec<Squad>,
+    pub fans: Vec<Fan>,
+    /// For each party, its rays, if any are cast.
+    pub optics: Vec<Option<Optics>>,
+    pub(super) wirings: Vec<Wiring>,
+    pub(super) jobs: Vec<Job>,
+    pub(super) navigation: Option<Navigation>,
+}
+
+/// A party's rays among the plan's fans.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Optics {
+    pub fan: usize,
+    /// How many of the fan's first rays are the group's `rays`.
+    pub inputs: usize,
+    /// The ray along the heading, for those who shoot or stop by it.
+    pub ahead: Option<usize>,
+}
+
+/// How one network is connected to one kind of agent.
+pub(super) struct Wiring {
+    pub network: Slot<Arc<Network>>,
+    pub inputs: Vec<Input>,
+    /// Each output that this body uses, with the control that it sets.
+    pub outputs: Vec<(usize, usize)>,
+    pub fan: usize,
+    pub scale: f32,
+    pub actuators: Actuators,
+}
+
+/// One run of a network per decision, for some lanes of a pack.
+pub(super) struct Job {
+    pub wiring: usize,
+    pub pack: usize,
+    pub lanes: Lanes,
+}
+
+impl Plan {
+    /// An error has the key of the group at fault, but no file.
+    pub(crate) fn new(scene: &Scene, squads: Vec<Squad>, space: &Space) -> Result<Self> {
+        let mut plan = Self {
+            squads,
+            fans: Vec::new(),
+            optics: Vec::new(),
+            wirings: Vec::new(),
+            jobs: Vec::new(),
+            navigation: None,
+        };
+        for (index, party) in scene.parties.iter().enumerate() {
+            let offered = senses::offered(scene, party);
+            let mut wirings = Vec::new();
+            for squad in plan.squads.iter().filter(|squad| squad.party == index) {
+                if let Some(network) = &squad.network {
+                    wirings.push((squad.agents.clone(), wire(party, &offered, squad, network, space)?));
+                }
+            }
+            let reads = |test: fn(&Input) -> bool| wirings.iter().any(|(_, wiring)| wiring.inputs.iter().any(test));
+            let sides = reads(|input| matches!(input, Input::Side(_)));
+            let rays = sides || reads(|input| matches!(input, Input::Ray(_))) || scene.spec.options.proximity;
+            let optics = plan.add_fan(scene, party, rays, sides);
+            plan.optics.push(optics);
+            for (agents, wiring) in wirings {
+                plan.add_jobs(agents, Wiring { fan: optics.map_or(0, |optics| optics.fan), ..wiring });
+            }
+        }
+        if plan.fans.iter().map(|fan| fan.directions.len()).sum::<usize>() * scene.agents() > MAX_RAYS {
+            return Err(Error::setting("group", format!("agents times rays are past the limit of {MAX_RAYS}"))
+                .remedy("use fewer rays, or the same rays for all groups"));
+        }
+        let routed =
+            plan.wirings.iter().any(|wiring| wiring.inputs.iter().any(|input| matches!(input, Input::Route(_))));
+        if routed || plan.squads.iter().any(|squad| squad.kind.has_parameters()) {
+            plan.navigation = Some(Navigation::new(scene)?);
+        }
+        Ok(plan)
+    }
+
+    /// Gives a party the rays that it needs, sharing a fan with an earlier party where they are the same.
+    fn add_fan(&mut self, scene: &Scene, party: &Party, rays: bool, sides: bool) -> Option<Optics> {
+        let mut directions: Vec<Vec3> = senses::rays(party).into_iter().filter(|_| rays).map(|ray| ray.1).collect();
+        let inputs = directions.len();
+        let armed = party.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
+        let ahead = (armed || party.spec.body == Body::Mouse).then(|| {
+            let forward = Vec3::new(1.0, 0.0, 0.0);
+            directions.iter().position(|&direction| direction == forward).unwrap_or_else(|| {
+                directions.push(forward);
+                inputs
+            })
+        });
+        if directions.is_empty() || party.agents.is_empty() {
+            return None;
+        }
+        let (range, identify) = (party.spec.ray_range as f32, sides || armed);
+        let same = |fan: &Fan| fan.directions == directions && fan.range == range && fan.identify == identify;
+        let fan = self.fans.iter().position(same).unwrap_or_else(|| {
+            self.fans.push(Fan { directions, range, identify, members: vec![0; scene.agents().div_ceil(LANES)] });
+            self.fans.len() - 1
+        });
+        spans(party.agents.clone()).for_each(|(pack, lanes)| self.fans[fan].members[pack] |= lanes);
+        Some(Optics { fan, inputs, ahead })
+    }
+
+    /// Neighbouring groups that are wired alike run together.
+    fn add_jobs(&mut self, agents: std::ops::Range<usize>, wiring: Wiring) {
+        if !self.wirings.last().is_some_and(|last| last.is_like(&wiring)) {
+            self.wirings.push(wiring);
+        }
+        let wiring = self.wirings.len() - 1;
+        for (pack, lanes) in spans(agents) {
+            match self.jobs.last_mut() {
+                Some(last) if last.wiring == wiring && last.pack == pack => last.lanes |= lanes,
+                _ => self.jobs.push(Job { wiring, pack, lanes }),
+            }
+        }
+    }
+}
+
+impl Wiring {
+    fn is_like(&self, other: &Self) -> bool {
+        matches!((&self.network, &other.network), (Slot::Gene(a), Slot::Gene(b)) if a == b)
+            && (&self.inputs, &self.outputs, self.fan, self.scale)
+                == (&other.inputs, &other.outputs, other.fan, other.scale)
+            && self.actuators == other.actuators
+    }
+}
+
+/// Connects a network by the names of its inputs and outputs, so that a saved one works wherever they exist.
+fn wire(
+    party: &Party,
+    offered: &indexmap::IndexMap<String, Input>,
+    squad: &Squad,
+    network: &Slot<Arc<Network>>,
+    space: &Space,
+) -> Result<Wiring> {
+    let (inputs, outputs) = match network {
+        Slot::Gene(index) => (&space.networks[*index].inputs[..], &space.networks[*index].outputs[..]),
+        Slot::Fixed(network) => (network.inputs(), network.outputs()),
+    };
+    let misfit = |message: String| {
+        let remedy = "use a network that was evolved for the same body, rays and kind of goal";
+        Error::setting(&party.name, message).under("group").remedy(remedy)
+    };
+    let input = |name: &String| match offered.get(name) {
+        _ if squad.absent.contains(name) => Ok(Input::Absent),
+        Some(&input) => Ok(input),
+        None => Err(misfit(format!("the saved network reads `{name}`, which this group cannot sense"))),
+    };
+    let output = |&(name, control): &(&str, usize)| {
+        let output = outputs.iter().position(|output| output == name).map(|output| (output, control));
+        output.ok_or_else(|| misfit(format!("the saved network has no output `{name}`, which this body needs")))
+    };
+    Ok(Wiring {
+        network: network.clone(),
+        inputs: inputs.iter().map(input).collect::<Result<_>>()?,
+        outputs: party.spec.body.controls().iter().map(output).collect::<Result<_>>()?,
+        fan: 0,
+        scale: party.spec.sense_scale as f32,
+        actuators: party.actuators,
+    })
+}

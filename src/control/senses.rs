@@ -1,0 +1,125 @@
+//! The named inputs that a group offers to networks.
+
+use crate::error::{Error, Result, unknown_name};
+use crate::geometry::Vec3;
+use crate::scenario::{Figure, Party, Scene, direction};
+
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Where an input's value comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Input {
+    Ray(usize),
+    /// What a ray meets: 1 for an enemy, -1 for a friend, else 0.
+    Side(usize),
+    Position(usize),
+    Velocity(usize),
+    Speed,
+    /// Signed, for bodies that turn about one axis.
+    Spin,
+    TurnRate,
+    /// An end of the goal line, and an axis.
+    Goal(usize, usize),
+    /// The direction of the route's next point along the body's three axes, then its distance.
+    Route(usize),
+    Time,
+    /// The centroid of a party, and an axis.
+    Centroid(usize, usize),
+    Member(usize),
+    /// An input that only other groups of the team have. It reads 0.
+    Absent,
+}
+
+/// A party's rays: the angles that name each, and its direction along forward, left and forward x left.
+pub(super) fn rays(party: &Party) -> Vec<(String, Vec3)> {
+    let angles = &party.spec.rays;
+    let label = |angle: f64| ((angle * 10.0).round() / 10.0 + 0.0).to_string();
+    if !party.spec.body.flies() {
+        return angles.iter().map(|&angle| (label(angle), direction(angle).with_z(0.0))).collect();
+    }
+    let slope = |angle: f64| libm::tan(angle.to_radians()) as f32;
+    let pairs = angles.iter().flat_map(|&a| angles.iter().map(move |&b| (a, b)));
+    pairs
+        .map(|(a, b)| (format!("{},{}", label(a), label(b)), Vec3::new(1.0, slope(a), slope(b)).unit_or_zero()))
+        .collect()
+}
+
+/// The names that a group's `senses` may hold.
+fn sense_names(scene: &Scene) -> Vec<String> {
+    let plain = ["rays", "ray_sides", "position", "velocity", "speed", "turn_rate", "goal", "route", "time"];
+    let of_groups =
+        scene.parties.iter().flat_map(|party| ["position_of", "member_of"].map(|s| format!("{s}.{}", party.name)));
+    plain.map(str::to_owned).into_iter().chain(of_groups).collect()
+}
+
+/// The inputs of one sense. A group without a goal has none for `goal` and `route`.
+fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, Input)>> {
+    let flies = party.spec.body.flies();
+    let axes = |name: &dyn Fn(&str) -> String, input: &dyn Fn(usize) -> Input| -> Vec<(String, Input)> {
+        (0..if flies { 3 } else { 2 }).map(|axis| (name(AXES[axis]), input(axis))).collect()
+    };
+    let per_ray = |prefix: &str, input: fn(usize) -> Input| {
+        rays(party).iter().enumerate().map(|(ray, (angles, _))| (format!("{prefix}({angles})"), input(ray))).collect()
+    };
+    let one = |name: &str, input: Input| vec![(name.to_owned(), input)];
+    let has_goal = party.goal.is_some() || party.start.is_none();
+    Some(match sense {
+        "rays" => per_ray("ray", Input::Ray),
+        "ray_sides" => per_ray("side", Input::Side),
+        "position" => axes(&str::to_owned, &Input::Position),
+        "velocity" => axes(&|axis| format!("v{axis}"), &Input::Velocity),
+        "speed" => one("speed", Input::Speed),
+        "turn_rate" if flies || party.spec.body == crate::body::Body::Pedestrian => {
+            one("abs_turn_rate", Input::TurnRate)
+        }
+        "turn_rate" => one("turn_rate", Input::Spin),
+        "time" => one("time", Input::Time),
+        "goal" | "route" if !has_goal => Vec::new(),
+        "goal" if matches!(party.goal, Some(Figure::Lines(_))) => {
+            let ends = [(0, 0), (0, 1), (1, 0), (1, 1)];
+            ends.map(|(end, axis)| (format!("goal_{}{end}", AXES[axis]), Input::Goal(end, axis))).into()
+        }
+        "goal" => axes(&|axis| format!("goal_{axis}"), &|axis| Input::Goal(0, axis)),
+        "route" => {
+            let parts = ["route_ahead", "route_left", "route_up", "route_distance"].into_iter().enumerate();
+            parts
+                .filter(|part| flies || part.0 != 2)
+                .map(|(part, name)| (name.to_owned(), Input::Route(part)))
+                .collect()
+        }
+        _ => {
+            let (sense, group) = sense.split_once('.')?;
+            let other = scene.parties.iter().position(|party| party.name == group)?;
+            match sense {
+                "position_of" => axes(&|axis| format!("{axis}_of({group})"), &|axis| Input::Centroid(other, axis)),
+                "member_of" => one(&format!("in({group})"), Input::Member(other)),
+                _ => return None,
+            }
+        }
+    })
+}
+
+/// The names of the inputs that a new network of this party gets, in order. An error is under the party's key.
+pub(super) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
+    let here = |error: Error| error.under("senses").under(&party.name).under("group");
+    let mut names = indexmap::IndexSet::new();
+    for (index, sense) in party.spec.senses.iter().enumerate() {
+        let inputs = inputs_of(scene, party, sense);
+        for (name, _) in inputs.ok_or_else(|| here(unknown_name("sense", sense, sense_names(scene)).under(index)))? {
+            if let Some(twice) = names.replace(name) {
+                return Err(here(
+                    Error::input(format!("the input `{twice}` comes twice")).remedy("list each sense and ray once"),
+                ));
+            }
+        }
+    }
+    if names.is_empty() {
+        return Err(here(Error::input("a network needs at least one input").remedy("list a sense, such as \"rays\"")));
+    }
+    Ok(names.into_iter().collect())
+}
+
+/// Every input that this party can give, whatever its `senses` choose.
+pub(super) fn offered(scene: &Scene, party: &Party) -> indexmap::IndexMap<String, Input> {
+    sense_names(scene).iter().filter_map(|sense| inputs_of(scene, party, sense)).flatten().collect()
+}

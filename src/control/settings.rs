@@ -1,0 +1,154 @@
+//! The kinds of controller, and their `[controller.NAME]` tables.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::parameters;
+use crate::error::{Error, Result, unknown_name};
+use crate::genome::{Activation, ParameterSpec, Shape};
+use crate::scenario::Teams;
+use crate::settings::{Document, decode, lookup, merge};
+
+/// How many controllers may stand on each other through `base`.
+const MAX_BASES: usize = 16;
+
+/// A built-in controller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Kind {
+    Network,
+    Orca,
+}
+
+impl Kind {
+    pub(crate) const ALL: [Self; 2] = [Self::Network, Self::Orca];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Network => "network",
+            Self::Orca => "orca",
+        }
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Network => "A neural network from the agent's senses to its controls",
+            Self::Orca => "Follows a route and avoids collisions by ORCA; its parameters are tuned",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    pub(super) fn has_network(self) -> bool {
+        self == Self::Network
+    }
+
+    pub(super) fn has_parameters(self) -> bool {
+        self != Self::Network
+    }
+}
+
+/// The settings of a controller.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "Controller")]
+pub(crate) struct Settings {
+    /// The controller of which this is a variant: a built-in one, or another table.
+    #[schemars(with = "String")]
+    pub base: Kind,
+    /// Who shares a network or a set of parameters. Default: as the scenario says.
+    pub teams: Option<Teams>,
+    /// The sizes of a network's hidden layers. Default: [6].
+    pub hidden: Option<Vec<usize>>,
+    /// The activation of a network's hidden nodes. Default: "sigmoid".
+    pub activation: Option<Activation>,
+    /// Whether a network's nodes have a bias. Default: true.
+    pub bias: Option<bool>,
+    /// Whether a network remembers its previous decision. Default: false.
+    pub recurrent: Option<bool>,
+    /// A number fixes a parameter, and a table changes its range. `"TEAM.NAME"` does so for one team.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub parameters: IndexMap<String, ParameterSpec>,
+}
+
+impl Settings {
+    /// The controller that an experiment means by `name`: a built-in one or a `[controller.NAME]` table.
+    ///
+    /// An unknown name gives an error without a file, for the caller to place.
+    pub(crate) fn named(experiment: &Document, name: &str) -> Result<Self> {
+        let table = stacked(experiment, name, 0)?;
+        let settled = decode::<Self>(table).and_then(|mut settings| settings.settle().map(|()| settings));
+        settled.map_err(|error| experiment.locate(error.under(name).under("controller")))
+    }
+
+    /// Fills in the defaults, and checks all that does not depend on a scenario.
+    pub(crate) fn settle(&mut self) -> Result<()> {
+        let kind = self.base;
+        if kind.has_network() {
+            self.hidden.get_or_insert_with(|| vec![6]);
+            self.activation.get_or_insert(Activation::Sigmoid);
+            self.bias.get_or_insert(true);
+            self.recurrent.get_or_insert(false);
+            self.shape("any", vec!["input".to_owned()], vec!["output".to_owned()]).validate()?;
+        } else {
+            let given =
+                [self.hidden.is_some(), self.activation.is_some(), self.bias.is_some(), self.recurrent.is_some()];
+            if let Some((key, _)) = ["hidden", "activation", "bias", "recurrent"].iter().zip(given).find(|key| key.1) {
+                return Err(Error::setting(key, format!("`{}` has no network", kind.name())).remedy("remove it"));
+            }
+        }
+        let known = parameters::names(kind);
+        for key in self.parameters.keys() {
+            let name = key.rsplit('.').next().unwrap_or(key);
+            if !known.iter().any(|known| known == name) {
+                return Err(unknown_name("parameter", name, known).under(key).under("parameters"));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn shape(&self, name: &str, inputs: Vec<String>, outputs: Vec<String>) -> Shape {
+        Shape::new(name, inputs, outputs)
+            .hidden(self.hidden.iter().flatten().copied())
+            .activation(self.activation.unwrap_or(Activation::Sigmoid))
+            .bias(self.bias.unwrap_or(true))
+            .recurrent(self.recurrent.unwrap_or(false))
+    }
+}
+
+/// The table of `name` over those of its bases, with `base` naming the built-in controller at the bottom.
+fn stacked(experiment: &Document, name: &str, depth: usize) -> Result<Table> {
+    let here = |error: Error| experiment.locate(error.under(name).under("controller"));
+    let own = lookup(&experiment.table, &["controller", name]).map(|own| decode::<Table>(own.clone()));
+    let own = own.transpose().map_err(here)?;
+    let base = own.as_ref().and_then(|own| own.get("base")).map(|base| decode::<String>(base.clone()));
+    let base = base.transpose().map_err(|error| here(error.under("base")))?.filter(|base| base != name);
+    let mut table = match (Kind::named(name), base) {
+        (Some(_), None) => Table::from_iter([("base".to_owned(), name.into())]),
+        (Some(_), Some(_)) => {
+            return Err(here(
+                Error::setting("base", "a built-in controller has none").remedy("name your variant differently"),
+            ));
+        }
+        (None, Some(_)) if depth >= MAX_BASES => {
+            let error = Error::setting("base", format!("the chain of bases is past the limit of {MAX_BASES}"));
+            return Err(here(error.remedy("check that no controller is its own base")));
+        }
+        (None, Some(base)) => stacked(experiment, &base, depth + 1).map_err(|error| here(error.under("base")))?,
+        (None, None) => {
+            let tables = experiment.table.get("controller").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+            let variants = tables.map(String::as_str).filter(|&table| table != name && Kind::named(table).is_none());
+            let error = unknown_name("controller", name, Kind::ALL.map(Kind::name).into_iter().chain(variants));
+            let remedy = "correct the name, or make a variant by adding a base, such as `base = \"network\"`";
+            return Err(if own.is_some() { here(error.remedy(remedy)) } else { error });
+        }
+    };
+    let mut own = own.unwrap_or_default();
+    own.remove("base");
+    merge(&mut table, own);
+    Ok(table)
+}

@@ -1,0 +1,163 @@
+//! `best.json`: a controller with all that is needed to run it again.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+
+use super::setup::Setup;
+use crate::body::Body;
+use crate::control::{Kind, Member, Policy};
+use crate::error::{Error, Result, unknown_name};
+use crate::genome::Network;
+use crate::scenario::Group;
+
+pub(super) const FORMAT: &str = "evocrowd-champion";
+pub(super) const VERSION: u32 = 1;
+
+/// The content of a `best.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Champion {
+    pub format: String,
+    pub version: u32,
+    /// The release that wrote it.
+    pub program: String,
+    pub numerics: u32,
+    /// The mean over `seeds`.
+    pub fitness: f64,
+    pub objectives: IndexMap<String, f64>,
+    /// The first episode that it was trained on.
+    pub seed: u64,
+    /// All episodes that it was trained on.
+    pub seeds: Vec<u64>,
+    /// In real units, the fixed ones included.
+    pub parameters: IndexMap<String, f64>,
+    pub networks: Vec<Network>,
+    /// Who uses which of them.
+    pub teams: Vec<Team>,
+    #[serde(flatten, serialize_with = "without_nulls")]
+    pub setup: Setup,
+}
+
+/// Agents of one group that share a network and parameters. A group's teams are listed in the order of its agents.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Team {
+    pub scenario: String,
+    pub group: String,
+    pub body: Body,
+    pub agents: usize,
+    pub controller: Kind,
+    /// Its place in `networks`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub network: Option<usize>,
+    /// The network's inputs that read 0 for this team.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub absent: Vec<String>,
+    /// Its parameters are those whose names are this, followed by a name without a dot.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub prefix: String,
+}
+
+/// Leaves out the keys that are not set.
+fn without_nulls<S: Serializer>(setup: &Setup, serializer: S) -> Result<S::Ok, S::Error> {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Object(keys) => keys.retain(|_, value| {
+                prune(value);
+                !value.is_null()
+            }),
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(setup).map_err(serde::ser::Error::custom)?;
+    prune(&mut value);
+    value.serialize(serializer)
+}
+
+impl Champion {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        Self::parse(&crate::text::read(path)?).map_err(|error| error.in_file(path))
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: Option<String>,
+            version: Option<u32>,
+        }
+        let remedy = "give an unedited best.json from a result folder";
+        let broken = |cause: serde_json::Error| {
+            Error::input(format!("this is not a whole best.json: {cause}")).at_line(cause.line().max(1)).remedy(remedy)
+        };
+        match serde_json::from_str(text).map_err(broken)? {
+            Header { format, .. } if format.as_deref() != Some(FORMAT) => {
+                Err(Error::input("this is no best.json").remedy(remedy))
+            }
+            Header { version: Some(version), .. } if version > VERSION => {
+                Err(Error::input(format!("it has format version {version}, and this release reads up to {VERSION}"))
+                    .remedy("update evocrowd"))
+            }
+            _ => {
+                let mut champion: Self = serde_json::from_str(text).map_err(broken)?;
+                champion.setup.settle().map(|()| champion)
+            }
+        }
+    }
+
+    /// The controller for the group `name` of another scenario: that of the group that it asks for, or of the one
+    /// with its name, or the one that all groups with its body share.
+    pub(super) fn policy(&self, name: &str, group: &Group) -> Result<Policy> {
+        let mut saved: IndexMap<&str, (Body, Policy)> = IndexMap::new();
+        for (scenario, spec) in self.setup.specs() {
+            for (name, group) in &spec.group {
+                if let Some(policy) = self.policy_of(scenario, name) {
+                    saved.entry(name).or_insert((group.body, policy));
+                }
+            }
+        }
+        if let Some(wanted) = &group.frozen_group {
+            let found = saved.get(wanted.as_str()).map(|(_, policy)| policy.clone());
+            return found.ok_or_else(|| unknown_name("group of the saved controller", wanted, saved.keys()));
+        }
+        let mut fitting = saved.iter().filter(|(_, (body, _))| *body == group.body);
+        if let Some((_, (_, policy))) = fitting.clone().find(|(own, _)| **own == name) {
+            return Ok(policy.clone());
+        }
+        let Some((_, (_, first))) = fitting.next() else {
+            return Err(Error::input(format!("the saved controller drives no {}", group.body.name()))
+                .remedy("use one that was evolved for this body"));
+        };
+        let is_shared = |other: &Policy| match (&first.teams[..], &other.teams[..]) {
+            ([a], [b]) => (&a.network, &a.parameters) == (&b.network, &b.parameters),
+            _ => false,
+        };
+        if fitting.all(|(_, (_, other))| is_shared(other)) {
+            return Ok(first.clone());
+        }
+        let names = saved.keys().copied().collect::<Vec<_>>().join(", ");
+        Err(Error::input(format!("the saved groups ({names}) have different controllers, and none is named `{name}`"))
+            .remedy("name the group like one of them, or choose one with `frozen` and `frozen_group`"))
+    }
+
+    fn policy_of(&self, scenario: &str, group: &str) -> Option<Policy> {
+        let teams = || self.teams.iter().filter(|team| team.scenario == scenario && team.group == group);
+        let member = |team: &Team| {
+            let own = |(name, &value): (&String, &f64)| {
+                Some((name.strip_prefix(&team.prefix).filter(|rest| !rest.contains('.'))?.to_owned(), value))
+            };
+            Member {
+                agents: team.agents,
+                network: team.network.and_then(|index| self.networks.get(index)).cloned().map(Arc::new),
+                absent: team.absent.clone(),
+                parameters: self.parameters.iter().filter_map(own).collect(),
+            }
+        };
+        match teams().next() {
+            Some(first) => Some(Policy { controller: first.controller, teams: teams().map(member).collect() }),
+            None => self.setup.frozen.get(scenario)?.get(group).cloned(),
+        }
+    }
+}

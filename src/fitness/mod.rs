@@ -1,0 +1,26 @@
+//! From a genome to weighted objectives: the one place where the simulation meets the detector.
+
+mod champion;
+mod part;
+mod problem;
+mod setup;
+mod simulation;
+
+pub(crate) use champion::Champion;
+pub(crate) use problem::{Outcome, Problem};
+pub(crate) use setup::Setup;
+pub use simulation::{Simulated, Simulation, SimulationBuilder};
+
+use crate::random::derive_seed;
+
+/// The version of all that decides a run's numbers: the simulation, the detector, the algorithms and their defaults.
+/// It rises with any release that changes one bit of them, so that unlike runs are never mixed in silence.
+pub(crate) const NUMERICS: u32 = 1;
+
+/// The episodes on which champions are scored afresh. They are the same for every run, and no search sees them.
+pub(crate) fn fresh_seeds() -> [u64; 5] {
+    std::array::from_fn(|index| derive_seed(0, &["fresh"], index as u64))
+}
+
+#[cfg(test)]
+mod tests;

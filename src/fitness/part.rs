@@ -1,0 +1,185 @@
+//! One scenario of a problem: its scene, its reference, and the objectives of one episode.
+
+use rayon::prelude::*;
+
+use super::setup::Setup;
+use crate::anomaly::Detector;
+use crate::control::{Driver, Plan, layout};
+use crate::error::{Error, Result};
+use crate::genome::Genome;
+use crate::random::derive_seed;
+use crate::scenario::{COMPARISONS, Scene, Spec};
+use crate::sim::{self, Detail, Meter, Playback};
+use crate::trajectory::{Track, Tracks};
+
+/// A simulated reference has about this many agents in all, in at least so many episodes.
+const REFERENCE_AGENTS: usize = 200;
+const REFERENCE_STARTS: usize = 5;
+/// The most positions in a simulated reference.
+const MAX_REFERENCE_SAMPLES: usize = 20_000_000;
+
+/// One number about an episode.
+pub(super) struct Term {
+    pub name: String,
+    pub weight: f64,
+    /// Its weight in the fitness that the threshold is judged on.
+    pub task_weight: f64,
+    /// Whether results show it. The outlier rates are shown even when they weigh nothing.
+    pub shown: bool,
+}
+
+/// What simulated tracks are compared with.
+pub(super) struct Reference {
+    pub detector: Detector,
+    /// The mean time that its agents are in view.
+    travel_time: f64,
+    pub synthetic: bool,
+}
+
+pub(super) struct Part {
+    pub name: String,
+    pub scene: Scene,
+    pub plan: Plan,
+    /// In the order of the scenario's weights.
+    pub terms: Vec<Term>,
+    /// One for each term that is no comparison with the reference.
+    meters: Vec<Meter>,
+    pub reference: Option<Reference>,
+}
+
+/// A scene, with the recording that it replays.
+pub(super) fn stage(spec: &Spec) -> Result<(Scene, Option<Tracks>)> {
+    let recording =
+        spec.replay.as_ref().map(|source| source.load().map_err(|error| error.under("replay"))).transpose()?;
+    Ok((Scene::new(spec, recording.as_ref())?, recording))
+}
+
+impl Part {
+    pub(super) fn new(setup: &Setup, name: &str, scene: Scene, plan: Plan, recording: Option<Tracks>) -> Result<Self> {
+        let reference = reference(setup, &scene, recording)?;
+        let terms = terms(&scene.spec, reference.is_some());
+        let meter = |term: &Term| {
+            let objective = scene.spec.objective.get(&term.name).ok_or_else(|| Error::input("it has no definition"));
+            objective
+                .and_then(|objective| Meter::new(&scene, objective))
+                .map_err(|error| error.under(&term.name).under("objective"))
+        };
+        let meters = terms.iter().filter(|term| !term.is_comparison()).map(meter).collect::<Result<_>>()?;
+        Ok(Self { name: name.to_owned(), scene, plan, terms, meters, reference })
+    }
+
+    /// Plays one episode, and returns the value of each term. Unless `all`, one that weighs nothing may be NaN.
+    pub(super) fn play(
+        &self,
+        genome: &Genome,
+        seed: u64,
+        all: bool,
+        record: Option<Detail>,
+    ) -> Result<(Vec<f64>, Option<Playback>)> {
+        let wants = |name: &str| self.terms.iter().any(|term| term.name == name && (all || term.weight != 0.0));
+        let reference = self.reference.as_ref().filter(|_| COMPARISONS.into_iter().any(wants));
+        let record = record.or(reference.map(|_| Detail::Positions));
+        let episode = sim::run(&self.scene, &self.plan, genome, seed, &self.meters, record)?;
+        let compared = reference.zip(episode.playback.as_ref()).map(|(reference, Playback { tracks, .. })| {
+            // In a replay, only the recorded people have a travel time to match.
+            let replayed = self.scene.replay.as_ref().map(|_| self.scene.party_index(self.scene.replayed().start));
+            let travellers = tracks.tracks.iter().filter(|track| replayed.is_none_or(|group| track.group == group));
+            reference.compare(tracks, mean_travel_time(travellers), wants)
+        });
+        let mut measured = episode.values.into_iter();
+        let value = |term: &Term| match COMPARISONS.iter().position(|&name| name == term.name) {
+            Some(index) => compared.map(|values| values[index]),
+            None => measured.next(),
+        };
+        Ok((self.terms.iter().map(value).map(|value| value.unwrap_or(f64::NAN)).collect(), episode.playback))
+    }
+}
+
+impl Term {
+    fn is_comparison(&self) -> bool {
+        COMPARISONS.contains(&self.name.as_str())
+    }
+}
+
+impl Reference {
+    fn fit(episodes: &[Tracks], spec: &Spec, synthetic: bool) -> Result<Self> {
+        let detector = Detector::fit(episodes, &spec.detector.clone().unwrap_or_default())?;
+        Ok(Self {
+            detector,
+            travel_time: mean_travel_time(episodes.iter().flat_map(|episode| &episode.tracks)),
+            synthetic,
+        })
+    }
+
+    /// The values of [`COMPARISONS`]. One that is not wanted may be NaN.
+    fn compare(&self, tracks: &Tracks, travel_time: f64, wants: impl Fn(&str) -> bool) -> [f64; 4] {
+        let [outliers, missing, distance, _] = COMPARISONS.map(wants);
+        let rates = if distance {
+            Some(self.detector.rates_with_distance(tracks))
+        } else {
+            (outliers || missing).then(|| self.detector.rates(tracks))
+        };
+        let [outlier_rate, missing_rate, distance] = rates.map_or([f64::NAN; 3], |rates| {
+            [rates.outlier_rate, rates.missing_rate, rates.outlier_distance.unwrap_or(f64::NAN)]
+        });
+        [outlier_rate, missing_rate, distance, libm::log(travel_time / self.travel_time).abs()]
+    }
+}
+
+fn mean_travel_time<'a>(tracks: impl Iterator<Item = &'a Track>) -> f64 {
+    let durations = tracks.filter_map(|track| Some(track.times.last()? - track.times.first()?));
+    let (sum, count) = durations.fold((0.0, 0.0), |(sum, count), duration| (sum + duration, count + 1.0));
+    sum / count
+}
+
+fn terms(spec: &Spec, has_reference: bool) -> Vec<Term> {
+    let names: indexmap::IndexSet<&String> = spec.objectives.keys().chain(spec.threshold_weights.keys()).collect();
+    let term = |name: &String| {
+        let weight = spec.objectives.get(name).copied().unwrap_or(0.0);
+        let task_weight = match spec.threshold {
+            Some(_) => spec.threshold_weights.get(name).copied().unwrap_or(0.0),
+            None if COMPARISONS.contains(&name.as_str()) => 0.0,
+            None => weight,
+        };
+        let shown = weight != 0.0 || (has_reference && COMPARISONS[..2].contains(&name.as_str()));
+        (shown || task_weight != 0.0).then(|| Term { name: name.clone(), weight, task_weight, shown })
+    };
+    names.into_iter().filter_map(term).collect()
+}
+
+fn reference(setup: &Setup, scene: &Scene, recording: Option<Tracks>) -> Result<Option<Reference>> {
+    let spec = &scene.spec;
+    let Some(keys) = &spec.reference else {
+        let fitted = recording.map(|tracks| Reference::fit(&[tracks], spec, false));
+        return fitted.transpose().map_err(|error| error.under("replay"));
+    };
+    let episodes = match &keys.simulate {
+        Some(controller) => simulate(setup, scene, controller, keys.starts),
+        None => keys.source().load().map(|tracks| vec![tracks]).map_err(|error| error.under("reference")),
+    }?;
+    Reference::fit(&episodes, spec, keys.simulate.is_some()).map(Some).map_err(|error| error.under("reference"))
+}
+
+/// Episodes in which `controller`, at its defaults, drives every group.
+fn simulate(setup: &Setup, scene: &Scene, controller: &str, starts: Option<usize>) -> Result<Vec<Tracks>> {
+    let (name, settings) = setup.controller(controller)?;
+    let drivers = vec![Driver::Default(name, settings); scene.parties.len()];
+    let (space, mut squads) = layout(&[(scene, drivers)], |_, error| error)?;
+    let (plan, genome) = (Plan::new(scene, squads.remove(0), &space)?, space.default_genome());
+    let starts = starts.unwrap_or(REFERENCE_AGENTS.div_ceil(scene.agents()).max(REFERENCE_STARTS));
+    let episode = |start: usize| {
+        let seed = derive_seed(scene.spec.seed, &["reference"], start as u64);
+        let playback = sim::run(scene, &plan, &genome, seed, &[], Some(Detail::Positions))?.playback;
+        Ok(Tracks { geometry: scene.floor_plan(), ..playback.map(|playback| playback.tracks).unwrap_or_default() })
+    };
+    let first: Tracks = episode(0)?;
+    if first.tracks.iter().map(|track| track.times.len()).sum::<usize>() * starts > MAX_REFERENCE_SAMPLES {
+        return Err(Error::setting(
+            "reference",
+            format!("its tracks are past the limit of {MAX_REFERENCE_SAMPLES} positions"),
+        )
+        .remedy("lower `starts`"));
+    }
+    let later: Vec<Result<Tracks>> = (1..starts).into_par_iter().map(episode).collect();
+    std::iter::once(Ok(first)).chain(later).collect()
+}

@@ -1,0 +1,254 @@
+//! A setup made ready to score genomes, from any number of threads.
+
+use std::sync::OnceLock;
+
+use indexmap::IndexMap;
+
+use super::NUMERICS;
+use super::champion::{self, Champion, Team};
+use super::part::{Part, stage};
+use super::setup::Setup;
+use crate::anomaly::Rates;
+use crate::control::{Plan, Slot, Squad, layout};
+use crate::error::{Error, Result};
+use crate::genome::{Genome, Score, Space};
+use crate::random::derive_seed;
+use crate::sim::{Detail, Playback};
+
+/// What a genome scores: means over the seeds, and over the parts of a combination.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Outcome {
+    pub fitness: f64,
+    /// The fitness that the threshold is judged on: the scenario's own weights, without the reference's terms.
+    pub task_fitness: f64,
+    /// Unweighted, in the order of [`Problem::objectives`].
+    pub objectives: Vec<f64>,
+}
+
+pub(crate) struct Problem {
+    pub(super) setup: Setup,
+    space: Space,
+    pub(super) parts: Vec<Part>,
+    objectives: Vec<(String, f64)>,
+    /// For each part, the place of each of its terms among the objectives.
+    columns: Vec<Vec<Option<usize>>>,
+    /// How many parts have each objective.
+    shares: Vec<f64>,
+    notes: Vec<String>,
+    floor: OnceLock<Option<Rates>>,
+}
+
+impl Problem {
+    /// Reads the recordings, lays out the genome and fits the detectors.
+    pub(crate) fn new(setup: &Setup) -> Result<Self> {
+        let located = |index: usize| move |error: Error| setup.locate(index, error);
+        let staged = setup.specs().enumerate().map(|(index, (_, spec))| stage(spec).map_err(located(index)));
+        let staged: Vec<_> = staged.collect::<Result<_>>()?;
+        let driven =
+            setup.specs().zip(&staged).map(|((name, spec), (scene, _))| Ok((scene, setup.drivers(name, spec)?)));
+        let (mut space, squads) =
+            layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
+        space.validate().map_err(|error| located(0)(error.under(&setup.controller_name).under("controller")))?;
+
+        let mut parts = Vec::new();
+        for (index, (((name, _), (scene, recording)), squads)) in setup.specs().zip(staged).zip(squads).enumerate() {
+            let part =
+                Plan::new(&scene, squads, &space).and_then(|plan| Part::new(setup, name, scene, plan, recording));
+            parts.push(part.map_err(located(index))?);
+        }
+        let mut shown: IndexMap<&str, (f64, f64)> = IndexMap::new();
+        for term in parts.iter().flat_map(|part| &part.terms).filter(|term| term.shown) {
+            let (weights, count) = shown.entry(&term.name).or_default();
+            (*weights, *count) = (*weights + term.weight, *count + 1.0);
+        }
+        let column = |name: &str, is_shown: bool| shown.get_index_of(name).filter(|_| is_shown);
+        let columns =
+            parts.iter().map(|part| part.terms.iter().map(|term| column(&term.name, term.shown)).collect()).collect();
+        let objectives: Vec<(String, f64)> =
+            shown.iter().map(|(&name, &(weights, _))| (name.to_owned(), weights / parts.len() as f64)).collect();
+        let shares = shown.values().map(|&(_, count)| count).collect();
+        space.objectives = objectives.iter().filter(|pair| pair.1 != 0.0).map(|pair| pair.0.clone()).collect();
+        let notes = notes(setup, &parts, &space);
+        Ok(Self { setup: setup.clone(), space, parts, objectives, columns, shares, notes, floor: OnceLock::new() })
+    }
+
+    pub(crate) fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// The objectives that results show, with their weights.
+    pub(crate) fn objectives(&self) -> &[(String, f64)] {
+        &self.objectives
+    }
+
+    /// What the user should know about how the scenario was taken.
+    pub(crate) fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The episodes of one evaluation. The first is the scenario's own.
+    pub(crate) fn training_seeds(&self, repeats: usize) -> Vec<u64> {
+        let own = self.setup.scenario.seed;
+        (0..repeats as u64)
+            .map(|repeat| if repeat == 0 { own } else { derive_seed(own, &["repeat"], repeat) })
+            .collect()
+    }
+
+    /// Scores a genome of [`Self::space`] for a search. An objective that weighs nothing may be NaN.
+    pub(crate) fn evaluate(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
+        Ok(self.play(genome, seeds, false, None)?.0)
+    }
+
+    /// Like [`Self::evaluate`], with every objective.
+    pub(crate) fn assess(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
+        Ok(self.play(genome, seeds, true, None)?.0)
+    }
+
+    /// Assesses one episode, and records it in each part.
+    pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
+        self.play(genome, &[seed], true, Some(Detail::Everything))
+    }
+
+    fn play(
+        &self,
+        genome: &Genome,
+        seeds: &[u64],
+        all: bool,
+        record: Option<Detail>,
+    ) -> Result<(Outcome, Vec<Playback>)> {
+        let mut total = Outcome { fitness: 0.0, task_fitness: 0.0, objectives: vec![0.0; self.objectives.len()] };
+        let mut playbacks = Vec::new();
+        for &seed in seeds {
+            for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
+                let (values, playback) =
+                    part.play(genome, seed, all, record).map_err(|error| self.setup.locate(index, error))?;
+                for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
+                    let weighted = |weight: f64| if weight == 0.0 { 0.0 } else { weight * value };
+                    total.fitness += weighted(term.weight);
+                    total.task_fitness += weighted(term.task_weight);
+                    if let Some(column) = *column {
+                        total.objectives[column] += value;
+                    }
+                }
+                playbacks.extend(playback.filter(|_| record.is_some()));
+            }
+        }
+        let episodes = (seeds.len() * self.parts.len()) as f64;
+        total.fitness /= episodes;
+        total.task_fitness /= episodes;
+        total.objectives.iter_mut().zip(&self.shares).for_each(|(sum, parts)| *sum /= parts * seeds.len() as f64);
+        Ok((total, playbacks))
+    }
+
+    /// What a search is told.
+    pub(crate) fn score(&self, outcome: &Outcome) -> Score {
+        let weighed = self.objectives.iter().zip(&outcome.objectives).filter(|((_, weight), _)| *weight != 0.0);
+        Score { fitness: outcome.fitness, objectives: weighed.map(|((_, weight), value)| weight * value).collect() }
+    }
+
+    /// The rates of half the reference against its other half: the mean over the parts that have one.
+    pub(crate) fn floor(&self) -> Option<Rates> {
+        *self.floor.get_or_init(|| {
+            let references = self.parts.iter().filter_map(|part| part.reference.as_ref());
+            let floors: Vec<Rates> = references.map(|reference| reference.detector.floor()).collect();
+            let mean = |rate: fn(&Rates) -> f64| floors.iter().map(rate).sum::<f64>() / floors.len() as f64;
+            let (outlier_rate, missing_rate) = (mean(|rates| rates.outlier_rate), mean(|rates| rates.missing_rate));
+            (!floors.is_empty()).then_some(Rates { outlier_rate, missing_rate, outlier_distance: None })
+        })
+    }
+
+    /// Whether a reference is simulated.
+    pub(crate) fn is_synthetic(&self) -> bool {
+        self.parts.iter().filter_map(|part| part.reference.as_ref()).any(|reference| reference.synthetic)
+    }
+
+    /// The `best.json` of a genome that scored `outcome` on `seeds`.
+    pub(crate) fn champion(&self, genome: &Genome, seeds: &[u64], outcome: &Outcome) -> Champion {
+        let names = self.space.parameters.iter().map(|parameter| parameter.name.clone());
+        let teams =
+            self.parts.iter().flat_map(|part| part.plan.squads.iter().filter_map(move |squad| self.team(part, squad)));
+        Champion {
+            format: champion::FORMAT.to_owned(),
+            version: champion::VERSION,
+            program: env!("CARGO_PKG_VERSION").to_owned(),
+            numerics: NUMERICS,
+            fitness: outcome.fitness,
+            objectives: self
+                .objectives
+                .iter()
+                .map(|pair| pair.0.clone())
+                .zip(outcome.objectives.iter().copied())
+                .collect(),
+            seed: seeds.first().copied().unwrap_or(self.setup.scenario.seed),
+            seeds: seeds.to_vec(),
+            parameters: names.zip(genome.parameters.iter().copied()).collect(),
+            networks: genome.networks.clone(),
+            teams: teams.collect(),
+            setup: self.setup.clone(),
+        }
+    }
+
+    /// How a squad reads the genome, if it does.
+    fn team(&self, part: &Part, squad: &Squad) -> Option<Team> {
+        let network = if let Some(Slot::Gene(index)) = squad.network { Some(index) } else { None };
+        let prefix = squad.parameters.first().and_then(|(name, slot)| match *slot {
+            Slot::Gene(index) => self.space.parameters[index].name.strip_suffix(name.as_str()),
+            Slot::Fixed(_) => None,
+        });
+        let party = &part.scene.parties[squad.party];
+        (network.is_some() || prefix.is_some()).then(|| Team {
+            scenario: part.name.clone(),
+            group: party.name.clone(),
+            body: party.spec.body,
+            agents: squad.agents.len(),
+            controller: squad.kind,
+            network,
+            absent: squad.absent.clone(),
+            prefix: prefix.unwrap_or_default().to_owned(),
+        })
+    }
+
+    /// A champion's networks and parameters as a genome of this problem. Parameters that are fixed here stay so.
+    ///
+    /// A network or parameter that the champion lacks keeps its default, so that a hybrid can start from tuned ORCA.
+    pub(crate) fn genome_of(&self, champion: &Champion) -> Result<Genome> {
+        let mut genome = self.space.default_genome();
+        let mut found = 0;
+        for (parameter, value) in self.space.parameters.iter().zip(&mut genome.parameters) {
+            if let Some(&saved) = champion.parameters.get(&parameter.name) {
+                found += 1;
+                *value = if parameter.is_fixed() { *value } else { saved };
+            }
+        }
+        if champion.networks.len() == genome.networks.len() {
+            found += champion.networks.len();
+            genome.networks.clone_from(&champion.networks);
+        }
+        if found < champion.networks.len() + champion.parameters.len() || (found == 0 && self.space.dimension() > 0) {
+            return Err(Error::input("the saved controller has other networks or parameters than this one")
+                .remedy("use a champion of the same controller, body and `teams`"));
+        }
+        self.space.check(&genome).map(|()| genome)
+    }
+}
+
+fn notes(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
+    let mut notes = Vec::new();
+    for part in parts {
+        let own = part.scene.replay.iter().flat_map(|replay| &replay.notes);
+        notes.extend(own.map(|note| if parts.len() > 1 { format!("{}: {note}", part.name) } else { note.clone() }));
+    }
+    // Such a key may be meant for another scenario of the experiment, so it is no error.
+    if let Some(settings) = setup.controllers.get(&setup.controller_name).filter(|_| !space.parameters.is_empty()) {
+        let is_used = |key: &String| {
+            space
+                .parameters
+                .iter()
+                .any(|parameter| parameter.name == *key || parameter.name.ends_with(&format!(".{key}")))
+        };
+        let unused = settings.parameters.keys().filter(|key| !is_used(key));
+        notes
+            .extend(unused.map(|key| format!("no team here has the parameter `{key}`, so that setting has no effect")));
+    }
+    notes
+}

@@ -1,0 +1,211 @@
+//! One simulation, for the `simulate` command and for library users.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+
+use super::{Champion, NUMERICS, Problem, Setup};
+use crate::anomaly::Rates;
+use crate::error::{Error, Result};
+use crate::genome::{Genome, Space};
+use crate::scenario::Draft;
+use crate::settings::{Document, split_key};
+use crate::sim::Playback;
+use crate::trajectory::Tracks;
+
+/// A scenario with its controller, ready to be played.
+///
+/// ```
+/// let bridge = evocrowd::Simulation::builder("car-bridge").controller("orca").set("group.cars.count=5").build()?;
+/// let episode = bridge.run(bridge.seed())?;
+/// assert_eq!(episode.tracks().next().map(|tracks| tracks.tracks.len()), Some(5));
+/// # Ok::<(), evocrowd::Error>(())
+/// ```
+pub struct Simulation {
+    pub(crate) problem: Problem,
+    genome: Genome,
+    seed: u64,
+    /// Whether the genome is a saved one.
+    trained: bool,
+}
+
+/// Says what a [`Simulation`] plays.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SimulationBuilder {
+    target: String,
+    controller: Option<String>,
+    champion: Option<PathBuf>,
+    assignments: Vec<String>,
+}
+
+/// The result of one episode.
+pub struct Simulated {
+    fitness: f64,
+    objectives: IndexMap<String, f64>,
+    /// One for each part of the scenario.
+    pub(crate) playbacks: Vec<Playback>,
+}
+
+impl Simulation {
+    /// Begins with a built-in scenario's name, a scenario file, or a `best.json`.
+    pub fn builder(target: impl Into<String>) -> SimulationBuilder {
+        SimulationBuilder { target: target.into(), controller: None, champion: None, assignments: Vec::new() }
+    }
+
+    /// The seed of the training episode.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The networks and parameters that a search of this scenario varies.
+    pub fn space(&self) -> &Space {
+        self.problem.space()
+    }
+
+    /// Plays an episode with the saved controller, or else with zero weights and default parameters.
+    ///
+    /// # Errors
+    ///
+    /// If the agents do not fit their start areas with this seed, or the tracks are too long to keep.
+    pub fn run(&self, seed: u64) -> Result<Simulated> {
+        self.run_genome(&self.genome, seed)
+    }
+
+    /// Plays an episode with another genome.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run), or if the genome is not one of [`space`](Self::space).
+    pub fn run_genome(&self, genome: &Genome, seed: u64) -> Result<Simulated> {
+        self.space().check(genome)?;
+        let (outcome, playbacks) = self.problem.watch(genome, seed)?;
+        let names = self.problem.objectives().iter().map(|(name, _)| name.clone());
+        Ok(Simulated { fitness: outcome.fitness, objectives: names.zip(outcome.objectives).collect(), playbacks })
+    }
+
+    /// The fitness alone, which is faster because nothing is recorded that the fitness does not need.
+    ///
+    /// # Errors
+    ///
+    /// As [`run_genome`](Self::run_genome).
+    pub fn fitness(&self, genome: &Genome, seed: u64) -> Result<f64> {
+        self.space().check(genome)?;
+        Ok(self.problem.evaluate(genome, &[seed])?.fitness)
+    }
+
+    /// Whether [`Self::run`] plays plain networks whose weights are all zero, so that nobody moves.
+    pub(crate) fn is_blank(&self) -> bool {
+        !self.trained && !self.genome.networks.is_empty() && self.genome.parameters.is_empty()
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.problem.setup
+    }
+
+    /// The outlier rates of each group that is compared with its own kind.
+    pub(crate) fn rates_by_group(&self, episode: &Simulated) -> Vec<(String, Rates)> {
+        let compared = self.problem.parts.iter().zip(episode.tracks());
+        let rates =
+            compared.filter_map(|(part, tracks)| Some(part.reference.as_ref()?.detector.rates_by_group(tracks)));
+        rates.flatten().collect()
+    }
+}
+
+impl SimulationBuilder {
+    /// Uses this controller in place of the scenario's own.
+    pub fn controller(self, name: impl Into<String>) -> Self {
+        Self { controller: Some(name.into()), ..self }
+    }
+
+    /// Takes the controller of a `best.json` to this scenario.
+    pub fn champion(self, path: impl Into<PathBuf>) -> Self {
+        Self { champion: Some(path.into()), ..self }
+    }
+
+    /// Changes a setting, as `KEY=VALUE`: a key of the scenario, or one under `controller.NAME`.
+    pub fn set(mut self, assignment: impl Into<String>) -> Self {
+        self.assignments.push(assignment.into());
+        self
+    }
+
+    /// Reads the files and fits the detector.
+    ///
+    /// # Errors
+    ///
+    /// If a file or a setting is wrong.
+    pub fn build(self) -> Result<Simulation> {
+        let path = Path::new(&self.target);
+        let is_champion = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
+        let saved = is_champion.then(|| Champion::read(path)).transpose()?;
+        let brought = self.champion.as_deref().map(Champion::read).transpose()?;
+        if saved.iter().chain(&brought).any(|champion| champion.numerics != NUMERICS) {
+            tracing::warn!("this champion comes from a release with other numerics, so it may score differently here");
+        }
+        let mut setup = match &saved {
+            Some(saved) if self.assignments.is_empty() && self.controller.is_none() => saved.setup.clone(),
+            Some(Champion { setup, .. }) => {
+                let document = self.changed(Document::from_table(setup.tables(), path), &setup.scenario_name)?;
+                Setup::resolve(
+                    &document,
+                    &setup.scenario_name,
+                    Some(self.controller.as_ref().unwrap_or(&setup.controller_name)),
+                )?
+            }
+            None => {
+                let document =
+                    self.changed(Document::default(), &Draft::open(&Document::default(), &self.target)?.name)?;
+                Setup::resolve(&document, &self.target, self.controller.as_deref())?
+            }
+        };
+        if let Some(champion) = &brought {
+            setup = setup.with_champion(champion)?;
+            setup.controller_name.clone_from(&champion.setup.controller_name);
+            let settings = champion.setup.controllers.clone();
+            settings.into_iter().for_each(|(name, settings)| drop(setup.controllers.entry(name).or_insert(settings)));
+        }
+        let in_target = |error: Error| if is_champion { error.in_file(path) } else { error };
+        let problem = Problem::new(&setup).map_err(in_target)?;
+        let replaced = brought.is_some()
+            || self.controller.is_some_and(|name| saved.iter().any(|saved| saved.setup.controller_name != name));
+        let genome = match saved.as_ref().filter(|_| !replaced) {
+            Some(saved) => problem.genome_of(saved).map_err(in_target)?,
+            None => problem.space().default_genome(),
+        };
+        let seed = saved
+            .filter(|saved| saved.setup.scenario.seed == setup.scenario.seed)
+            .map_or(setup.scenario.seed, |saved| saved.seed);
+        Ok(Simulation { problem, genome, seed, trained: is_champion && !replaced })
+    }
+
+    /// Applies the assignments to the tables of an experiment in which the scenario is called `name`.
+    fn changed(&self, mut document: Document, name: &str) -> Result<Document> {
+        for assignment in &self.assignments {
+            let key = split_key(assignment.split('=').next().unwrap_or_default()).unwrap_or_default();
+            let is_whole = key.len() > 2 && (key[0] == "controller" || key[0] == "scenario");
+            document.assign_under(&["scenario", name][..if is_whole { 0 } else { 2 }], assignment)?;
+        }
+        let controllers = document.table.get("controller").and_then(toml::Value::as_table);
+        for name in controllers.into_iter().flat_map(toml::Table::keys) {
+            crate::control::Settings::named(&document, name)?;
+        }
+        Ok(document)
+    }
+}
+
+impl Simulated {
+    /// The weighted sum of the objectives. Lower is better.
+    pub fn fitness(&self) -> f64 {
+        self.fitness
+    }
+
+    /// The name and unweighted value of each objective.
+    pub fn objectives(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.objectives.iter().map(|(name, &value)| (name.as_str(), value))
+    }
+
+    /// The tracks: one set, or one for each part of a scenario that combines several.
+    pub fn tracks(&self) -> impl Iterator<Item = &Tracks> {
+        self.playbacks.iter().map(|playback| &playback.tracks)
+    }
+}

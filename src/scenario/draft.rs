@@ -1,0 +1,218 @@
+//! Finding a scenario by name, and stacking the files and tables that say something about it.
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use super::builtin;
+use crate::error::{Error, Result, unknown_name};
+use crate::settings::{Document, decode, lookup};
+
+/// How many scenarios may stand on each other through `base`.
+const MAX_BASES: usize = 16;
+/// The top-level tables of an experiment that hold for each of its scenarios.
+pub(super) const COMMON: [&str; 4] = ["reference", "objectives", "objective", "detector"];
+/// Keys whose value is a shape.
+const SHAPES: [&str; 5] = ["arena", "start", "goal", "region", "to"];
+/// Keys of which a `[replay]` or `[reference]` has just one.
+const ORIGINS: [&str; 3] = ["file", "dataset", "simulate"];
+
+/// One file's or table's keys for a scenario.
+#[derive(Clone, Debug)]
+pub(super) struct Layer {
+    /// The keys, with their paths made absolute.
+    pub table: Table,
+    /// Whether they are the experiment's, for all its scenarios.
+    pub common: bool,
+    document: Document,
+    /// Where the keys stand in the document.
+    place: Vec<String>,
+}
+
+/// A scenario's keys before they are checked. Later layers win.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Draft {
+    pub name: String,
+    pub(super) layers: Vec<Layer>,
+}
+
+impl Draft {
+    /// The scenario that an experiment means by `entry`: a built-in, a file, or a `[scenario.NAME]` table.
+    ///
+    /// Lowest first come its bases, its own file, the experiment's common tables, and its table in the experiment.
+    /// An unknown name gives an error without a file, for the caller to place.
+    pub(crate) fn open(experiment: &Document, entry: &str) -> Result<Self> {
+        let mut layers = Vec::new();
+        let name = stack(experiment, entry, 0, &mut layers)?;
+        let first_table = layers.iter().position(|layer| !layer.place.is_empty()).unwrap_or(layers.len());
+        let has = |key: &str| layers.iter().any(|layer| layer.table.contains_key(key));
+        let has_reference = has("replay") || has("reference");
+        let mut common = experiment.table.clone();
+        common.retain(|key, _| COMMON.contains(&key) && !(key == "reference" && has_reference));
+        layers.insert(first_table, Layer { common: true, ..Layer::new(common, experiment, Vec::new()) });
+        Ok(Self { name, layers })
+    }
+
+    /// One of the scenarios that this one combines. The tables that stand beside `combine` hold for it too.
+    pub(crate) fn part(&self, experiment: &Document, index: usize, entry: &str) -> Result<Self> {
+        let place = |error: Error| self.locate(error.under(index).under("combine"));
+        let mut part = Self::open(experiment, entry).map_err(place)?;
+        let above_common = part.layers.iter().position(|layer| layer.common).map_or(0, |common| common + 1);
+        let shared = self.layers.iter().filter(|layer| !layer.common).cloned().map(|mut layer| {
+            layer.table.retain(|key, _| COMMON.contains(&key));
+            Layer { common: true, ..layer }
+        });
+        part.layers.splice(above_common..above_common, shared);
+        Ok(part)
+    }
+
+    /// Gives an error about one of the scenario's keys the file and line of the layer that set it.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        let key = error.key();
+        let depth = |layer: &&Layer| (1..=key.len()).take_while(|&n| lookup(&layer.table, &key[..n]).is_some()).count();
+        match self.layers.iter().max_by_key(|layer| (depth(layer), depth(layer) > 0 || !layer.common)) {
+            Some(layer) => layer.locate(error),
+            None => error,
+        }
+    }
+}
+
+impl Layer {
+    fn new(mut table: Table, document: &Document, place: Vec<String>) -> Self {
+        anchor_paths(&mut table, document.folder());
+        Self { table, common: false, document: document.clone(), place }
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        self.document.locate(self.place.iter().rev().fold(error, Error::under))
+    }
+
+    fn base(&self) -> Result<Option<String>> {
+        let base = self.table.get("base").map(|base| decode(base.clone()));
+        base.transpose().map_err(|error| self.locate(error.under("base")))
+    }
+}
+
+fn is_file_name(entry: &str) -> bool {
+    entry.to_lowercase().ends_with(".toml") || entry.contains(['/', '\\'])
+}
+
+/// Pushes the layers of `entry`, bases first, and returns its name.
+fn stack(experiment: &Document, entry: &str, depth: usize, layers: &mut Vec<Layer>) -> Result<String> {
+    let table_of = |name: &str| lookup(&experiment.table, &["scenario", name]);
+    let is_file = table_of(entry).is_none() && is_file_name(entry);
+    let name = match Path::new(entry).file_stem() {
+        Some(stem) if is_file => stem.to_string_lossy().into_owned(),
+        _ => entry.to_owned(),
+    };
+    let Some(table) = table_of(&name) else {
+        stack_file(experiment, entry, depth, layers)?;
+        return Ok(name);
+    };
+    let table = decode(table.clone()).map_err(|error| experiment.locate(error.under(&name).under("scenario")))?;
+    let layer = Layer::new(table, experiment, vec!["scenario".to_owned(), name.clone()]);
+    let under_base = |error: Error| layer.locate(error.under("base"));
+    match layer.base()? {
+        None if is_file || builtin::text(entry).is_some() => stack_file(experiment, entry, depth, layers)?,
+        None => {}
+        Some(_) if is_file => {
+            return Err(under_base(
+                Error::input(format!("`{name}` is also the file {entry}"))
+                    .remedy("remove `base`, or name the table differently"),
+            ));
+        }
+        Some(base) if base.is_empty() => {}
+        // A table may stand on the built-in or file of its own name.
+        Some(base) if base == name || is_file_name(&base) => {
+            stack_file(experiment, &base, depth + 1, layers).map_err(under_base)?;
+        }
+        Some(base) => {
+            check_depth(depth).and_then(|()| stack(experiment, &base, depth + 1, layers)).map_err(under_base)?;
+        }
+    }
+    layers.push(layer);
+    Ok(name)
+}
+
+/// Pushes a built-in scenario or a file, which `naming` names, after its bases.
+fn stack_file(naming: &Document, entry: &str, depth: usize, layers: &mut Vec<Layer>) -> Result<()> {
+    let document = match builtin::text(entry) {
+        Some(text) => Document::parse(text, Path::new(&format!("built-in scenario {entry}")))?,
+        None if is_file_name(entry) => Document::read(&naming.folder().join(entry))?,
+        None => {
+            let tables = naming.table.get("scenario").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+            let known = builtin::SCENARIOS.iter().map(|scenario| scenario.0).chain(tables.map(String::as_str));
+            return Err(unknown_name("scenario", entry, known));
+        }
+    };
+    let layer = Layer::new(document.table.clone(), &document, Vec::new());
+    if layer.table.contains_key("scenarios") {
+        let error = Error::setting("scenarios", "this is an experiment file, and a scenario is needed here");
+        return Err(layer.locate(error.remedy("start an experiment with `evocrowd run`")));
+    }
+    if let Some(base) = layer.base()?.filter(|base| !base.is_empty()) {
+        let pushed = check_depth(depth).and_then(|()| stack_file(&document, &base, depth + 1, layers));
+        pushed.map_err(|error| layer.locate(error.under("base")))?;
+    }
+    layers.push(layer);
+    Ok(())
+}
+
+fn check_depth(depth: usize) -> Result<()> {
+    if depth < MAX_BASES {
+        return Ok(());
+    }
+    Err(Error::input(format!("the chain of bases is past the limit of {MAX_BASES}"))
+        .remedy("check that no scenario is its own base"))
+}
+
+/// Makes the paths among a layer's keys absolute, since they are relative to the file that names them.
+fn anchor_paths(table: &mut Table, folder: &Path) {
+    let anchor = |value: Option<&mut Value>, is_path: fn(&str) -> bool| {
+        if let Some(Value::String(text)) = value.filter(|value| value.as_str().is_some_and(is_path)) {
+            *text = absolute(&folder.join(&*text)).to_string_lossy().into_owned();
+        }
+    };
+    for (key, value) in table.iter_mut() {
+        match (key.as_str(), value) {
+            ("replay" | "reference" | "world", Value::Table(keys)) => {
+                anchor(keys.get_mut("file"), |_| true);
+                anchor(keys.get_mut("homography"), |_| true);
+                anchor(keys.get_mut("geometry"), |text| !crate::trajectory::is_wkt(text));
+            }
+            ("group", Value::Table(groups)) => {
+                groups.iter_mut().for_each(|(_, group)| anchor(group.get_mut("frozen"), |_| true));
+            }
+            ("combine", Value::Array(entries)) => {
+                entries.iter_mut().for_each(|entry| anchor(Some(entry), is_file_name))
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The same path for a file however it is reached. Its own name is kept, since that may say what it holds.
+fn absolute(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let real = path.parent().and_then(|folder| folder.canonicalize().ok()).zip(path.file_name());
+    real.map_or_else(|| path.clone(), |(folder, name)| folder.join(name))
+}
+
+/// Lays `top` over `base` key by key, except that a shape of another kind, or tracks of another origin, start afresh.
+pub(super) fn overlay(base: &mut Table, top: &Table) {
+    for (key, value) in top {
+        match (base.get_mut(key), value) {
+            (Some(Value::Table(below)), Value::Table(above)) => {
+                let kinds = ["x", "y", "polygon", "line", "center", "points", "wkt"];
+                let brings =
+                    |keys: &[&str]| keys.iter().any(|&key| above.contains_key(key) && !below.contains_key(key));
+                let is_tracks = key == "replay" || key == "reference";
+                if (SHAPES.contains(&key.as_str()) && brings(&kinds)) || (is_tracks && brings(&ORIGINS)) {
+                    below.clear();
+                }
+                overlay(below, above);
+            }
+            _ => drop(base.insert(key.clone(), value.clone())),
+        }
+    }
+}

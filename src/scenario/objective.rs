@@ -1,0 +1,145 @@
+//! An objective as a scenario file defines it: a measure of the agents, and how its values become one number.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::shape::{Shape, check_range};
+use crate::error::{Error, Result};
+use crate::settings::within;
+
+/// The objectives that compare tracks with a reference. They have weights, but no [`Objective`].
+pub(crate) const COMPARISONS: [&str; 4] = ["outlier_rate", "missing_rate", "outlier_distance", "travel_time"];
+
+/// One number about an episode.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Objective {
+    /// What it is for.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// What is measured of each agent.
+    pub measure: Measure,
+    /// The point or shape of a distance. Default: the centre of the agent's goal.
+    pub to: Option<Shape>,
+    /// Who is measured. Default: "present"; "all" for `contacts`, `unfinished` and `travel_time`.
+    pub agents: Option<Who>,
+    /// Only this group is measured.
+    pub group: Option<String>,
+    /// Measure each group by itself, against `target`, and add the results.
+    #[serde(default)]
+    pub per_group: bool,
+    /// Only agents inside this shape are measured.
+    pub region: Option<Shape>,
+    /// Replaces each agent's value by how far it lies outside this range.
+    pub each: Option<[f64; 2]>,
+    /// Makes one value of the agents' values.
+    #[serde(default)]
+    pub operator: Operator,
+    /// Replaces that value by how far it lies outside this range.
+    pub target: Option<[f64; 2]>,
+    /// The second at which to measure. Without `at`, `during` and `over_time`, it is the end.
+    pub at: Option<f64>,
+    /// Measure at every decision from the first to the second time, in seconds.
+    pub during: Option<[f64; 2]>,
+    /// Makes one value of the decisions' values. Default: "sum" for `contacts`; else "mean" if there is a `during`.
+    pub over_time: Option<Operator>,
+    /// This much of the result is free.
+    #[serde(default)]
+    pub allowance: f64,
+    /// The result if nobody was ever measured, unless the operator is "sum".
+    #[serde(default)]
+    pub if_empty: f64,
+}
+
+/// What is measured of an agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Measure {
+    /// 1, so that the sum is a head count.
+    Count,
+    /// The distance to `to`.
+    Distance,
+    /// The distance from the agents' centroid to `to`: one value for them all.
+    CentroidDistance,
+    /// The distance to the nearest other agent, centre to centre.
+    NearestDistance,
+    /// The distance to the first agent that reached its goal, at that step.
+    WinnerDistance,
+    /// Its speed.
+    Speed,
+    /// How fast its heading changes, in radians per second.
+    TurnRate,
+    /// 1 if it touched anything since the last decision.
+    Contacts,
+    /// 1 if it has a goal and has not reached it.
+    Unfinished,
+    /// Seconds from its entry to its goal, or until now.
+    TravelTime,
+    /// Its x.
+    X,
+    /// Its y.
+    Y,
+    /// Its z.
+    Z,
+}
+
+/// Which agents are measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Who {
+    /// All that have entered. Those who left are where they were last.
+    All,
+    /// Those in the world.
+    Present,
+    /// Those in the world that have not reached their goal.
+    Travelling,
+    /// Those that reached their goal.
+    Finished,
+    /// Those that entered and were not shot.
+    Alive,
+    /// Those that were shot.
+    Dead,
+}
+
+/// Makes one number of many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Operator {
+    /// Their sum.
+    #[default]
+    Sum,
+    /// Their mean.
+    Mean,
+    /// The least.
+    Min,
+    /// The largest.
+    Max,
+    /// Their standard deviation, with n in the denominator.
+    Sd,
+}
+
+impl Objective {
+    /// Fills in the defaults that depend on other keys, and checks all that needs no scene.
+    pub(super) fn settle(&mut self) -> Result<()> {
+        let whole_life = matches!(self.measure, Measure::Contacts | Measure::Unfinished | Measure::TravelTime);
+        self.agents.get_or_insert(if whole_life { Who::All } else { Who::Present });
+        if self.at.is_some() && (self.during.is_some() || self.over_time.is_some()) {
+            return Err(
+                Error::setting("at", "one moment has no `during` or `over_time`").remedy("give one or the other")
+            );
+        }
+        if self.measure == Measure::Contacts && self.at.is_none() {
+            self.over_time.get_or_insert(Operator::Sum);
+        } else if self.during.is_some() {
+            self.over_time.get_or_insert(Operator::Mean);
+        }
+        if self.to.is_some() && !matches!(self.measure, Measure::Distance | Measure::CentroidDistance) {
+            return Err(Error::setting("to", "this measure has no use for it")
+                .remedy("remove it, or set `measure` to \"distance\" or \"centroid_distance\""));
+        }
+        for (key, range) in [("each", self.each), ("target", self.target), ("during", self.during)] {
+            range.map_or(Ok(()), |range| check_range(key, range, f64::MAX))?;
+        }
+        within("allowance", self.allowance, 0.0, 1e12)
+    }
+}

@@ -1,0 +1,137 @@
+//! Where the agents stand when an episode begins.
+
+use std::collections::HashMap;
+
+use super::scene::{Party, Scene};
+use super::shape::Figure;
+use crate::body::Crowd;
+use crate::error::{Error, Result};
+use crate::geometry::{Vec2, Vec3};
+use crate::random::StartStream;
+
+/// How many points are drawn for one agent before its start area counts as full.
+const MAX_DRAWS: usize = 10_000;
+/// Up to this many agents, testing against all of them is faster than looking up cells.
+const FEW_AGENTS: usize = 200;
+
+impl Scene {
+    /// The crowd at the start of the episode `seed`. The people of a recording are still waiting.
+    pub(crate) fn start(&self, seed: u64) -> Result<Crowd> {
+        let mut crowd = self.template.clone();
+        let mut stream = StartStream::new(seed);
+        let widest = self.parties.iter().map(|party| party.spec.spacing).fold(1e-3, f64::max);
+        let mut taken = Taken::new(crowd.len, widest, self.world.three_d);
+        for party in &self.parties {
+            let Some(start) = &party.start else { continue };
+            let bounds = start.bounds();
+            for (rank, agent) in party.agents.clone().enumerate() {
+                let place = self.place(party, start, bounds, rank, &taken, &mut stream);
+                let place = place.map_err(|error| error.under("start").under(&party.name).under("group"))?;
+                taken.add(place);
+                crowd.set_vector(agent, |pack| &mut pack.position, narrow(place));
+                crowd.admit(agent);
+            }
+        }
+        Ok(crowd)
+    }
+
+    fn place(
+        &self,
+        party: &Party,
+        start: &Figure,
+        bounds: [[f64; 2]; 3],
+        rank: usize,
+        taken: &Taken,
+        stream: &mut StartStream,
+    ) -> Result<[f64; 3]> {
+        let own = match start {
+            Figure::Points { centers, radius } => Some(Figure::Ball { center: centers[rank], radius: *radius }),
+            _ => None,
+        };
+        let (start, bounds) = own.as_ref().map_or((start, bounds), |ball| (ball, ball.bounds()));
+        if let Figure::Ball { center, radius: 0.0 } = *start {
+            if !self.has_room(center, 0.0) {
+                return Err(Error::input(format!(
+                    "({}, {}) is inside an obstacle or outside the arena",
+                    center.x, center.y
+                ))
+                .remedy("move the point onto the floor"));
+            }
+            return Ok([center.x, center.y, center.z].map(f64::from));
+        }
+        // A box needs no test, and may be flat.
+        let is_box = party.spec.start.as_ref().is_some_and(|shape| shape.x.is_some());
+        for _ in 0..MAX_DRAWS {
+            let point = if let Figure::Lines(lines) = start {
+                let (share, [a, b]) = (stream.between(0.0, 1.0), [lines[0][0], lines[0][1]]);
+                [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), 0.0]
+            } else {
+                let mut draw = |axis: usize| stream.between(bounds[axis][0], bounds[axis][1]);
+                [draw(0), draw(1), if party.spec.body.flies() { draw(2) } else { 0.0 }]
+            };
+            let inside = is_box || matches!(start, Figure::Lines(_)) || start.contains(narrow(point));
+            if inside
+                && taken.is_clear(point, party.spec.spacing)
+                && self.has_room(narrow(point), party.spec.radius as f32)
+            {
+                return Ok(point);
+            }
+        }
+        let (count, spacing) = (party.agents.len(), party.spec.spacing);
+        Err(Error::input(format!("only {rank} of {count} agents fit, {spacing} apart and clear of the walls"))
+            .remedy("enlarge the start area, or lower `count` or `spacing`"))
+    }
+
+    /// Whether a body of `radius` at `point` is on the floor and overlaps no obstacle.
+    fn has_room(&self, point: Vec3, radius: f32) -> bool {
+        let (walls, flat): (_, Vec2) = (&self.world.walls, point.xy());
+        walls.is_free(flat)
+            && walls.distance(flat) > radius * 0.999
+            && self.world.balls.iter().all(|ball| (point - ball.center).length() >= ball.radius + radius)
+    }
+}
+
+fn narrow([x, y, z]: [f64; 3]) -> Vec3 {
+    Vec3::new(x as f32, y as f32, z as f32)
+}
+
+/// The places given out so far.
+struct Taken {
+    points: Vec<[f64; 3]>,
+    /// The points of each cell, in a large crowd.
+    cells: Option<HashMap<[i64; 3], Vec<usize>>>,
+    cell_size: f64,
+    three_d: bool,
+}
+
+impl Taken {
+    fn new(agents: usize, cell_size: f64, three_d: bool) -> Self {
+        Self { points: Vec::with_capacity(agents), cells: (agents > FEW_AGENTS).then(HashMap::new), cell_size, three_d }
+    }
+
+    fn cell(&self, point: [f64; 3]) -> [i64; 3] {
+        point.map(|value| (value / self.cell_size).floor() as i64)
+    }
+
+    fn add(&mut self, point: [f64; 3]) {
+        let cell = self.cell(point);
+        if let Some(cells) = &mut self.cells {
+            cells.entry(cell).or_default().push(self.points.len());
+        }
+        self.points.push(point);
+    }
+
+    fn is_clear(&self, point: [f64; 3], spacing: f64) -> bool {
+        let apart = |other: &[f64; 3]| {
+            let [x, y, z] = [0, 1, 2].map(|axis| other[axis] - point[axis]);
+            x * x + y * y + z * z >= spacing * spacing
+        };
+        let Some(cells) = self.cells.as_ref().filter(|_| spacing > 0.0) else {
+            return spacing == 0.0 || self.points.iter().all(apart);
+        };
+        let ([x, y, z], depth) = (self.cell(point), i64::from(self.three_d));
+        let columns = (x - 1..=x + 1).flat_map(|x| (y - 1..=y + 1).map(move |y| (x, y)));
+        let around = columns.flat_map(|(x, y)| (z - depth..=z + depth).map(move |z| [x, y, z]));
+        around.filter_map(|cell| cells.get(&cell)).flatten().all(|&index| apart(&self.points[index]))
+    }
+}

@@ -1,0 +1,320 @@
+//! A scenario made ready for the step loop.
+
+use std::ops::Range;
+
+use super::check::{MAX_AGENTS, at_most};
+use super::replay::{Entry, Replay};
+use super::resolve::REPLAYED;
+use super::shape::{Figure, figure_at, parse_wkt};
+use super::spec::{self, Group, OnGoal, Spec};
+use crate::body::{Actuators, Ball, Crowd, World};
+use crate::error::{Error, Result};
+use crate::geometry::{Geometry, Polygon, Vec2, Vec3, Walls};
+use crate::trajectory::Tracks;
+
+/// A replay goes on for this many seconds after its recording ends.
+const REPLAY_GRACE: f64 = 15.0;
+/// The most steps in an episode.
+const MAX_STEPS: usize = 10_000_000;
+/// The most steps times agents in an episode that is no replay.
+const MAX_AGENT_STEPS: usize = 10_000_000_000;
+/// How near the centre of an agent that is not solid may come to a wall, as a share of its radius.
+const SOFT_WALL_GAP: f32 = 0.1;
+
+/// A group, with its place among the agents.
+pub(crate) struct Party {
+    pub name: String,
+    pub spec: Group,
+    pub agents: Range<usize>,
+    pub actuators: Actuators,
+    /// Parties with the same number are friends.
+    pub side: usize,
+    /// `None` for the people of a recording.
+    pub start: Option<Figure>,
+    pub goal: Option<Figure>,
+}
+
+/// All about a scenario that stays the same from episode to episode.
+pub(crate) struct Scene {
+    pub spec: Spec,
+    pub steps: usize,
+    /// Seconds per step.
+    pub dt: f32,
+    pub world: World,
+    pub parties: Vec<Party>,
+    pub replay: Option<Replay>,
+    /// The floor plan and the solid polygons from which the walls were made.
+    pub plan: Geometry,
+    pub obstacles: Vec<Polygon>,
+    /// The first agent of the replay.
+    replayed: usize,
+    party_of: Vec<u16>,
+    /// The agents, with all but the places that depend on the seed.
+    pub(super) template: Crowd,
+}
+
+impl Scene {
+    /// `recording` holds the tracks of the spec's `replay`. An error has its key, but no file.
+    pub(crate) fn new(spec: &Spec, recording: Option<&Tracks>) -> Result<Self> {
+        let replay = recording.map(Replay::new).transpose().map_err(|error| error.under("replay"))?;
+        let parties = parties(spec, replay.as_ref().map_or(0, |replay| replay.entries.len()))?;
+        let agents = parties.last().map_or(0, |party| party.agents.end);
+        let three_d = parties.iter().any(|party| party.spec.body.flies());
+        let (mut plan, obstacles, balls) = layout(&spec.world).map_err(|error| error.under("world"))?;
+        let walls = match &replay {
+            Some(replay) => replay.walls.clone(),
+            None => Walls::new(&plan, &obstacles, |_, _| false),
+        };
+        if let Some(geometry) = recording.and_then(|tracks| tracks.geometry.clone()) {
+            plan = geometry;
+        }
+        let mut scene = Self {
+            spec: spec.clone(),
+            steps: steps(spec, replay.as_ref(), agents)?,
+            dt: (1.0 / spec.rate) as f32,
+            world: World { walls, balls, three_d },
+            replayed: parties.iter().find(|party| party.start.is_none()).map_or(0, |party| party.agents.start),
+            party_of: (0..).zip(&parties).flat_map(|(index, party)| party.agents.clone().map(move |_| index)).collect(),
+            template: Crowd::new(agents),
+            parties,
+            replay,
+            plan,
+            obstacles,
+        };
+        scene.template = scene.equip();
+        scene.start(spec.seed)?;
+        Ok(scene)
+    }
+
+    pub(crate) fn agents(&self) -> usize {
+        self.template.len
+    }
+
+    /// The index of the agent's party.
+    #[inline(always)]
+    pub(crate) fn party_index(&self, agent: usize) -> usize {
+        self.party_of[agent].into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn party(&self, agent: usize) -> &Party {
+        &self.parties[self.party_index(agent)]
+    }
+
+    /// The agent's twin in the recording.
+    #[inline(always)]
+    pub(crate) fn entry(&self, agent: usize) -> Option<&Entry> {
+        self.replay.as_ref()?.entries.get(agent.checked_sub(self.replayed)?)
+    }
+
+    /// The agents of the recording, in order of entry.
+    pub(crate) fn replayed(&self) -> Range<usize> {
+        self.replayed..self.replayed + self.replay.as_ref().map_or(0, |replay| replay.entries.len())
+    }
+
+    /// The step that is nearest to a time in seconds.
+    #[inline(always)]
+    pub(crate) fn step_at(&self, time: f64) -> usize {
+        (time * self.spec.rate + 0.5) as usize
+    }
+
+    /// The step at which the agent enters the world.
+    pub(crate) fn entry_step(&self, agent: usize) -> usize {
+        self.entry(agent).map_or(0, |entry| self.step_at(entry.time.into()))
+    }
+
+    /// The agent's name in tracks: its twin's id in a plain replay, or else its number.
+    pub(crate) fn id(&self, agent: usize) -> String {
+        match self.entry(agent) {
+            Some(entry) => entry.id.clone(),
+            None if self.replay.is_some() => format!("{}-{agent}", self.party(agent).name),
+            None => agent.to_string(),
+        }
+    }
+
+    /// The walls as one floor plan, if there are any. A solid polygon becomes the line around it.
+    pub(crate) fn floor_plan(&self) -> Option<Geometry> {
+        let mut plan = self.plan.clone();
+        let rings = self.obstacles.iter().flat_map(|polygon| std::iter::once(&polygon.outer).chain(&polygon.holes));
+        plan.lines.extend(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
+        Some(plan).filter(|plan| *plan != Geometry::default())
+    }
+
+    /// The agents with their bodies, goals and headings.
+    fn equip(&self) -> Crowd {
+        let mut crowd = self.template.clone();
+        for party in &self.parties {
+            let (group, radius) = (&party.spec, party.spec.radius as f32);
+            for agent in party.agents.clone() {
+                let (pack, lane) = crowd.slot_mut(agent);
+                pack.radius.0[lane] = radius;
+                pack.wall_gap.0[lane] = if group.solid { radius } else { radius * SOFT_WALL_GAP };
+                pack.speed.0[lane] = group.speed as f32;
+                pack.solid |= u64::from(group.solid) << lane;
+                pack.flying |= u64::from(group.body.flies()) << lane;
+                pack.leaves |= u64::from(group.on_goal == OnGoal::Leave) << lane;
+                crowd.face(agent, direction(group.heading));
+                match (self.entry(agent), &party.goal) {
+                    (Some(entry), _) => follow(&mut crowd, agent, entry, party.actuators.max_speed),
+                    (None, Some(goal)) => aim(&mut crowd, agent, goal, agent - party.agents.start),
+                    (None, None) => {}
+                }
+            }
+        }
+        crowd
+    }
+}
+
+/// The unit vector at an angle in degrees, exact on the axes.
+pub(crate) fn direction(degrees: f64) -> Vec2 {
+    let (sine, cosine) = libm::sincos(degrees.to_radians());
+    let clean = |value: f64| if value.abs() < 1e-12 { 0.0 } else { value as f32 };
+    Vec2::new(clean(cosine), clean(sine))
+}
+
+fn set_goal(crowd: &mut Crowd, agent: usize, ends: [Vec3; 2]) {
+    crowd.set_vector(agent, |pack| &mut pack.goal[0], ends[0]);
+    crowd.set_vector(agent, |pack| &mut pack.goal[1], ends[1]);
+}
+
+/// Gives an agent the place, velocity and goal of its twin.
+fn follow(crowd: &mut Crowd, agent: usize, entry: &Entry, max_speed: f32) {
+    crowd.set_vector(agent, |pack| &mut pack.position, entry.position.with_z(0.0));
+    let headings = [entry.velocity, entry.goal - entry.position].map(Vec2::unit_or_zero);
+    if let Some(heading) = headings.into_iter().find(|&heading| heading != Vec2::ZERO) {
+        crowd.face(agent, heading);
+    }
+    set_goal(crowd, agent, [entry.goal.with_z(0.0); 2]);
+    let (pack, lane) = crowd.slot_mut(agent);
+    pack.speed.0[lane] = entry.velocity.length().min(max_speed);
+    pack.other_goal |= 1 << lane;
+}
+
+/// Gives the `rank`-th agent of a group its goal.
+fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
+    let (pack, lane) = crowd.slot_mut(agent);
+    let mut ball = |center: Vec3, radius: f32| {
+        pack.ball_goal |= 1 << lane;
+        pack.goal_radius.0[lane] = if radius > 0.0 { radius } else { pack.radius.0[lane] };
+        [center; 2]
+    };
+    let ends = match goal {
+        Figure::Ball { center, radius } => ball(*center, *radius),
+        Figure::Points { centers, radius } => ball(centers[rank], *radius),
+        Figure::Lines(lines) => {
+            pack.line_goal |= 1 << lane;
+            [0, 1].map(|end| Vec2::from(lines[0][end]).with_z(0.0))
+        }
+        Figure::Area { polygons, .. } => {
+            pack.other_goal |= 1 << lane;
+            let [x, y, z] = goal.bounds().map(|[low, high]| ((low + high) / 2.0) as f32);
+            let middle = Vec3::new(x, y, z);
+            let corners =
+                polygons.iter().flat_map(|polygon| &polygon.outer).map(|&corner| Vec2::from(corner).with_z(z));
+            let nearest = corners.min_by(|a, b| (*a - middle).length().total_cmp(&(*b - middle).length()));
+            [if goal.contains(middle) { middle } else { nearest.unwrap_or(middle) }; 2]
+        }
+    };
+    set_goal(crowd, agent, ends);
+}
+
+fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
+    let mut parties: Vec<Party> = Vec::new();
+    let mut sides = indexmap::IndexSet::new();
+    let mut first = 0;
+    for (name, group) in &spec.group {
+        let count = if spec.replay.is_some() && name == REPLAYED { recorded } else { group.count.unwrap_or(0) };
+        let (start, goal) = places(group, count).map_err(|error| error.under(name).under("group"))?;
+        at_most("group", first + count, MAX_AGENTS, "agents")?;
+        let actuators = Actuators {
+            body: group.body,
+            max_speed: group.max_speed as f32,
+            max_turn_rate: group.max_turn_rate as f32,
+            turn_gain: group.turn_gain as f32,
+            throttle_gain: group.throttle_gain as f32,
+            interval: (spec.decide_every as f64 / spec.rate) as f32,
+        };
+        let side = sides.insert_full(group.side.as_ref().unwrap_or(name)).0;
+        let agents = first..first + count;
+        parties.push(Party { name: name.clone(), spec: group.clone(), agents, actuators, side, start, goal });
+        first += count;
+    }
+    if first == 0 {
+        return Err(Error::setting("group", "every group is empty").remedy("give one a `count` of at least 1"));
+    }
+    Ok(parties)
+}
+
+/// A group's start and goal.
+fn places(group: &Group, count: usize) -> Result<(Option<Figure>, Option<Figure>)> {
+    let (start, goal) = (figure_at(&group.start, "start")?, figure_at(&group.goal, "goal")?);
+    for (key, figure) in [("start", &start), ("goal", &goal)] {
+        let [low, high] = figure.as_ref().map_or([0.0; 2], |figure| figure.bounds()[2]);
+        let problem = match figure {
+            Some(Figure::Points { centers, .. }) if centers.len() < count => {
+                Some((format!("{} points are too few for {count} agents", centers.len()), "give a point for each"))
+            }
+            Some(Figure::Lines(lines)) if lines.len() > 1 || lines[0].len() > 2 => {
+                Some(("this line has more than two points".to_owned(), "give its two ends"))
+            }
+            Some(_) if !group.body.flies() && (low > 0.0 || high < 0.0) => {
+                Some((format!("a {} stays at z = 0", group.body.name()), "leave z out"))
+            }
+            _ => None,
+        };
+        if let Some((message, remedy)) = problem {
+            return Err(Error::setting(key, message).remedy(remedy));
+        }
+    }
+    Ok((start, goal))
+}
+
+fn steps(spec: &Spec, replay: Option<&Replay>, agents: usize) -> Result<usize> {
+    let Some(duration) = spec.duration.or(replay.map(|replay| f64::from(replay.duration) + REPLAY_GRACE)) else {
+        return Err(
+            Error::input("the key `duration` is missing").remedy("add the episode's seconds, as `duration = 10`")
+        );
+    };
+    let steps = (duration * spec.rate).round() as usize;
+    if steps == 0 {
+        return Err(Error::setting("duration", "it is shorter than one step").remedy("give the episode's seconds"));
+    }
+    at_most("duration", steps, MAX_STEPS, "steps")?;
+    if replay.is_none() {
+        at_most("duration", steps.saturating_mul(agents), MAX_AGENT_STEPS, "steps times agents")?;
+    }
+    Ok(steps)
+}
+
+/// The floor plan, the solid polygons and the solid balls of a world.
+fn layout(world: &spec::World) -> Result<(Geometry, Vec<Polygon>, Vec<Ball>)> {
+    let mut plan = world.geometry.as_deref().map_or(Ok(Geometry::default()), |text| parse_wkt(text, "geometry"))?;
+    let solid = |polygons: Vec<Polygon>, z: Option<[f64; 2]>| match z {
+        Some(_) => Err(Error::setting("z", "walls are infinitely high").remedy("remove it, or use spheres")),
+        None => polygons.iter().try_for_each(Polygon::check).map(|()| polygons),
+    };
+    match figure_at(&world.arena, "arena")? {
+        Some(Figure::Area { polygons, z }) if plan.areas.is_empty() => {
+            plan.areas = solid(polygons, z).map_err(|error| error.under("arena"))?;
+        }
+        Some(Figure::Area { .. }) => {
+            return Err(Error::setting("arena", "`geometry` has a walkable area already").remedy("give one of the two"));
+        }
+        Some(_) => return Err(Error::setting("arena", "it encloses no floor").remedy("give a box or a polygon")),
+        None => {}
+    }
+    let (mut obstacles, mut balls) = (Vec::new(), Vec::new());
+    for (index, shape) in world.obstacles.iter().enumerate() {
+        let place = |error: Error| error.under(index).under("obstacles");
+        match shape.figure().map_err(place)? {
+            Figure::Area { polygons, z } => obstacles.extend(solid(polygons, z).map_err(place)?),
+            Figure::Lines(lines) => plan.lines.extend(lines),
+            Figure::Ball { radius, .. } | Figure::Points { radius, .. } if radius <= 0.0 => {
+                return Err(place(Error::input("a point is no obstacle").remedy("give it a `radius`")));
+            }
+            Figure::Ball { center, radius } => balls.push(Ball { center, radius }),
+            Figure::Points { centers, radius } => balls.extend(centers.iter().map(|&center| Ball { center, radius })),
+        }
+    }
+    Ok((plan, obstacles, balls))
+}

@@ -1,0 +1,101 @@
+//! Agents entering the world and reaching their goals.
+
+use crate::body::{Crowd, Lanes, Pack, Vectors};
+use crate::geometry::Vec3;
+use crate::scenario::Scene;
+use crate::simd::*;
+
+/// The lanes that crossed their finish line in this step, or are within their goal's radius.
+#[inline(always)]
+pub(super) fn reached<S: Simd, const THREE_D: bool>(simd: S, pack: &Pack) -> Lanes {
+    let offset = Vectors::<S, THREE_D>::load(simd, &pack.position) - Vectors::load(simd, &pack.goal[0]);
+    let mut lanes = 0;
+    if pack.travelling & pack.ball_goal != 0 {
+        let radius = pack.goal_radius.load(simd);
+        lanes |= pack.ball_goal & offset.dot(offset).simd_lt(radius * radius).to_bitmask();
+    }
+    if pack.travelling & pack.line_goal != 0 {
+        let (start_x, start_y) = (pack.goal[0][0].load(simd), pack.goal[0][1].load(simd));
+        let (line_x, line_y) = (pack.goal[1][0].load(simd) - start_x, pack.goal[1][1].load(simd) - start_y);
+        let (old_x, old_y) = (pack.before[0].load(simd) - start_x, pack.before[1].load(simd) - start_y);
+        let (side, old_side) = (line_x * offset.y - line_y * offset.x, line_x * old_y - line_y * old_x);
+        let crossed = pack.line_goal & (side.simd_gt(0.0) ^ old_side.simd_gt(0.0)).to_bitmask();
+        if crossed != 0 {
+            let share = old_side / (old_side - side);
+            let along = (old_x + (offset.x - old_x) * share) * line_x + (old_y + (offset.y - old_y) * share) * line_y;
+            lanes |= crossed & (along.simd_ge(0.0) & along.simd_le(line_x * line_x + line_y * line_y)).to_bitmask();
+        }
+    }
+    lanes & pack.travelling
+}
+
+/// Who has entered and who has finished, and when.
+pub(super) struct Progress {
+    /// The next person of the recording to enter.
+    next: usize,
+    /// Whether any goal is tested agent by agent.
+    one_by_one: bool,
+    /// Packs, with their lanes that reached a goal in this step.
+    pub reached: Vec<(usize, Lanes)>,
+    /// The step at which each agent reached its goal.
+    pub finished_at: Vec<Option<u32>>,
+    /// The first agent to reach its goal, and where everyone was then.
+    pub winner: Option<(usize, Vec<Vec3>)>,
+}
+
+impl Progress {
+    pub(super) fn new(scene: &Scene) -> Self {
+        let area = |party: &crate::scenario::Party| matches!(party.goal, Some(crate::scenario::Figure::Area { .. }));
+        Self {
+            next: scene.replayed().start,
+            one_by_one: scene.replay.is_some() || scene.parties.iter().any(area),
+            reached: Vec::new(),
+            finished_at: vec![None; scene.agents()],
+            winner: None,
+        }
+    }
+
+    /// Lets in the recorded people whose time has come.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, scene: &Scene, crowd: &mut Crowd, step: usize) {
+        while self.next < scene.replayed().end && scene.entry_step(self.next) <= step {
+            crowd.admit(self.next);
+            self.next += 1;
+        }
+    }
+
+    /// Marks those who have reached their goal by `step`, and takes out of the world those who leave there.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, scene: &Scene, crowd: &mut Crowd, step: usize) {
+        if self.one_by_one {
+            let arrived =
+                crowd.select(0..crowd.len, |pack| pack.travelling & pack.other_goal).filter(|&agent| {
+                    match (scene.entry(agent), &scene.party(agent).goal) {
+                        (Some(entry), _) => match entry.leaves_at {
+                            Some(time) => step >= scene.step_at(time.into()),
+                            None => entry.has_arrived(crowd.position(agent).xy()),
+                        },
+                        (None, goal) => goal.as_ref().is_some_and(|goal| goal.contains(crowd.position(agent))),
+                    }
+                });
+            self.reached.extend(arrived.map(|agent| (agent / LANES, 1 << (agent % LANES))));
+        }
+        if !self.reached.is_empty() {
+            self.finish(crowd, step);
+        }
+    }
+
+    fn finish(&mut self, crowd: &mut Crowd, step: usize) {
+        if self.winner.is_none() {
+            let first = self.reached.iter().map(|&(pack, lanes)| pack * LANES + lanes.trailing_zeros() as usize).min();
+            self.winner = first.map(|first| (first, (0..crowd.len).map(|agent| crowd.position(agent)).collect()));
+        }
+        for (index, lanes) in self.reached.drain(..) {
+            let pack = &mut crowd.packs[index];
+            pack.finished |= lanes;
+            pack.travelling &= !lanes;
+            pack.present &= !(lanes & pack.leaves);
+            lanes_of(lanes).for_each(|lane| self.finished_at[index * LANES + lane] = Some(step as u32));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! One step of motion: turn, advance, resolve contacts, and see who has reached a goal.
+
+use super::contacts::Contacts;
+use super::{goals, obstacles};
+use crate::body::{Crowd, Lanes, Pack, Vectors};
+use crate::scenario::Scene;
+use crate::simd::*;
+
+/// Moves every agent in the world, and lists in `reached` each pack's lanes that have come to a line or ball goal.
+pub(super) fn advance(
+    scene: &Scene,
+    crowd: &mut Crowd,
+    contacts: Option<&mut Contacts>,
+    reached: &mut Vec<(usize, Lanes)>,
+) {
+    if scene.world.three_d {
+        vectorize!(simd => advance_in::<_, true>(simd, scene, crowd, contacts, reached));
+    } else {
+        vectorize!(simd => advance_in::<_, false>(simd, scene, crowd, contacts, reached));
+    }
+}
+
+#[inline(always)]
+fn advance_in<S: Simd, const THREE_D: bool>(
+    simd: S,
+    scene: &Scene,
+    crowd: &mut Crowd,
+    contacts: Option<&mut Contacts>,
+    reached: &mut Vec<(usize, Lanes)>,
+) {
+    for pack in &mut crowd.packs {
+        if pack.present != 0 {
+            turn_and_move::<S, THREE_D>(simd, pack, scene.dt);
+        }
+    }
+    if let Some(contacts) = contacts {
+        contacts.resolve::<S, THREE_D>(simd, crowd);
+    }
+    for (index, pack) in crowd.packs.iter_mut().enumerate() {
+        if pack.present != 0 {
+            obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world);
+            let lanes = goals::reached::<S, THREE_D>(simd, pack);
+            if lanes != 0 {
+                reached.push((index, lanes));
+            }
+        }
+    }
+}
+
+/// Turns the body's frame by its spin, by Rodrigues' formula, and advances along the new heading.
+#[inline(always)]
+fn turn_and_move<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, dt: f32) {
+    let present = Mask::from_bitmask(simd, pack.present);
+    let (forward, left) = (Vectors::<S, THREE_D>::load(simd, &pack.forward), Vectors::load(simd, &pack.left));
+    let (turn, pitch) = (pack.spin[0].load(simd) * dt, pack.spin[1].load(simd) * dt);
+    let square = if THREE_D { turn * turn + pitch * pitch } else { turn * turn };
+    // sin(h) / h and (1 - cos h) / h^2, as series in h^2 that are exact to f32 for an angle h up to 1.
+    let sine = series(simd, square, [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0]);
+    let versine = series(simd, square, [0.5, -1.0 / 24.0, 1.0 / 720.0, -1.0 / 40_320.0, 1.0 / 3_628_800.0]);
+    let mut heading = forward + left * (sine * turn) - forward * (versine * square);
+    let side = if THREE_D {
+        let up = forward.cross(left);
+        heading = heading - up * (sine * pitch);
+        left - forward * (sine * turn) + (up * pitch - left * turn) * (versine * turn)
+    } else {
+        left
+    };
+    // One step of Newton's method keeps the frame orthonormal over any number of steps.
+    heading = heading * (heading.dot(heading) * -0.5 + 1.5);
+    let side = if THREE_D {
+        let side = side - heading * side.dot(heading);
+        side * (side.dot(side) * -0.5 + 1.5)
+    } else {
+        Vectors { x: -heading.y, y: heading.x, z: side.z }
+    };
+    heading.or(present, forward).store(&mut pack.forward);
+    side.or(present, left).store(&mut pack.left);
+
+    let position = Vectors::load(simd, &pack.position);
+    pack.before[0].store(position.x);
+    pack.before[1].store(position.y);
+    (position + heading * (pack.speed.load(simd) * dt)).or(present, position).store(&mut pack.position);
+}
+
+#[inline(always)]
+fn series<S: Simd>(simd: S, x: Floats<S>, terms: [f32; 5]) -> Floats<S> {
+    let square = x * x;
+    let high = x * terms[3] + terms[2] + square * Floats::splat(simd, terms[4]);
+    x * terms[1] + terms[0] + square * high
+}

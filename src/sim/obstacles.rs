@@ -1,0 +1,112 @@
+//! Keeping agents out of balls and walls. No centre ever passes through a wall, however fast or hard pressed.
+
+use super::contacts::SLACK;
+use crate::body::{Pack, Vectors, World};
+use crate::geometry::{Edge, Vec2, Walls};
+use crate::simd::*;
+
+/// Pushes a pack's agents out of each ball, and then out of each wall, by the shortest way.
+#[inline(always)]
+pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World) {
+    let present = Mask::from_bitmask(simd, pack.present);
+    let gap = pack.wall_gap.load(simd);
+    for ball in &world.balls {
+        let offset = Vectors::<S, THREE_D>::load(simd, &pack.position) - Vectors::splat(simd, ball.center);
+        let (square, reach) = (offset.dot(offset), (gap + ball.radius) * (1.0 - SLACK));
+        let hit = square.simd_lt(reach * reach) & present;
+        if hit.any_true() {
+            let distance = square.sqrt();
+            let along_x = Vectors::splat(simd, Vec2::new(1.0, 0.0).with_z(0.0));
+            let normal = (offset * distance.recip()).or(distance.simd_gt(1e-9), along_x);
+            push(simd, pack, hit, normal, gap + ball.radius - distance);
+        }
+    }
+    keep_off_walls(simd, pack, &world.walls);
+}
+
+#[inline(always)]
+fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls) {
+    let present = Mask::from_bitmask(simd, pack.present);
+    let (gap, zero) = (pack.wall_gap.load(simd), Floats::splat(simd, 0.0));
+    let (mut x, mut y) = (pack.position[0].load(simd), pack.position[1].load(simd));
+    let (old_x, old_y) = (pack.before[0].load(simd), pack.before[1].load(simd));
+    // An edge that was neither touched nor crossed in this step is further away than this.
+    let reach = gap + (x - old_x).abs() + (y - old_y).abs();
+    let touch = gap * (1.0 - SLACK);
+    let (mut pushed, mut nearest) = (zero, gap);
+    for edge in walls.edges() {
+        let (height, along) = locate(edge, x, y);
+        let near =
+            height.simd_lt(touch) & height.simd_gt(-reach) & along.simd_gt(-reach) & along.simd_lt(reach + edge.length);
+        if !(near & present).any_true() {
+            continue;
+        }
+        let (old_height, old_along) = locate(edge, old_x, old_y);
+        let crossed = height.simd_le(0.0) & old_height.simd_gt(0.0);
+        let place = crossed.select(old_along + (along - old_along) * (old_height / (old_height - height)), along);
+        let mut hit = (crossed | height.simd_gt(0.0)) & place.simd_ge(0.0) & place.simd_le(edge.length);
+        let mut normal = Vectors::<S, false>::splat(simd, (-edge.direction.perp()).with_z(0.0));
+        let mut distance = height;
+        let beside = along.simd_lt(0.0) & near & present & !hit;
+        if edge.convex && beside.any_true() {
+            let offset = Vectors { x: x - edge.a.x, y: y - edge.a.y, z: zero };
+            let onward = offset.dot(Vectors::splat(simd, walls.edges()[edge.previous].direction.with_z(0.0)));
+            let to_corner = offset.dot(offset).sqrt();
+            let corner = beside & onward.simd_gt(0.0) & to_corner.simd_lt(touch) & to_corner.simd_gt(0.0);
+            normal = (offset * to_corner.recip()).or(corner, normal);
+            distance = corner.select(to_corner, distance);
+            hit |= corner;
+        }
+        // A path that passes the edge's line close to its end is checked exactly, below.
+        nearest = (near & present & crossed).select(-gap, nearest);
+        hit &= near & present;
+        push(simd, pack, hit, normal, gap - distance);
+        pushed += hit.select(gap - distance, zero);
+        nearest = hit.select(min(nearest, distance), nearest);
+        (x, y) = (pack.position[0].load(simd), pack.position[1].load(simd));
+    }
+    // Pushes that add up to less than the distance to every wall cannot have taken an agent through one.
+    let doubtful = pushed.simd_ge(nearest).to_bitmask() & pack.present;
+    if doubtful != 0 {
+        undo_crossings(pack, doubtful, walls);
+    }
+}
+
+/// How far points are from an edge's line, on its free side, and how far along it.
+#[inline(always)]
+fn locate<S: Simd>(edge: &Edge, x: Floats<S>, y: Floats<S>) -> (Floats<S>, Floats<S>) {
+    let (dx, dy) = (x - edge.a.x, y - edge.a.y);
+    (dx * edge.direction.y - dy * edge.direction.x, dx * edge.direction.x + dy * edge.direction.y)
+}
+
+/// Moves agents along `normal`, and takes away the part of their speed that ran against it.
+#[inline(always)]
+fn push<S: Simd, const THREE_D: bool>(
+    simd: S,
+    pack: &mut Pack,
+    hit: Mask<S>,
+    normal: Vectors<S, THREE_D>,
+    depth: Floats<S>,
+) {
+    let position = Vectors::load(simd, &pack.position);
+    let mut moved = (position + normal * depth).or(hit, position);
+    moved.z = Mask::from_bitmask(simd, pack.flying).select(moved.z, position.z);
+    moved.store(&mut pack.position);
+    let against =
+        max(min(normal.dot(Vectors::load(simd, &pack.forward)), Floats::splat(simd, 0.0)), Floats::splat(simd, -1.0));
+    let speed = pack.speed.load(simd);
+    pack.speed.store_where(hit, speed * (-(against * against) + 1.0));
+    pack.touched |= hit.to_bitmask() & pack.travelling;
+}
+
+/// Puts back, at rest, those of `lanes` whose step led through a wall.
+#[cold]
+fn undo_crossings(pack: &mut Pack, lanes: u64, walls: &Walls) {
+    for lane in lanes_of(lanes) {
+        let from = Vec2::new(pack.before[0].0[lane], pack.before[1].0[lane]);
+        if walls.blocks(from, Vec2::new(pack.position[0].0[lane], pack.position[1].0[lane])) {
+            (pack.position[0].0[lane], pack.position[1].0[lane], pack.speed.0[lane]) = (from.x, from.y, 0.0);
+            pack.touched |= pack.travelling & 1 << lane;
+        }
+    }
+}

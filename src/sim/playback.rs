@@ -1,0 +1,130 @@
+//! Recording an episode, for the detector or for a person to watch.
+
+use super::goals::Progress;
+use crate::body::{Crowd, Lanes, State};
+use crate::error::{Error, Result};
+use crate::geometry::Vec3;
+use crate::scenario::Scene;
+use crate::simd::{LANES, lanes_of};
+use crate::trajectory::{Track, Tracks};
+
+/// The most positions in a recorded episode.
+const MAX_SAMPLES: usize = 20_000_000;
+
+/// How much of an episode is recorded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    /// What the detector needs.
+    Positions,
+    /// Orientations and shots too.
+    Everything,
+}
+
+/// A recorded episode.
+pub(crate) struct Playback {
+    /// A track for each agent that entered, with a sample at every step that it spent in the world.
+    pub tracks: Tracks,
+    /// One for each track, under [`Detail::Everything`].
+    pub lives: Vec<Life>,
+    pub shots: Vec<Shot>,
+}
+
+/// What a track does not say of its agent.
+pub(crate) struct Life {
+    pub agent: usize,
+    /// The forward and the left axis of the body, at each sample.
+    pub axes: Vec<[Vec3; 2]>,
+    /// When it reached its goal.
+    pub finished_at: Option<f64>,
+    pub end: State,
+}
+
+/// One agent killed by another.
+pub(crate) struct Shot {
+    pub time: f64,
+    pub from: Vec3,
+    pub to: Vec3,
+}
+
+pub(super) struct Recorder<'a> {
+    scene: &'a Scene,
+    detail: Detail,
+    positions: Vec<Vec<[f64; 3]>>,
+    axes: Vec<Vec<[Vec3; 2]>>,
+    shots: Vec<Shot>,
+    /// Who was in the world at the last sample, pack by pack.
+    seen: Vec<Lanes>,
+    samples: usize,
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn new(scene: &'a Scene, detail: Detail) -> Self {
+        let agents = scene.agents();
+        let room = (scene.steps + 1).min(512).min(MAX_SAMPLES / agents);
+        Self {
+            scene,
+            detail,
+            positions: (0..agents).map(|_| Vec::with_capacity(room)).collect(),
+            axes: vec![Vec::new(); if detail == Detail::Everything { agents } else { 0 }],
+            shots: Vec::new(),
+            seen: vec![0; agents.div_ceil(LANES)],
+            samples: 0,
+        }
+    }
+
+    /// Notes everyone in the world, and those who have just left it at their goal.
+    pub(super) fn note(&mut self, crowd: &Crowd) -> Result<()> {
+        for (index, (pack, seen)) in crowd.packs.iter().zip(&mut self.seen).enumerate() {
+            let lanes = pack.present | (*seen & !pack.dead);
+            *seen = pack.present;
+            self.samples += lanes.count_ones() as usize;
+            for lane in lanes_of(lanes) {
+                let (agent, [x, y, z]) = (index * LANES + lane, &pack.position);
+                self.positions[agent].push([x.0[lane].into(), y.0[lane].into(), z.0[lane].into()]);
+                if self.detail == Detail::Everything {
+                    self.axes[agent].push([crowd.forward(agent), crowd.vector(agent, |pack| &pack.left)]);
+                }
+            }
+        }
+        if self.samples > MAX_SAMPLES {
+            return Err(Error::input(format!(
+                "the tracks of this episode are past the limit of {MAX_SAMPLES} positions"
+            ))
+            .remedy("use fewer agents, a shorter `duration` or a lower `rate`"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_shots(&mut self, crowd: &Crowd, shots: &[(usize, usize)], step: usize) {
+        let time = step as f64 / self.scene.spec.rate;
+        self.shots.extend(shots.iter().map(|&(from, to)| Shot {
+            time,
+            from: crowd.position(from),
+            to: crowd.position(to),
+        }));
+    }
+
+    pub(super) fn finish(mut self, crowd: &Crowd, progress: &Progress) -> Result<Playback> {
+        self.note(crowd)?;
+        let (scene, rate) = (self.scene, self.scene.spec.rate);
+        let mut tracks = Tracks {
+            groups: scene.parties.iter().map(|party| party.name.clone()).collect(),
+            fps: Some(rate),
+            three_d: scene.world.three_d,
+            geometry: (self.detail == Detail::Everything).then(|| scene.floor_plan()).flatten(),
+            ..Tracks::default()
+        };
+        let mut lives = Vec::new();
+        for (agent, positions) in self.positions.into_iter().enumerate().filter(|(_, positions)| !positions.is_empty())
+        {
+            let first = scene.entry_step(agent);
+            let times = (first..first + positions.len()).map(|step| step as f64 / rate).collect();
+            tracks.tracks.push(Track { id: scene.id(agent), group: scene.party_index(agent), times, positions });
+            if let Some(axes) = self.axes.get_mut(agent) {
+                let finished_at = progress.finished_at[agent].map(|step| f64::from(step) / rate);
+                lives.push(Life { agent, axes: std::mem::take(axes), finished_at, end: crowd.state(agent) });
+            }
+        }
+        Ok(Playback { tracks, lives, shots: self.shots })
+    }
+}

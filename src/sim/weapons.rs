@@ -1,0 +1,53 @@
+//! Shots: one kills, and an agent that is shot at a decision still fires at it.
+
+use crate::body::{Crowd, Sight};
+use crate::control::Plan;
+use crate::scenario::Scene;
+use crate::simd::LANES;
+
+pub(super) struct Weapons {
+    /// The first step at which each agent may fire again. Empty if nobody is armed.
+    ready_at: Vec<usize>,
+    shots: Vec<(usize, usize)>,
+}
+
+impl Weapons {
+    pub(super) fn new(scene: &Scene) -> Self {
+        let armed = scene.parties.iter().any(|party| party.spec.weapon.is_some());
+        Self { ready_at: vec![0; if armed { scene.agents() } else { 0 }], shots: Vec::new() }
+    }
+
+    /// Fires every loaded weapon that has an enemy straight ahead and in range. Returns each shooter and victim.
+    pub(super) fn fire(
+        &mut self,
+        scene: &Scene,
+        plan: &Plan,
+        crowd: &mut Crowd,
+        sight: &Sight<'_>,
+        step: usize,
+    ) -> &[(usize, usize)] {
+        self.shots.clear();
+        for (party, optics) in scene.parties.iter().zip(&plan.optics) {
+            let weapon = party.spec.weapon.filter(|weapon| weapon.range > 0.0);
+            let (Some(weapon), Some((fan, Some(ray)))) = (weapon, optics.map(|optics| (optics.fan, optics.ahead)))
+            else {
+                continue;
+            };
+            for agent in crowd.select(party.agents.clone(), |pack| pack.present) {
+                let near = sight.distances(fan, agent / LANES)[ray].0[agent % LANES] < weapon.range as f32;
+                let victim = sight.met(fan, agent, ray).filter(|&other| near && scene.party(other).side != party.side);
+                if let Some(victim) = victim.filter(|_| step >= self.ready_at[agent]) {
+                    self.shots.push((agent, victim));
+                    self.ready_at[agent] = step + scene.step_at(weapon.reload);
+                }
+            }
+        }
+        for &(_, victim) in &self.shots {
+            let (pack, lane) = crowd.slot_mut(victim);
+            pack.dead |= 1 << lane;
+            pack.present &= !pack.dead;
+            pack.travelling &= !pack.dead;
+        }
+        &self.shots
+    }
+}
