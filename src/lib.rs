@@ -10,6 +10,8 @@ mod control;
 
 mod error;
 
+mod experiment;
+
 mod fitness;
 
 mod genome;
@@ -32,6 +34,8 @@ mod simd;
 
 mod spatial;
 
+mod stats;
+
 mod text;
 
 mod trajectory;
@@ -40,6 +44,7 @@ mod trajectory;
 pub use cli::main as cli_main;
 
 pub use error::{Error, ErrorKind, Result};
+pub use experiment::{Experiment, Results, Run};
 
 pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};

@@ -1,5 +1,7 @@
 //! The command line: a file per command, arguments in, text out.
 
+mod check;
+
 mod convert;
 
 mod data;
@@ -10,9 +12,19 @@ mod inspect;
 
 mod output;
 
+mod progress;
+
+mod run;
+
+mod status;
+
+mod summary;
+
 mod simulate;
 
 mod track_args;
+
+mod tune;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -41,6 +53,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run an experiment, or go on with it
+    Run(run::Args),
+    /// Fit a model's parameters to recordings of real people
+    Tune(tune::Args),
+    /// Check an experiment, list its cells and estimate its time
+    Check(check::Args),
+    /// Show how far the runs of a result folder have come
+    Status(status::Args),
     /// Play one episode of a scenario or of a saved champion
     Simulate(simulate::Args),
     /// Find motion that a reference does not explain, or a recording's own outliers
@@ -57,6 +77,10 @@ impl Command {
     fn execute(self, output: &Output) -> Result<()> {
         crate::simd::chosen()?;
         match self {
+            Self::Run(args) => run::execute(args, output),
+            Self::Tune(args) => tune::execute(args, output),
+            Self::Check(args) => check::execute(args, output),
+            Self::Status(args) => status::execute(args, output),
             Self::Simulate(args) => simulate::execute(&args, output),
             Self::Detect(args) => detect::execute(&args, output),
             Self::Inspect(args) => inspect::execute(args, output),

@@ -2,7 +2,17 @@
 
 mod detect;
 
+mod experiment;
+
+mod faults;
+
+mod results;
+
+mod resume;
+
 mod support;
+
+mod tune;
 
 mod data;
 

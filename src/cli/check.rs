@@ -1,0 +1,76 @@
+//! `evocrowd check`.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::output::{Output, table};
+use super::progress::duration;
+use super::run::ExperimentArgs;
+use super::summary::counted;
+use crate::error::Result;
+use crate::experiment::Experiment;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The experiment, a TOML file
+    file: PathBuf,
+    #[command(flatten)]
+    experiment: ExperimentArgs,
+}
+
+pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
+    let runner = args.experiment.runner()?;
+    let plan = runner.plan(&args.experiment.change(Experiment::open(&args.file)?)?)?;
+    let (manifest, estimates) = (&plan.manifest, plan.estimate()?);
+    let (threads, folder) = (runner.threads(), args.experiment.folder_of(&args.file));
+    let seconds = estimates.iter().map(|estimate| estimate.seconds).sum::<f64>() / threads as f64;
+
+    let mut notes = manifest.notices.clone();
+    // The file itself is sound, so a folder that would refuse it is only a note.
+    match plan.check_folder(&folder) {
+        Ok(Some(_)) => notes.push(format!("`run` goes on with {}; the estimate is for all runs", folder.display())),
+        Ok(None) => {}
+        Err(refusal) => notes.push(format!("`run` would refuse the folder: {refusal}")),
+    }
+    let cells = || manifest.cells.iter().zip(&estimates);
+    let listed = cells().map(|(cell, estimate)| {
+        json!({
+            "scenario": cell.scenario,
+            "controller": cell.controller,
+            "algorithm": cell.algorithm,
+            "swept": cell.swept,
+            "dimension": estimate.dimension,
+            "evaluations": cell.evaluations,
+            "seconds_per_evaluation": estimate.seconds_per_evaluation,
+            "cell": cell.id,
+        })
+    });
+    let answer = json!({
+        "cells": listed.collect::<Vec<_>>(),
+        "runs": manifest.total_runs(),
+        "compare": manifest.compare,
+        "threads": threads,
+        "estimated_seconds": seconds,
+        "notes": notes,
+    });
+    output.result(&answer, || {
+        let rows = cells().map(|(cell, estimate)| {
+            let numbers =
+                [estimate.dimension as u64, manifest.runs.into(), cell.evaluations].map(|count| count.to_string());
+            let times = [estimate.seconds_per_evaluation, estimate.seconds / threads as f64].map(duration);
+            [cell.scenario.clone(), cell.label()].into_iter().chain(numbers).chain(times).collect()
+        });
+        let header = ["scenario", "cell", "genome", "runs", "evaluations", "each", "in all"];
+        format!(
+            "{}\n{}{} is valid: {}, {}, roughly {} on {}.",
+            table(&header, &rows.collect::<Vec<_>>()),
+            notes.iter().map(|note| format!("note: {note}\n")).collect::<String>(),
+            args.file.display(),
+            counted(manifest.cells.len(), "cell"),
+            counted(manifest.total_runs(), "run"),
+            duration(seconds),
+            counted(threads, "thread"),
+        )
+    })
+}

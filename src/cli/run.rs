@@ -1,0 +1,144 @@
+//! `evocrowd run`, and what `tune` shares with it.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+
+use super::output::Output;
+use super::{progress, summary};
+use crate::error::{Error, Result};
+use crate::experiment::{
+    Analysis, CHECKPOINT_SECONDS, Experiment, FILLED_FILE, MAX_THREADS, Results, Runner, is_result_folder,
+};
+
+/// Where result folders go, unless `--out` names one.
+const RESULTS: &str = "results";
+const MAX_CHECKPOINT_SECONDS: f64 = 86_400.0;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The experiment, a TOML file
+    file: PathBuf,
+    #[command(flatten)]
+    experiment: ExperimentArgs,
+    #[command(flatten)]
+    checkpoint: CheckpointArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ExperimentArgs {
+    /// The result folder [default: results/NAME, after the file]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Change a setting, as in --set runs=10 or --set algorithm.cmaes.sigma=0.5
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    assignments: Vec<String>,
+    /// Threads to use; the results do not depend on it [default: one for each processor]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS as u64))]
+    threads: Option<usize>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct CheckpointArgs {
+    /// Seconds between the checkpoints of a run: the most that a kill can lose
+    #[arg(long, value_name = "SECONDS", default_value_t = CHECKPOINT_SECONDS, value_parser = seconds)]
+    checkpoint: f64,
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=MAX_CHECKPOINT_SECONDS).contains(seconds));
+    seconds.ok_or_else(|| format!("give a number from 0 to {MAX_CHECKPOINT_SECONDS}"))
+}
+
+impl ExperimentArgs {
+    pub(super) fn change(&self, experiment: Experiment) -> Result<Experiment> {
+        self.assignments.iter().try_fold(experiment, |experiment, assignment| experiment.assign(assignment))
+    }
+
+    pub(super) fn runner(&self) -> Result<Runner> {
+        Runner::new(self.threads.and_then(NonZeroUsize::new))
+    }
+
+    pub(super) fn folder_named(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| Path::new(RESULTS).join(name))
+    }
+
+    /// The copy of an experiment that lies in a result folder goes on with that folder.
+    pub(super) fn folder_of(&self, file: &Path) -> PathBuf {
+        let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if self.out.is_none() && file.ends_with(FILLED_FILE) && is_result_folder(parent) {
+            return parent.to_owned();
+        }
+        self.folder_named(file.file_stem().unwrap_or_default())
+    }
+}
+
+pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
+    let experiment = Experiment::open(&args.file)?;
+    let folder = args.experiment.folder_of(&args.file);
+    let results = run(experiment, &folder, &args.experiment, &args.checkpoint, output)?;
+    let analysis = publish(&results)?;
+    output.result(&analysis.to_json(), || summary::text(&analysis))?;
+    succeeded(&results)
+}
+
+/// Does what `root` lacks. After Ctrl-C or a request to end, it saves and returns an error that says how to go on.
+pub(super) fn run(
+    experiment: Experiment,
+    root: &Path,
+    args: &ExperimentArgs,
+    checkpoint: &CheckpointArgs,
+    output: &Output,
+) -> Result<Results> {
+    let mut runner = args.runner()?;
+    runner.checkpoint_interval = Duration::from_secs_f64(checkpoint.checkpoint);
+    let mut plan = runner.plan(&args.change(experiment)?)?;
+    let folder = runner.prepare(&mut plan, root)?;
+    plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
+    stop_on_signal(&runner);
+    let runs = plan.runs();
+    let (count, threads) = (summary::counted(runs.len(), "run"), summary::counted(runner.threads(), "thread"));
+    tracing::info!("{count} on {threads}, into {}", root.display());
+    progress::show(&runner, output, || runner.run(&plan, &folder, &runs))?;
+    let results = Results::open(root)?;
+    if runner.is_stopping() {
+        publish(&results)?;
+        let (finished, all) = (results.runs().len(), runs.len());
+        let message =
+            format!("interrupted with {finished} of {all} runs finished; the rest is saved in {}", root.display());
+        return Err(Error::failed(message).remedy("run the same command again to go on"));
+    }
+    Ok(results)
+}
+
+/// Writes all that is derived from the runs.
+pub(super) fn publish(results: &Results) -> Result<Analysis<'_>> {
+    let analysis = Analysis::of(results);
+    analysis.write_tables()?;
+    Ok(analysis)
+}
+
+pub(super) fn succeeded(results: &Results) -> Result<()> {
+    let failures: Vec<&str> = results.runs().iter().filter_map(|run| run.failure()).collect();
+    failures.first().map_or(Ok(()), |first| {
+        Err(Error::failed(format!("{} of {} runs failed; the first: {first}", failures.len(), results.runs().len()))
+            .remedy("see the column `error` of runs.csv; running again tries the failed runs again"))
+    })
+}
+
+/// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
+fn stop_on_signal(runner: &Runner) {
+    let stop = runner.stop.clone();
+    let installed = ctrlc::set_handler(move || {
+        if stop.swap(true, Ordering::Relaxed) {
+            std::process::exit(1);
+        }
+        tracing::info!("saving; press Ctrl-C again to stop at once");
+    });
+    if let Err(cause) = installed {
+        tracing::warn!("Ctrl-C will not save the runs under way: {cause}");
+    }
+}

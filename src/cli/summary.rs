@@ -1,0 +1,208 @@
+//! The results of an experiment as text.
+
+use serde::Serialize;
+
+use super::output::table;
+use crate::experiment::{Analysis, CellSummary, ParameterSummary, Pinned, ProblemInfo};
+
+/// Objectives that are shares, and are shown in percent.
+const SHARES: [&str; 3] = ["outlier_rate", "missing_rate", "unfinished"];
+/// The most rows of cells that are shown for one scenario.
+const MAX_ROWS: usize = 40;
+/// Parameters are listed for every cell of a scenario with no more cells than this, and else for its best.
+const MAX_CELLS_WITH_PARAMETERS: usize = 4;
+
+pub(super) fn text(analysis: &Analysis) -> String {
+    let mut parts = Vec::new();
+    for cells in analysis.scenarios() {
+        parts.push(scenario(cells));
+        parts.extend(validation(analysis, cells));
+        let few = cells.len() <= MAX_CELLS_WITH_PARAMETERS;
+        let tuned = cells.iter().filter(|cell| cell.cell.searches() && cell.problem.tuned().next().is_some());
+        for cell in tuned.filter(|cell| few || (cell.verdict.is_some() && cell.p_vs_best.is_none())) {
+            parts.push(format!("Parameters of {}\n{}", cell.cell.title(), parameters(cell)));
+        }
+    }
+    if let Some(ranks) = &analysis.ranks {
+        let rows =
+            ranks.entries.iter().map(|rank| vec![rank.cell.label().trim().into(), format!("{:.2}", rank.mean_rank)]);
+        let rows: Vec<_> = rows.take(MAX_ROWS).collect();
+        let title =
+            format!("Mean rank over {} scenarios (Friedman's test: p {})", ranks.scenarios, p_value(Some(ranks.p)));
+        parts.push(format!("{title}\n{}", table(&["cell", "rank"], &rows)));
+    }
+    parts.push(notes(analysis) + &format!("Results are in {}", analysis.results.folder.root().display()));
+    parts.join("\n")
+}
+
+pub(super) fn notes(analysis: &Analysis) -> String {
+    analysis.notes.iter().map(|note| format!("note: {note}\n")).collect()
+}
+
+type Column<'a> = (String, Box<dyn Fn(&CellSummary) -> String + 'a>);
+
+fn column<'a>(title: &str, field: impl Fn(&CellSummary) -> String + 'a) -> Column<'a> {
+    (title.to_owned(), Box::new(field))
+}
+
+/// A row for each cell, without the columns that would be empty.
+fn cell_table(cells: &[CellSummary], mut columns: Vec<Column>) -> String {
+    columns.insert(0, column("cell", |cell| cell.cell.label()));
+    columns.retain(|(_, field)| cells.iter().any(|cell| !field(cell).is_empty()));
+    let mut shown: Vec<&CellSummary> = cells.iter().collect();
+    let mut rest = String::new();
+    if shown.len() > MAX_ROWS {
+        shown.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+        shown.truncate(MAX_ROWS);
+        rest = format!("These are the best {MAX_ROWS} of {} cells; summary.csv has all.\n", cells.len());
+    }
+    let rows: Vec<Vec<String>> =
+        shown.iter().map(|cell| columns.iter().map(|(_, field)| field(cell)).collect()).collect();
+    table(&columns.iter().map(|(title, _)| title.as_str()).collect::<Vec<_>>(), &rows) + &rest
+}
+
+fn scenario(cells: &[CellSummary]) -> String {
+    let CellSummary { cell, problem, compare, larger_is_better, .. } = cells[0];
+    let if_any = |count: usize| if count > 0 { count.to_string() } else { String::new() };
+    let searched = |cell: &CellSummary, name: &str| cell.mean(name).filter(|_| cell.cell.searches() && name != compare);
+    let columns = vec![
+        column("runs", |cell| cell.runs.len().to_string()),
+        column("failed", |cell| if_any(cell.failed())),
+        column("mean", |cell| score(compare, cell.compared.map(|summary| summary.mean))),
+        column("95% interval", |cell| {
+            let interval = cell.compared.and_then(|summary| summary.ci95);
+            interval.map(|ends| ends.map(|end| score(compare, Some(end))).join(" to ")).unwrap_or_default()
+        }),
+        column("median", |cell| score(compare, cell.compared.map(|summary| summary.median))),
+        column("trained", |cell| number(searched(cell, "fitness"))),
+        column("fresh", |cell| number(searched(cell, "fresh_fitness"))),
+        column("under", |cell| {
+            cell.under_threshold().map(|count| format!("{count}/{}", cell.runs.len())).unwrap_or_default()
+        }),
+        column("after", |cell| cell.evaluations_to_threshold().map(|count| format!("{count:.0}")).unwrap_or_default()),
+        column("p", |cell| p_value(cell.p_vs_best)),
+        column("p Holm", |cell| p_value(cell.p_holm_vs_best)),
+        column("verdict", |cell| word(cell.verdict)),
+    ];
+    let direction = if larger_is_better { "higher" } else { "lower" };
+    let threshold = problem.threshold.map(|threshold| format!("; threshold {threshold}")).unwrap_or_default();
+    let mut text =
+        format!("{}: {compare} ({direction} is better{threshold})\n{}", cell.scenario, cell_table(cells, columns));
+    if let Some(problem) = cells.iter().map(|cell| cell.problem).find(|problem| problem.reference().is_some()) {
+        let rates = ["outlier_rate", "missing_rate"];
+        let columns = rates.map(|name| column(name, move |cell| score(name, cell.mean(&format!("fresh_{name}")))));
+        let (mut columns, mut title) = (Vec::from(columns), reference(problem));
+        // A sweep over the detector gives each cell its own floor.
+        columns.push(column("floor", |cell| floor(cell.problem)));
+        title.insert_str(0, "Rates on fresh seeds, against ");
+        text += &format!("\n{title}\n{}", cell_table(cells, columns));
+    }
+    text
+}
+
+/// A table for each scenario that these cells are validated on.
+pub(super) fn validation(analysis: &Analysis, cells: &[CellSummary]) -> Vec<String> {
+    let manifest = &analysis.results.manifest;
+    let mut others: Vec<&ProblemInfo> = Vec::new();
+    for other in cells.iter().flat_map(|cell| manifest.validation(cell.cell)) {
+        if others.iter().all(|known| known.scenario != other.scenario) {
+            others.push(other);
+        }
+    }
+    let one = |other: &ProblemInfo| {
+        let name = other.scenario.as_str();
+        let own = |cell: &CellSummary| {
+            cell.cell.validation.iter().map(|&at| &manifest.problems[at]).find(|own| own.scenario == name)
+        };
+        let mut columns = Vec::new();
+        for key in ["fitness", "outlier_rate", "missing_rate"] {
+            columns.push(column(key, move |cell| score(key, cell.validated(name, key))));
+            columns.push(column("defaults", move |cell| {
+                score(key, own(cell).and_then(|own| own.defaults.as_ref()?.get(key)))
+            }));
+        }
+        columns.push(column("floor", move |cell| own(cell).map(floor).unwrap_or_default()));
+        let against = other.reference().map(|_| format!(", against {}", reference(other))).unwrap_or_default();
+        format!("Validation on {name}: the champions' mean{against}\n{}", cell_table(cells, columns))
+    };
+    others.into_iter().map(one).collect()
+}
+
+pub(super) fn parameters(cell: &CellSummary) -> String {
+    let parameters = cell.parameters();
+    let row = |row: &ParameterSummary| {
+        let parameter = row.parameter;
+        let value = |value: f64| if parameter.integer { value.to_string() } else { number(Some(value)) };
+        let span = |low: f64, high: f64| format!("{} to {}", value(low), value(high));
+        let rise =
+            |rise: Option<f64>| rise.map(|rise| format!("{}{}", if rise < 0.0 { "" } else { "+" }, number(Some(rise))));
+        let mut fields = vec![parameter.name.clone(), value(parameter.start), row.best.map(value).unwrap_or_default()];
+        let tuned = [
+            row.values.map(|values| span(values.min, values.max)),
+            Some(format!("{} to {}", parameter.min, parameter.max)),
+            rise(row.rise.lower),
+            rise(row.rise.higher),
+        ];
+        fields.extend(tuned.map(|field| field.filter(|_| row.pinned != Pinned::Fixed).unwrap_or_default()));
+        fields.push(word(row.pinned));
+        fields
+    };
+    let header = ["parameter", "default", "best run", "all runs", "range", "if lower", "if higher", "pinned down"];
+    let mut text = table(&header, &parameters.iter().map(row).collect::<Vec<_>>());
+    if parameters.iter().any(|row| row.tolerance.is_some()) {
+        text +=
+            "\"if lower\" and \"if higher\": the change in fitness when the parameter moves a quarter of its range.\n";
+    }
+    let loose = parameters.iter().filter(|row| row.pinned == Pinned::No).map(|row| row.parameter.name.as_str());
+    let loose: Vec<&str> = loose.collect();
+    if !loose.is_empty() {
+        text += &format!("The data do not pin down {}.\n", loose.join(", "));
+    }
+    text
+}
+
+pub(super) fn reference(problem: &ProblemInfo) -> String {
+    if problem.synthetic { "a synthetic reference" } else { "the recording" }.into()
+}
+
+/// The floor of the outlier rate, and that of the missing rate.
+fn floor(problem: &ProblemInfo) -> String {
+    let both = problem.floor.map(|floor| [floor.outlier_rate, floor.missing_rate].map(percent).join(", "));
+    both.unwrap_or_default()
+}
+
+pub(super) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A value of the column `name`.
+pub(super) fn score(name: &str, value: Option<f64>) -> String {
+    let is_share = SHARES.contains(&name.strip_prefix("fresh_").unwrap_or(name));
+    if is_share { value.map(percent).unwrap_or_default() } else { number(value) }
+}
+
+/// With three or four significant digits.
+fn number(value: Option<f64>) -> String {
+    let Some(value) = value else { return String::new() };
+    match value.abs() {
+        0.0 => "0".into(),
+        ..0.01 | 1e7.. => format!("{value:.2e}"),
+        ..10.0 => format!("{value:.3}"),
+        ..100.0 => format!("{value:.2}"),
+        ..1000.0 => format!("{value:.1}"),
+        _ => format!("{value:.0}"),
+    }
+}
+
+fn p_value(p: Option<f64>) -> String {
+    p.map(|p| if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }).unwrap_or_default()
+}
+
+/// The word that the tables have for `value`.
+fn word(value: impl Serialize) -> String {
+    serde_json::to_value(value).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,198 @@
+//! All that is derived from the runs of a result folder. The tables, the terminal and the report show this.
+
+use indexmap::IndexSet;
+
+use super::comparison::{Comparison, MAX_CELLS_FOR_ALL_PAIRS, Ranks, Verdict, compare, rank};
+use super::manifest::{Cell, ProblemInfo};
+use super::parameters::ParameterSummary;
+use super::results::Results;
+use super::run::{FRESH, Run};
+use crate::stats::Summary;
+
+pub(crate) struct Analysis<'a> {
+    pub results: &'a Results,
+    /// In the order of the manifest, which keeps a scenario's cells together.
+    pub cells: Vec<CellSummary<'a>>,
+    pub comparisons: Vec<Comparison>,
+    /// There are none without two scenarios that share two combinations.
+    pub ranks: Option<Ranks>,
+    /// What a reader must know before quoting the numbers.
+    pub notes: Vec<String>,
+}
+
+/// The finished runs of one cell.
+pub(crate) struct CellSummary<'a> {
+    /// In the manifest.
+    pub index: usize,
+    pub cell: &'a Cell,
+    pub problem: &'a ProblemInfo,
+    pub runs: &'a [Run],
+    /// The column that is tested.
+    pub compare: &'a str,
+    /// That column, over the runs that have it.
+    pub compared: Option<Summary>,
+    /// True for an objective with a negative weight.
+    pub larger_is_better: bool,
+    /// One-tailed: the scenario's best cell is better than this one.
+    pub p_vs_best: Option<f64>,
+    pub p_holm_vs_best: Option<f64>,
+    pub verdict: Option<Verdict>,
+}
+
+impl<'a> Analysis<'a> {
+    pub(crate) fn of(results: &'a Results) -> Self {
+        let mut cells: Vec<_> =
+            (0..results.manifest.cells.len()).map(|index| CellSummary::of(results, index)).collect();
+        let comparisons = cells.chunk_by_mut(same_scenario).flat_map(compare).collect();
+        let ranks = rank(&cells.chunk_by(same_scenario).collect::<Vec<_>>());
+        let mut analysis = Self { results, cells, comparisons, ranks, notes: Vec::new() };
+        analysis.notes = analysis.notes();
+        analysis
+    }
+
+    /// The cells of each scenario.
+    pub(crate) fn scenarios(&self) -> impl Iterator<Item = &[CellSummary<'a>]> {
+        self.cells.chunk_by(same_scenario)
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let manifest = &self.results.manifest;
+        let mut notes: IndexSet<String> = manifest.notices.iter().cloned().collect();
+        if !self.results.is_complete() {
+            notes.insert(format!("only {} of {} runs are finished", self.results.runs().len(), manifest.total_runs()));
+        }
+        for problem in &manifest.problems {
+            notes.extend(problem.notes.iter().map(|note| format!("{}: {note}", problem.scenario)));
+        }
+        for cells in self.scenarios() {
+            let scenario = &cells[0].cell.scenario;
+            let weights = |summary: &CellSummary<'a>| {
+                let weighed = summary.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
+                weighed.collect::<indexmap::IndexMap<_, _>>()
+            };
+            let on_fitness = matches!(manifest.compare.as_str(), "fitness" | "fresh_fitness");
+            if on_fitness && cells.iter().any(|other| weights(other) != weights(&cells[0])) {
+                notes.insert(format!(
+                    "{scenario}: its cells weigh the objectives differently, so their fitness is not on one scale; \
+                     set `compare` to `task_fitness` or an objective"
+                ));
+            }
+            if cells.len() > MAX_CELLS_FOR_ALL_PAIRS {
+                notes.insert(format!(
+                    "{scenario}: it has over {MAX_CELLS_FOR_ALL_PAIRS} cells, so only the pairs with the best are listed"
+                ));
+            }
+        }
+        if self.cells.iter().any(|cell| cell.verdict == Some(Verdict::TooFewRuns)) {
+            notes.insert("too few runs for a verdict: it takes at least 4 in each cell, and 30 are usual".into());
+        }
+        notes.extend(self.cells.iter().filter_map(CellSummary::trouble));
+        notes.into_iter().collect()
+    }
+}
+
+fn same_scenario(a: &CellSummary, b: &CellSummary) -> bool {
+    a.cell.scenario == b.cell.scenario
+}
+
+impl<'a> CellSummary<'a> {
+    fn of(results: &'a Results, index: usize) -> Self {
+        let manifest = &results.manifest;
+        let (cell, runs, compare) = (&manifest.cells[index], results.runs_of(index), manifest.compare.as_str());
+        let problem = manifest.problem(cell);
+        let weight = problem.objectives.get(compare).or_else(|| problem.objectives.get(compare.strip_prefix(FRESH)?));
+        Self {
+            index,
+            cell,
+            problem,
+            runs,
+            compare,
+            compared: Summary::of(runs.iter().filter_map(|run| run.value(compare))),
+            larger_is_better: weight.is_some_and(|&weight| weight < 0.0),
+            p_vs_best: None,
+            p_holm_vs_best: None,
+            verdict: None,
+        }
+    }
+
+    /// Any number of a run, over the runs that have it.
+    pub(crate) fn summary(&self, value: impl Fn(&Run) -> Option<f64>) -> Option<Summary> {
+        Summary::of(self.runs.iter().filter_map(value))
+    }
+
+    /// The mean of a column of `runs.csv`.
+    pub(crate) fn mean(&self, column: &str) -> Option<f64> {
+        crate::stats::mean(&self.runs.iter().filter_map(|run| run.value(column)).collect::<Vec<_>>())
+    }
+
+    /// The mean of a score over the champions, on the validation scenario `name`.
+    pub(crate) fn validated(&self, name: &str, score: &str) -> Option<f64> {
+        self.summary(|run| run.validation.get(name)?.as_ref()?.get(score)).map(|summary| summary.mean)
+    }
+
+    pub(crate) fn failed(&self) -> usize {
+        self.runs.iter().filter(|run| run.failure().is_some()).count()
+    }
+
+    /// The run with the best training fitness. Neither the fresh seeds nor validation take part in the choice.
+    pub(crate) fn best_run(&self) -> Option<&'a Run> {
+        let scored = self.runs.iter().filter_map(|run| Some((run.fitness()?, run)));
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, run)| run)
+    }
+
+    /// How many runs ended under the scenario's threshold, if it has one.
+    pub(crate) fn under_threshold(&self) -> Option<usize> {
+        let threshold = self.problem.threshold?;
+        Some(self.runs.iter().filter(|run| run.value("task_fitness").is_some_and(|value| value < threshold)).count())
+    }
+
+    /// The median, over the runs that got there.
+    pub(crate) fn evaluations_to_threshold(&self) -> Option<f64> {
+        self.summary(|run| run.evaluations_to_threshold.map(|count| count as f64)).map(|summary| summary.median)
+    }
+
+    pub(crate) fn parameters(&self) -> Vec<ParameterSummary<'a>> {
+        let best = self.best_run();
+        self.problem.parameters.iter().map(|parameter| ParameterSummary::of(parameter, self.runs, best)).collect()
+    }
+
+    /// The tested column, with the worst possible value for a failed run: leaving it out would reward failing.
+    pub(super) fn ranked_values(&self) -> Vec<f64> {
+        if !score_columns(self.problem).iter().any(|name| name == self.compare) {
+            return Vec::new();
+        }
+        let worst = if self.larger_is_better { f64::NEG_INFINITY } else { f64::INFINITY };
+        self.runs.iter().map(|run| run.value(self.compare).unwrap_or(worst)).collect()
+    }
+
+    pub(super) fn share_without_value(&self) -> f64 {
+        1.0 - self.compared.map_or(0, |summary| summary.count) as f64 / self.runs.len() as f64
+    }
+
+    /// The mean of the tested column, signed so that less is better.
+    pub(crate) fn cost(&self) -> f64 {
+        self.compared.map_or(f64::INFINITY, |summary| if self.larger_is_better { -summary.mean } else { summary.mean })
+    }
+
+    fn trouble(&self) -> Option<String> {
+        let first = self
+            .runs
+            .iter()
+            .find_map(Run::failure)
+            .or_else(|| self.runs.iter().find_map(|run| run.error.as_deref()))?;
+        let count = |part: fn(&Run) -> u64| self.runs.iter().map(part).sum::<u64>();
+        let what = match (self.failed(), count(|run| run.failed_evaluations)) {
+            (0, 0) => "a champion failed on the fresh seeds or in validation".to_owned(),
+            (0, failed) => format!("{failed} of {} evaluations failed and ranked last", count(|run| run.evaluations)),
+            (failed, _) => format!("{failed} of {} runs failed", self.runs.len()),
+        };
+        Some(format!("{}: {what}; the first: {first}", self.cell.title()))
+    }
+}
+
+/// The scores that a problem's runs have, by their columns.
+pub(super) fn score_columns(problem: &ProblemInfo) -> Vec<String> {
+    let names = || ["fitness", "task_fitness"].into_iter().chain(problem.objectives.keys().map(String::as_str));
+    let fresh = names().map(|name| format!("{FRESH}{name}"));
+    names().map(str::to_owned).chain(fresh).collect()
+}

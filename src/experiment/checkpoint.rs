@@ -1,0 +1,125 @@
+//! A run in progress, and its saved form: two lines of JSON in a gzip file, whose checksum shows any damage.
+
+use std::io::{Read, Write};
+
+use flate2::Compression;
+use flate2::read::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+use super::folder::{self, RunFolder};
+use super::progress::Mark;
+use super::run::Curve;
+use crate::error::Result;
+use crate::genome::{Genome, Score, Space};
+use crate::optimize::{Algorithm, Search};
+
+/// The most that a checkpoint may unpack to.
+const MAX_BYTES: u64 = 4 << 30;
+
+/// The result of one evaluation.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Trial {
+    Scored { fitness: f64, task_fitness: f64, terms: Vec<f64> },
+    Failed(String),
+}
+
+impl Trial {
+    pub(super) fn score(&self) -> Score {
+        match self {
+            Self::Scored { fitness, terms, .. } => Score { fitness: *fitness, objectives: terms.clone() },
+            Self::Failed(_) => Score::new(f64::NAN),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Best {
+    pub genome: Genome,
+    pub fitness: f64,
+}
+
+/// What a run has seen. Evaluations are counted in the order in which they were asked for, however they were spread.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Tally {
+    /// The run's seed, which tells its checkpoint from another's.
+    pub seed: u64,
+    pub evaluations: u64,
+    pub failed_evaluations: u64,
+    pub first_failure: Option<String>,
+    pub seconds: f64,
+    pub best: Option<Best>,
+    pub evaluations_to_threshold: Option<u64>,
+    pub curve: Curve,
+    /// The results so far of the generation that waits.
+    pub trials: Vec<Option<Trial>>,
+    /// How many of `trials` are in the counts above.
+    pub counted: usize,
+}
+
+impl Tally {
+    /// Counts the trials that follow the counted ones without a gap.
+    pub(super) fn count(&mut self, genomes: &[Genome], threshold: Option<f64>) {
+        while let Some(Some(trial)) = self.trials.get(self.counted) {
+            self.evaluations += 1;
+            match *trial {
+                Trial::Failed(ref message) => {
+                    self.failed_evaluations += 1;
+                    self.first_failure.get_or_insert_with(|| message.clone());
+                }
+                Trial::Scored { fitness, task_fitness, .. }
+                    if self.best.as_ref().is_none_or(|best| fitness < best.fitness) =>
+                {
+                    self.best = Some(Best { genome: genomes[self.counted].clone(), fitness });
+                    self.curve.improve(self.evaluations, fitness);
+                    let under = threshold.is_some_and(|threshold| task_fitness < threshold);
+                    let since = self.evaluations_to_threshold.unwrap_or(self.evaluations);
+                    self.evaluations_to_threshold = under.then_some(since);
+                }
+                Trial::Scored { .. } => {}
+            }
+            self.counted += 1;
+        }
+    }
+}
+
+pub(super) struct Checkpoint {
+    pub tally: Tally,
+    pub search: Search,
+}
+
+impl Checkpoint {
+    /// Where the run left off, or its beginning if it has no sound checkpoint.
+    pub(super) fn resume(place: &RunFolder, algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
+        let path = place.checkpoint();
+        match folder::read(&path)?.map(|packed| Self::unpack(&packed, algorithm, space, seed)) {
+            Some(Ok(checkpoint)) => return Ok(checkpoint),
+            Some(Err(fault)) => folder::set_aside(&path, &fault, "this run starts again")?,
+            None => {}
+        }
+        Ok(Self { tally: Tally { seed, ..Tally::default() }, search: Search::new(algorithm, space, seed)? })
+    }
+
+    fn unpack(packed: &[u8], algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self, String> {
+        let mut text = String::new();
+        GzDecoder::new(packed).take(MAX_BYTES).read_to_string(&mut text).map_err(|cause| cause.to_string())?;
+        let (tally, search) = text.split_once('\n').ok_or("it is cut short")?;
+        let tally: Tally = serde_json::from_str(tally).map_err(|cause| cause.to_string())?;
+        if tally.seed != seed {
+            return Err("it belongs to another run".into());
+        }
+        let search = Search::restore(algorithm, space, search);
+        Ok(Self { tally, search: search.map_err(|error| super::assess::fault_of(&error))? })
+    }
+
+    pub(super) fn save(&self, place: &RunFolder) -> Result<()> {
+        let tally = serde_json::to_string(&self.tally);
+        folder::write_with(&place.checkpoint(), |file| {
+            let mut packer = GzEncoder::new(file, Compression::fast());
+            writeln!(packer, "{}\n{}", tally?, self.search.save())?;
+            packer.finish().map(drop)
+        })?;
+        Mark { evaluations: self.tally.evaluations, seconds: self.tally.seconds }.write(place)
+    }
+}

@@ -1,0 +1,219 @@
+//! The layout of a result folder, and the only ways in which it is written.
+//!
+//! Every file is written under a unique name and then renamed, so a reader sees the old file or the new one.
+//! Locks only save duplicate work. The system frees those of a dead process, and some file systems have none.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::manifest::{Cell, Manifest};
+use crate::error::{Error, Result};
+
+const MANIFEST: &str = "manifest.json";
+const LOCK: &str = ".lock";
+/// How the name of a file begins until it is whole.
+const PARTIAL: &str = ".partial-";
+/// What file browsers leave in a folder that is otherwise empty.
+const CLUTTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+const MAX_NAME_LETTERS: usize = 32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Folder(PathBuf);
+
+impl Folder {
+    pub(super) fn new(root: &Path) -> Self {
+        Self(root.to_owned())
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.0
+    }
+
+    pub(super) fn run(&self, cell: &Cell, number: u32) -> RunFolder {
+        RunFolder(self.0.join(run_path(&cell.id, number)))
+    }
+
+    /// `None` if the folder is absent or empty. It is an error if the folder holds something else.
+    pub(super) fn manifest(&self) -> Result<Option<Manifest>> {
+        // The manifest is the first file to be written, so it is read after the listing.
+        let occupied = match fs::read_dir(&self.0) {
+            Ok(entries) => entries
+                .flatten()
+                .map(|entry| entry.file_name().to_string_lossy().into_owned())
+                .any(|name| name != LOCK && !name.starts_with(PARTIAL) && !CLUTTER.contains(&name.as_str())),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(cause) => return Err(Error::reading(&self.0, &cause).remedy("name a folder that you can read")),
+        };
+        let path = self.0.join(MANIFEST);
+        let manifest = read(&path)?.map(|bytes| Manifest::parse(&bytes, &path)).transpose()?.flatten();
+        if manifest.is_none() && occupied {
+            let error = Error::input("this is not a result folder of evocrowd, and it holds other files");
+            return Err(error.in_file(&self.0).remedy("name a result folder, or a new or empty one for a new run"));
+        }
+        Ok(manifest)
+    }
+
+    pub(super) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        write_if_changed(&self.0.join(MANIFEST), &json(manifest)?)
+    }
+
+    /// Makes the folder if need be, and waits until no other process is writing its top-level files.
+    pub(super) fn lock(&self) -> Result<Lock> {
+        let file = lock_file(&self.0)?;
+        if file.lock().is_ok() {
+            remove_partial_files(&self.0);
+        }
+        Ok(Lock { _file: file })
+    }
+}
+
+/// Whether `path` holds the manifest of a result folder.
+pub(crate) fn is_result_folder(path: &Path) -> bool {
+    matches!(Folder::new(path).manifest(), Ok(Some(_)))
+}
+
+/// Relative to the result folder, with forward slashes on every system.
+pub(super) fn run_path(cell: &str, number: u32) -> String {
+    format!("runs/{cell}/{number:03}")
+}
+
+/// Held until it is dropped.
+pub(super) struct Lock {
+    _file: File,
+}
+
+pub(super) struct RunFolder(PathBuf);
+
+impl RunFolder {
+    pub(super) const BEST: &str = "best.json";
+    pub(super) const FRONT: &str = "front";
+
+    pub(super) fn result(&self) -> PathBuf {
+        self.0.join("result.json")
+    }
+
+    pub(super) fn best(&self) -> PathBuf {
+        self.0.join(Self::BEST)
+    }
+
+    pub(super) fn checkpoint(&self) -> PathBuf {
+        self.0.join("checkpoint.gz")
+    }
+
+    pub(super) fn progress(&self) -> PathBuf {
+        self.0.join("progress.json")
+    }
+
+    /// The champion that is the `index`-th member of the Pareto front, from 0.
+    pub(super) fn front(&self, index: usize) -> PathBuf {
+        self.0.join(Self::FRONT).join(front_name(index))
+    }
+
+    /// Makes the folder and takes its lock. `None` if another process is doing this run.
+    pub(super) fn claim(&self) -> Result<Option<Lock>> {
+        let file = lock_file(&self.0)?;
+        match file.try_lock() {
+            Ok(()) => [&self.0, &self.0.join(Self::FRONT)].into_iter().for_each(|path| remove_partial_files(path)),
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            Err(TryLockError::Error(cause)) => tracing::debug!("{}: no lock: {cause}", self.0.display()),
+        }
+        Ok(Some(Lock { _file: file }))
+    }
+
+    /// Whether a process is doing this run. `None` where the file system has no locks.
+    pub(super) fn is_claimed(&self) -> Option<bool> {
+        match File::open(self.0.join(LOCK)).map(|file| file.try_lock_shared()) {
+            Ok(Err(TryLockError::WouldBlock)) => Some(true),
+            Ok(Err(TryLockError::Error(_))) => None,
+            Ok(Ok(())) | Err(_) => Some(false),
+        }
+    }
+}
+
+pub(super) fn front_name(index: usize) -> String {
+    format!("{:03}.json", index + 1)
+}
+
+fn lock_file(folder: &Path) -> Result<File> {
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(folder.join(LOCK));
+    fs::create_dir_all(folder).and_then(|()| open()).map_err(|cause| cannot_write(folder, &cause))
+}
+
+/// Clears what a killed process left. A failure only leaves clutter.
+fn remove_partial_files(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL) {
+            fs::remove_file(entry.path()).ok();
+        }
+    }
+}
+
+/// `None` if there is no such file.
+pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(cause) => Err(Error::reading(path, &cause)),
+    }
+}
+
+/// Replaces a file in one step with what `content` writes.
+pub(super) fn write_with(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // `make_in` gives the file ordinary permissions, so that colleagues can read it.
+        let mut file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
+        let mut buffered = BufWriter::with_capacity(1 << 16, file.as_file_mut());
+        content(&mut buffered)?;
+        // A network file system may report a full disk only now.
+        buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().map_err(|cause| cannot_write(path, &cause))
+}
+
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    write_with(path, |file| file.write_all(bytes))
+}
+
+pub(super) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { write(path, bytes) }
+}
+
+pub(super) fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot_write(path, &cause)),
+        _ => Ok(()),
+    }
+}
+
+/// Names a damaged file and moves it out of the way, in case its owner wants it.
+pub(super) fn set_aside(path: &Path, fault: &str, consequence: &str) -> Result<()> {
+    tracing::warn!("{} is damaged ({fault}); {consequence}", path.display());
+    let mut kept = path.as_os_str().to_owned();
+    kept.push(".damaged");
+    match fs::rename(path, kept) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot_write(path, &cause)),
+        _ => Ok(()),
+    }
+}
+
+fn cannot_write(path: &Path, cause: &io::Error) -> Error {
+    Error::writing(path, cause)
+        .remedy("free some space or make the folder writable, then run the same command: finished runs are kept")
+}
+
+pub(super) fn json(value: &impl Serialize) -> Result<Vec<u8>> {
+    serde_json::to_vec_pretty(value).map_err(|cause| Error::failed(format!("cannot store the results: {cause}")))
+}
+
+/// A name that any file system takes, whatever `name` holds.
+pub(crate) fn safe_name(name: &str) -> String {
+    let plain = |letter: char| if letter.is_ascii_alphanumeric() || letter == '_' { letter } else { '-' };
+    let name: String = name.chars().map(plain).take(MAX_NAME_LETTERS).collect();
+    Some(name.trim_matches('-')).filter(|name| !name.is_empty()).unwrap_or("x").to_owned()
+}

@@ -1,0 +1,311 @@
+//! A checked experiment: its cells, with all that their runs need.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::analysis::score_columns;
+use super::assess::{fault_of, on_fresh_seeds};
+use super::cells::{Cells, NO_SEARCH, Resolved};
+use super::folder::{self, Folder};
+use super::inputs::Input;
+use super::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
+use super::problems::{MAX_KEPT, Problems};
+use super::{Experiment, changes, filled};
+use crate::error::{Error, Result, unknown_name};
+use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Setup};
+use crate::genome::{Genome, Space};
+use crate::optimize::{Algorithm, Search};
+use crate::settings::{Document, split_key};
+
+pub(crate) struct Plan {
+    pub manifest: Manifest,
+    document: Document,
+    /// The text of `experiment.toml`.
+    filled: String,
+    /// For each cell.
+    algorithms: Vec<Option<Algorithm>>,
+    starts: Vec<Option<Arc<Genome>>>,
+    /// For each of the manifest's problems. That of a validation scenario runs the controller's defaults.
+    problems: Problems,
+    /// The same, as the file gives them: no controller is frozen onto a validation scenario.
+    setups: Vec<Setup>,
+}
+
+impl Plan {
+    pub(super) fn new(experiment: &Experiment) -> Result<Self> {
+        let document = &experiment.document;
+        let cells = Cells::of(document)?;
+        refuse_swept_assignments(experiment, &cells)?;
+        let manifest = Manifest {
+            program: PROGRAM.into(),
+            format: FORMAT,
+            version: VERSION.into(),
+            numerics: NUMERICS,
+            name: experiment.name.clone(),
+            seed: cells.file.seed,
+            runs: cells.file.runs,
+            compare: String::new(),
+            swept: Vec::new(),
+            notices: Vec::new(),
+            inputs: Vec::new(),
+            cells: Vec::new(),
+            problems: Vec::new(),
+        };
+        let plan = Self {
+            manifest,
+            document: document.clone(),
+            filled: String::new(),
+            algorithms: Vec::new(),
+            starts: Vec::new(),
+            problems: Problems::default(),
+            setups: Vec::new(),
+        };
+        let builder = Builder {
+            plan,
+            cells: &cells,
+            trained: BTreeMap::new(),
+            validated: BTreeMap::new(),
+            starts: BTreeMap::new(),
+            notices: IndexSet::new(),
+        };
+        builder.build().map_err(|error| document.locate(error))
+    }
+
+    /// Every run, in a good order to do them in.
+    pub(crate) fn runs(&self) -> Vec<RunId> {
+        let mut runs: Vec<RunId> = self.manifest.run_ids().collect();
+        // Taking the cells in turn makes an unfinished sweep comparable, but needs every problem at hand.
+        if self.setups.len() <= MAX_KEPT {
+            runs.sort_by_key(|id| id.number);
+        }
+        runs
+    }
+
+    /// Refuses a folder that this plan does not extend. It returns the folder's manifest, if it has one.
+    pub(crate) fn check_folder(&self, root: &Path) -> Result<Option<Manifest>> {
+        let old = Folder::new(root).manifest()?;
+        if let Some(old) = &old {
+            changes::check(old, &self.manifest, root, &self.document)?;
+        }
+        Ok(old)
+    }
+
+    pub(super) fn prepare(&mut self, root: &Path) -> Result<Folder> {
+        // Nothing, not even a lock, is put into a folder that is not ours. It is checked again under the lock.
+        let folder = Folder::new(root);
+        folder.manifest()?;
+        let _lock = folder.lock()?;
+        let old = self.check_folder(root)?;
+        if let Some(old) = &old {
+            changes::carry_defaults(old, &mut self.manifest);
+        }
+        for (index, info) in self.manifest.problems.iter_mut().enumerate().filter(|(_, info)| info.defaults.is_none()) {
+            let problem = self.problems.get(index)?;
+            info.defaults = on_fresh_seeds(&problem, &problem.space().default_genome()).ok().map(|(scores, _)| scores);
+        }
+        folder.write_manifest(&self.manifest)?;
+        folder::write_if_changed(&root.join(super::FILLED_FILE), self.filled.as_bytes())?;
+        Ok(folder)
+    }
+
+    pub(super) fn problem(&self, index: usize) -> Result<Arc<Problem>> {
+        self.problems.get(index)
+    }
+
+    pub(super) fn algorithm(&self, cell: usize) -> Option<&Algorithm> {
+        self.algorithms[cell].as_ref()
+    }
+
+    pub(super) fn space(&self, cell: usize, problem: &Problem) -> Space {
+        Space { start: self.starts[cell].as_deref().cloned(), ..problem.space().clone() }
+    }
+
+    /// The validation scenario with this index among the problems, driven by `champion`.
+    pub(super) fn with_champion(&self, index: usize, champion: &Champion) -> Result<Problem> {
+        Problem::new(&self.setups[index].clone().with_champion(champion)?)
+    }
+}
+
+/// The sweep would silently win over `--set`.
+fn refuse_swept_assignments(experiment: &Experiment, cells: &Cells) -> Result<()> {
+    let is_assigned =
+        |path: &[String]| experiment.assigned.iter().any(|key| split_key(key).is_ok_and(|key| key == path));
+    cells.sweep.axes.iter().find(|axis| is_assigned(&axis.path)).map_or(Ok(()), |axis| {
+        Err(Error::input(format!("`{}` is swept, so setting it has no effect", axis.key))
+            .remedy(format!("set its list: --set 'sweep.{}=[...]'", axis.key)))
+    })
+}
+
+struct Builder<'a> {
+    plan: Plan,
+    cells: &'a Cells,
+    /// The problem of each setup that is trained on.
+    trained: BTreeMap<usize, usize>,
+    /// For each of those problems and each validation setup: its problem, or why the controller does not fit.
+    validated: BTreeMap<(usize, usize), Result<usize>>,
+    starts: BTreeMap<(usize, PathBuf), Arc<Genome>>,
+    notices: IndexSet<String>,
+}
+
+impl Builder<'_> {
+    fn build(mut self) -> Result<Plan> {
+        self.cells.cells.iter().try_for_each(|cell| self.add(cell))?;
+        if self.plan.manifest.cells.is_empty() {
+            let reasons = Vec::from_iter(self.notices).join("; ");
+            return Err(Error::setting("algorithms", format!("no cell is left to run: {reasons}"))
+                .remedy("use `cmaes` to tune parameters, or the controller `network`"));
+        }
+        self.check_validation_fits_somewhere()?;
+        let manifest = &mut self.plan.manifest;
+        for axis in &self.cells.sweep.axes {
+            if manifest.cells.iter().any(|cell| cell.swept.contains_key(&axis.key)) {
+                manifest.swept.push(axis.key.clone());
+            } else {
+                self.notices.insert(format!("the swept key `{}` changes no cell", axis.key));
+            }
+        }
+        manifest.notices = self.notices.into_iter().collect();
+        manifest.compare = compared_column(manifest, self.cells.file.compare.as_deref())?;
+        self.plan.filled = filled::text(&self.plan.document, self.cells, &self.plan.manifest)?;
+        Ok(self.plan)
+    }
+
+    fn add(&mut self, resolved: &Resolved) -> Result<()> {
+        let settings = &resolved.settings;
+        let setup = &self.cells.setups[settings.setup];
+        let index = match self.trained.get(&settings.setup) {
+            Some(&index) => index,
+            None => self.add_problem(setup, setup.clone())?,
+        };
+        self.trained.insert(settings.setup, index);
+        let problem = self.plan.problem(index)?;
+        let start = settings.start.as_ref().map(|path| self.start(index, &problem, path)).transpose()?;
+        let algorithm = settings.algorithm.as_ref().map(|(_, algorithm)| algorithm);
+        let mut cell = Cell {
+            id: String::new(),
+            scenario: setup.scenario_name.clone(),
+            controller: setup.controller_name.clone(),
+            algorithm: settings.algorithm.as_ref().map_or(NO_SEARCH, |(name, _)| name).to_owned(),
+            swept: resolved.swept.clone(),
+            evaluations: settings.evaluations,
+            repeats: settings.repeats,
+            vary_seeds: settings.vary_seeds,
+            sensitivity: settings.sensitivity,
+            start: settings.start.clone(),
+            base: algorithm.map(|algorithm| algorithm.name().to_owned()),
+            settings: algorithm.map(Algorithm::to_table).unwrap_or_default(),
+            problem: index,
+            validation: Vec::new(),
+        };
+        cell.id = cell.derive_id();
+        if let Some(algorithm) = algorithm {
+            let space = Space { start: start.as_deref().cloned(), ..problem.space().clone() };
+            if space.dimension() == 0 {
+                let (controller, scenario) = (&cell.controller, &cell.scenario);
+                return Err(Error::input(format!(
+                    "there is nothing to search for `{controller}` on `{scenario}`: no network evolves, and every \
+                     parameter is fixed"
+                ))
+                .remedy(
+                    "give a parameter a range, as in `{ min = 0.1, max = 0.5 }`, or simulate with `evaluations = 0`",
+                ));
+            }
+            if let Err(reason) = algorithm.supports(&space) {
+                self.notices
+                    .insert(format!("skipped {} {} {}: {reason}", cell.scenario, cell.controller, cell.algorithm));
+                return Ok(());
+            }
+            Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
+        }
+        for &other in &settings.validate {
+            match self.validation(index, &problem, other) {
+                Ok(validation) => cell.validation.push(validation),
+                Err(error) => {
+                    let (name, fault) = (&self.cells.setups[other].scenario_name, fault_of(&error));
+                    self.notices
+                        .insert(format!("{} {} is not validated on {name}: {fault}", cell.scenario, cell.controller));
+                }
+            }
+        }
+        self.plan.manifest.cells.push(cell);
+        self.plan.algorithms.push(algorithm.cloned());
+        self.plan.starts.push(start);
+        Ok(())
+    }
+
+    /// Adds the problem of `simulated`, under the name and settings of `setup`.
+    fn add_problem(&mut self, setup: &Setup, simulated: Setup) -> Result<usize> {
+        // A problem explains a missing file better than a hash does, so it comes first.
+        let files = setup.files();
+        let inputs = files.iter().map(|path| self.input(path)).collect::<Result<()>>();
+        let problem = self.plan.problems.add(simulated)?;
+        inputs?;
+        self.plan.manifest.problems.push(ProblemInfo {
+            scenario: setup.scenario_name.clone(),
+            threshold: setup.scenario.threshold,
+            objectives: problem.objectives().iter().cloned().collect(),
+            parameters: problem.space().parameters.clone(),
+            floor: problem.floor(),
+            synthetic: problem.is_synthetic(),
+            notes: problem.notes().to_vec(),
+            defaults: None,
+            files,
+            setup: serde_json::to_value(setup).map_err(|cause| Error::failed(cause.to_string()))?,
+        });
+        self.plan.setups.push(setup.clone());
+        Ok(self.plan.setups.len() - 1)
+    }
+
+    fn input(&mut self, path: &Path) -> Result<()> {
+        let inputs = &mut self.plan.manifest.inputs;
+        if !inputs.iter().any(|input| input.path == path) {
+            inputs.push(Input::of(path)?);
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, index: usize, problem: &Problem, path: &Path) -> Result<Arc<Genome>> {
+        let key = (index, path.to_owned());
+        if !self.starts.contains_key(&key) {
+            self.input(path)?;
+            let genome = problem.genome_of(&Champion::read(path)?).map_err(|error| error.in_file(path))?;
+            self.starts.insert(key.clone(), genome.into());
+        }
+        Ok(self.starts[&key].clone())
+    }
+
+    /// An error says why the controller of `problem` cannot drive the scenario of the setup `other`.
+    fn validation(&mut self, index: usize, problem: &Problem, other: usize) -> Result<usize> {
+        if !self.validated.contains_key(&(index, other)) {
+            let setup = &self.cells.setups[other];
+            let unscored =
+                Outcome { fitness: 0.0, task_fitness: 0.0, objectives: vec![0.0; problem.objectives().len()] };
+            let defaults = problem.champion(&problem.space().default_genome(), &problem.training_seeds(1), &unscored);
+            let added = setup.clone().with_champion(&defaults).and_then(|frozen| self.add_problem(setup, frozen));
+            self.validated.insert((index, other), added);
+        }
+        self.validated[&(index, other)].clone()
+    }
+
+    /// A validation scenario that no cell can use is a mistake, such as a missing recording.
+    fn check_validation_fits_somewhere(&self) -> Result<()> {
+        let name = |other: usize| &self.cells.setups[other].scenario_name;
+        let used: IndexSet<_> =
+            self.validated.iter().filter(|entry| entry.1.is_ok()).map(|entry| name(entry.0.1)).collect();
+        let unused = self.validated.iter().find(|entry| !used.contains(name(entry.0.1)));
+        unused.map_or(Ok(()), |(_, added)| added.clone().map(drop).map_err(|error| error.under("validate")))
+    }
+}
+
+fn compared_column(manifest: &Manifest, asked: Option<&str>) -> Result<String> {
+    let cells = &manifest.cells;
+    let Some(asked) = asked else {
+        let same_episodes = cells.iter().all(|cell| !cell.vary_seeds && cell.repeats == cells[0].repeats);
+        return Ok(if same_episodes || !cells.iter().any(Cell::searches) { "fitness" } else { "fresh_fitness" }.into());
+    };
+    let known: IndexSet<String> = cells.iter().flat_map(|cell| score_columns(manifest.problem(cell))).collect();
+    if known.contains(asked) { Ok(asked.into()) } else { Err(unknown_name("column", asked, known).under("compare")) }
+}
