@@ -27,8 +27,7 @@ pub(super) fn text(analysis: &Analysis) -> String {
         let rows =
             ranks.entries.iter().map(|rank| vec![rank.cell.label().trim().into(), format!("{:.2}", rank.mean_rank)]);
         let rows: Vec<_> = rows.take(MAX_ROWS).collect();
-        let title =
-            format!("Mean rank over {} scenarios (Friedman's test: p {})", ranks.scenarios, p_value(Some(ranks.p)));
+        let title = format!("Mean rank over {} scenarios (Friedman's p: {})", ranks.scenarios, p_value(Some(ranks.p)));
         parts.push(format!("{title}\n{}", table(&["cell", "rank"], &rows)));
     }
     parts.push(notes(analysis) + &format!("Results are in {}", analysis.results.folder.root().display()));

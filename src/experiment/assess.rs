@@ -236,18 +236,19 @@ fn step_from(parameter: &Parameter, value: f64, step: f64) -> Option<f64> {
     ((parameter.unit_of(moved) - from).abs() >= step.abs() / 3.0).then_some(moved)
 }
 
-/// An outcome in which every number is finite, or what went wrong.
+/// An outcome with a finite fitness, or what went wrong.
 fn assess(problem: &Problem, genome: &Genome, seeds: &[u64]) -> Result<Outcome, String> {
     let outcome = problem.assess(genome, seeds).map_err(|error| fault_of(&error))?;
-    match [outcome.fitness, outcome.task_fitness].iter().chain(&outcome.objectives).find(|value| !value.is_finite()) {
-        Some(value) => Err(format!("the fitness or an objective is {value}")),
+    match [outcome.fitness, outcome.task_fitness].iter().find(|value| !value.is_finite()) {
+        Some(value) => Err(format!("the fitness is {value}")),
         None => Ok(outcome),
     }
 }
 
+/// An objective that weighs nothing may have no finite value, and is then left out.
 fn scores(problem: &Problem, outcome: &Outcome) -> Scores {
     let names = problem.objectives().iter().map(|(name, _)| name.clone());
-    let objectives = names.zip(outcome.objectives.iter().copied()).collect();
+    let objectives = names.zip(outcome.objectives.iter().copied()).filter(|(_, value)| value.is_finite()).collect();
     Scores { fitness: outcome.fitness, task_fitness: outcome.task_fitness, objectives }
 }
 
@@ -257,13 +258,12 @@ pub(super) fn on_fresh_seeds(problem: &Problem, genome: &Genome) -> Result<(Scor
     let each = each.into_iter().collect::<Result<Vec<Outcome>, String>>()?;
     let column = |value: &dyn Fn(&Outcome) -> f64| each.iter().map(value).collect::<Vec<f64>>();
     let average = |value: &dyn Fn(&Outcome) -> f64| mean(&column(value)).unwrap_or_default();
-    let names = problem.objectives().iter().enumerate();
-    let scores = Scores {
+    let overall = Outcome {
         fitness: average(&|outcome| outcome.fitness),
         task_fitness: average(&|outcome| outcome.task_fitness),
-        objectives: names.map(|(at, (name, _))| (name.clone(), average(&|outcome| outcome.objectives[at]))).collect(),
+        objectives: (0..problem.objectives().len()).map(|at| average(&|outcome| outcome.objectives[at])).collect(),
     };
-    Ok((scores, standard_deviation(&column(&|outcome| outcome.fitness)).unwrap_or_default()))
+    Ok((scores(problem, &overall), standard_deviation(&column(&|outcome| outcome.fitness)).unwrap_or_default()))
 }
 
 /// An error without its remedy.

@@ -129,7 +129,11 @@ impl<'a> Grid<'a> {
         let document = self.sweep.apply(self.document, &point)?;
         let mut names = IndexSet::new();
         for (index, entry) in entries.iter().enumerate() {
-            let setup = self.setup(&document, entry, controller, &point)?;
+            // An unknown name comes without a place.
+            let setup = self.setup(&document, entry, controller, &point).map_err(|error| {
+                let is_known = Setup::resolve(&document, entry, None).is_ok();
+                if is_known { error.under("controllers") } else { error.under(index).under(key) }
+            })?;
             let name = &self.setups[setup].scenario_name;
             if !names.insert(name.clone()) {
                 let error = Error::input(format!("two scenarios are named `{name}`")).remedy("rename one of the files");

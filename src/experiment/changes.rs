@@ -155,7 +155,7 @@ impl Pair<'_> {
         what.map_or(Ok(()), |what| Err(Change { key: key.clone(), what }))
     }
 
-    /// The order of entries counts: that of groups numbers the agents, and that of objectives rounds their sum.
+    /// Order counts within a scenario: that of groups numbers the agents, and that of objectives rounds their sum.
     fn same_table(&self, key: &mut Vec<String>, old: &Table, new: &Table) -> Unchanged {
         let is_setting = |name: &&String| key.len() != 2 || *name != "description";
         let [before, now] = [old, new].map(|table| table.keys().filter(is_setting).collect::<Vec<_>>());
@@ -171,7 +171,12 @@ impl Pair<'_> {
             }
             key.pop();
         }
-        if before == now { Ok(()) } else { Err(Change { key: key.clone(), what: "its order has changed".into() }) }
+        let is_ordered = key.len() >= 2 && key[0] == "scenario";
+        if before == now || !is_ordered {
+            Ok(())
+        } else {
+            Err(Change { key: key.clone(), what: "its order has changed".into() })
+        }
     }
 }
 

@@ -123,3 +123,27 @@ impl Checkpoint {
         Mark { evaluations: self.tally.evaluations, seconds: self.tally.seconds }.write(place)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn scored(fitness: f64, task_fitness: f64) -> Option<Trial> {
+        Some(Trial::Scored { fitness, task_fitness, terms: Vec::new() })
+    }
+
+    #[test]
+    fn trials_count_in_order_and_a_failed_one_is_never_the_best() {
+        let genomes: Vec<Genome> =
+            (0..5).map(|index| Genome { parameters: vec![f64::from(index)], networks: Vec::new() }).collect();
+        let trials = vec![Some(Trial::Failed("no".into())), scored(9.0, 1.0), None, scored(7.0, 2.0), scored(7.0, 0.0)];
+        let mut tally = Tally { trials, ..Tally::default() };
+        tally.count(&genomes, Some(5.0));
+        assert_eq!((tally.evaluations, tally.failed_evaluations, tally.evaluations_to_threshold), (2, 1, Some(2)));
+        // This champion is over the threshold again, so the count starts anew with the next.
+        tally.trials[2] = scored(8.0, 6.0);
+        tally.count(&genomes, Some(5.0));
+        assert_eq!((tally.evaluations, tally.evaluations_to_threshold), (5, Some(4)));
+        assert_eq!(tally.best.unwrap().genome.parameters, [3.0]);
+    }
+}

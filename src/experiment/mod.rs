@@ -1,6 +1,6 @@
 //! From an experiment file to a result folder.
 //!
-//! A file becomes a [`Plan`] of cells. Each run of a cell writes only its own folder. [`Results`] reads those folders
+//! A file becomes a plan of cells. Each run of a cell writes only its own folder. [`Results`] reads those folders
 //! back, and every table is derived from that, so any process can finish what another began.
 
 mod analysis;
@@ -31,13 +31,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 pub(crate) use analysis::{Analysis, CellSummary};
-pub(crate) use comparison::Verdict;
 pub(crate) use file::schema;
 pub(crate) use folder::{is_result_folder, safe_name};
-pub(crate) use manifest::{Cell, ProblemInfo};
+pub(crate) use manifest::ProblemInfo;
 pub(crate) use parameters::{ParameterSummary, Pinned};
-pub(crate) use plan::Plan;
-pub(crate) use progress::{Progress, Status};
+pub(crate) use progress::Status;
 pub use results::Results;
 pub use run::Run;
 pub(crate) use run::Scores;

@@ -13,7 +13,7 @@ fn every_algorithm(lines: &str) -> String {
 /// Settings that give generations of about ten candidates.
 fn small_generation(name: &str) -> String {
     let settings = match name {
-        "esp" => "population = 5\ntrials = 2\nelites = 1",
+        "esp" => "population = 5\ntrials = 2",
         _ => "population = 10",
     };
     format!("[algorithm.{name}]\n{settings}\n")
