@@ -124,9 +124,9 @@ impl Scorer {
             Self::KthDistance(tree, k) | Self::MeanDistance(tree, k) => {
                 let skipped = if matches!(self, Self::KthDistance(..)) { k - 1 } else { 0 };
                 let mut searcher = tree.searcher();
-                let score = |(query, person)| match searcher.nearest(query, *k, person).get(skipped..*k) {
-                    Some(last) => last.iter().map(|one| one.squared_distance.sqrt()).sum::<f64>() / last.len() as f64,
-                    None => f64::INFINITY,
+                let score = |(query, person)| {
+                    let counted = &searcher.squared_distances(query, *k, person)[skipped..];
+                    counted.iter().map(|squared| squared.sqrt()).sum::<f64>() / counted.len() as f64
                 };
                 queries.map(score).collect()
             }

@@ -80,26 +80,27 @@ impl Motion {
         slopes
     }
 
-    /// Calls `visit` for each tick at which somebody is there, with the samples of that tick.
-    pub(super) fn for_each_frame(&self, mut visit: impl FnMut(&[usize])) {
+    /// Calls `visit` for each tick at which somebody is there, with the samples of that tick. The order in which
+    /// it leaves the agents is kept for the next tick, so that sorting them again is cheap.
+    pub(super) fn for_each_frame(&self, mut visit: impl FnMut(&mut [usize])) {
         let mut waiting: Vec<&Stretch> = self.stretches.iter().filter(|stretch| !stretch.samples.is_empty()).collect();
         waiting.sort_by_key(|stretch| stretch.first_tick);
+        let mut is_last = vec![false; self.positions.len()];
+        waiting.iter().for_each(|stretch| is_last[stretch.samples.end - 1] = true);
         let mut waiting = waiting.into_iter().peekable();
-        let mut present: Vec<Range<usize>> = Vec::new();
-        let mut frame = Vec::new();
-        while let Some(mut tick) = waiting.peek().map(|next| next.first_tick) {
-            loop {
-                while let Some(stretch) = waiting.next_if(|stretch| stretch.first_tick == tick) {
-                    present.push(stretch.samples.clone());
-                }
-                frame.clear();
-                present.retain_mut(|samples| samples.next().map(|sample| frame.push(sample)).is_some());
-                if frame.is_empty() {
-                    break;
-                }
-                visit(&frame);
-                tick += 1;
+        let (mut frame, mut tick) = (Vec::new(), 0);
+        loop {
+            if frame.is_empty() {
+                let Some(next) = waiting.peek() else { return };
+                tick = next.first_tick;
             }
+            while let Some(stretch) = waiting.next_if(|stretch| stretch.first_tick == tick) {
+                frame.push(stretch.samples.start);
+            }
+            visit(&mut frame);
+            frame.retain(|&sample| !is_last[sample]);
+            frame.iter_mut().for_each(|sample| *sample += 1);
+            tick += 1;
         }
     }
 }

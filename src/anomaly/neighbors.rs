@@ -1,14 +1,16 @@
 //! The measures that look at other agents.
 
+use std::ops::Range;
+
 use fearless_simd::f64x8;
 
 use super::motion::{Motion, difference, length};
 use super::points::Points;
 use super::tree::{Tree, WIDTH};
-use crate::simd::{Select, Simd, SimdBase, vectorize};
+use crate::simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, vectorize};
 
-/// Up to this many agents, trying every pair is faster than building a tree.
-const SMALL_FRAME: usize = 400;
+/// Up to this many agents, a sweep along one axis is faster than building a tree.
+const LARGEST_SWEEP: usize = 5000;
 
 /// The nearest other agent of each sample.
 pub(super) struct Nearest {
@@ -22,51 +24,65 @@ impl Nearest {
     pub(super) fn find(motion: &Motion, cap: f64) -> Self {
         let count = motion.positions.len();
         let mut nearest = Self { distances: vec![cap; count], samples: (0..count).collect() };
+        let along = longest_axis(motion);
         let mut axes: [Vec<f64>; 3] = Default::default();
         motion.for_each_frame(|frame| {
-            if frame.len() > SMALL_FRAME {
+            if frame.len() > LARGEST_SWEEP {
                 return nearest.by_tree(motion, frame, cap);
             }
-            for (axis, values) in axes.iter_mut().enumerate() {
+            sort_along(frame, |sample| motion.positions[sample][along]);
+            for (axis, values) in axes.iter_mut().enumerate().take(if motion.three_d { 3 } else { 2 }) {
                 values.clear();
                 values.extend(frame.iter().map(|&sample| motion.positions[sample][axis]));
-                values.resize(frame.len().next_multiple_of(WIDTH), 0.0);
+                // Spare lanes repeat the last agent, so they find it at once and never prolong the sweep.
+                values.resize(frame.len().next_multiple_of(WIDTH), values[frame.len() - 1]);
             }
-            let [x, y, z] = &axes;
+            let [x, y, z] = axes.each_ref().map(Vec::as_slice);
             if motion.three_d {
-                vectorize!(simd => nearest.by_pairs(simd, [x, y, z], frame, cap));
+                vectorize!(simd => nearest.by_sweep(simd, [x, y, z], along, frame, cap));
             } else {
-                vectorize!(simd => nearest.by_pairs(simd, [x, y], frame, cap));
+                vectorize!(simd => nearest.by_sweep(simd, [x, y], along, frame, cap));
             }
         });
         nearest
     }
 
+    /// Each eight agents of a frame that is sorted `along` an axis look both ways until all have found theirs.
     #[inline(always)]
-    fn by_pairs<S: Simd, const DIMS: usize>(&mut self, simd: S, axes: [&Vec<f64>; DIMS], frame: &[usize], cap: f64) {
-        for (block, samples) in frame.chunks(WIDTH).enumerate() {
-            let start = block * WIDTH;
+    fn by_sweep<S: Simd, const DIMS: usize>(
+        &mut self,
+        simd: S,
+        axes: [&[f64]; DIMS],
+        along: usize,
+        frame: &[usize],
+        cap: f64,
+    ) {
+        let line = &axes[along][..frame.len()];
+        for (start, samples) in (0..).step_by(WIDTH).zip(frame.chunks(WIDTH)) {
+            let end = start + samples.len();
             let selves = f64x8::from_slice(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + start as f64;
             let mut own = [selves; DIMS];
             for (own, axis) in own.iter_mut().zip(axes) {
                 *own = f64x8::from_slice(simd, &axis[start..start + WIDTH]);
             }
-            let (mut least, mut who) = (f64x8::splat(simd, cap * cap), selves);
-            let mut index = f64x8::splat(simd, 0.0);
-            for other in 0..frame.len() {
-                let mut squared = f64x8::splat(simd, 0.0);
-                for (&own, axis) in own.iter().zip(axes) {
-                    let gap = own - axis[other];
-                    squared += gap * gap;
+            let mut search = Search { own, selves, least: f64x8::splat(simd, cap * cap), who: selves };
+            search.meet(axes, start..end);
+            for next in (end..line.len()).step_by(WIDTH) {
+                if !search.could_improve(along, line[next]) {
+                    break;
                 }
-                let squared = index.simd_eq(selves).select(f64x8::splat(simd, f64::INFINITY), squared);
-                who = squared.simd_lt(least).select(index, who);
-                least = least.min(squared);
-                index += 1.0;
+                search.meet(axes, next..line.len().min(next + WIDTH));
             }
-            for ((&sample, squared), who) in samples.iter().zip(least.to_array()).zip(who.to_array()) {
-                self.distances[sample] = squared.sqrt();
-                self.samples[sample] = frame[who as usize];
+            for next in (0..start).step_by(WIDTH).rev() {
+                if !search.could_improve(along, line[next + WIDTH - 1]) {
+                    break;
+                }
+                search.meet(axes, next..next + WIDTH);
+            }
+            let found = search.least.sqrt().to_array().into_iter().zip(search.who.to_array());
+            for (&sample, (distance, who)) in samples.iter().zip(found) {
+                self.distances[sample] = distance;
+                self.samples[sample] = frame[who as u32 as usize];
             }
         }
     }
@@ -83,6 +99,65 @@ impl Nearest {
                 self.samples[sample] = frame[other.row];
             }
         }
+    }
+}
+
+/// The search of eight agents, which are known by their places in the frame.
+struct Search<S: Simd, const DIMS: usize> {
+    own: [f64x8<S>; DIMS],
+    selves: f64x8<S>,
+    /// The least squared distance so far, and to whom.
+    least: f64x8<S>,
+    who: f64x8<S>,
+}
+
+impl<S: Simd, const DIMS: usize> Search<S, DIMS> {
+    #[inline(always)]
+    fn meet(&mut self, axes: [&[f64]; DIMS], others: Range<usize>) {
+        let simd = self.selves.simd;
+        let mut index = f64x8::splat(simd, f64::from(others.start as u32));
+        for other in others {
+            let mut squared = f64x8::splat(simd, 0.0);
+            for (&own, axis) in self.own.iter().zip(axes) {
+                let gap = own - axis[other];
+                squared += gap * gap;
+            }
+            let squared = index.simd_eq(self.selves).select(f64x8::splat(simd, f64::INFINITY), squared);
+            self.who = squared.simd_lt(self.least).select(index, self.who);
+            self.least = self.least.min(squared);
+            index += 1.0;
+        }
+    }
+
+    /// Whether an agent with this coordinate could be nearer to any of the eight.
+    #[inline(always)]
+    fn could_improve(&self, axis: usize, coordinate: f64) -> bool {
+        let gap = self.own[axis] - coordinate;
+        (gap * gap).simd_lt(self.least).any_true()
+    }
+}
+
+/// Whether the tracks' ends are spread more in x or in y.
+fn longest_axis(motion: &Motion) -> usize {
+    let spread = |axis: usize| {
+        let stretches = motion.stretches.iter().filter(|stretch| !stretch.samples.is_empty());
+        let ends = stretches.flat_map(|stretch| [stretch.samples.start, stretch.samples.end - 1]);
+        let values = ends.map(|sample| motion.positions[sample][axis]);
+        let mean = values.clone().sum::<f64>() / values.clone().count() as f64;
+        values.map(|value| (value - mean).abs()).sum::<f64>()
+    };
+    usize::from(spread(1) > spread(0))
+}
+
+/// An insertion sort: few agents change places from one tick to the next.
+fn sort_along(frame: &mut [usize], coordinate: impl Fn(usize) -> f64) {
+    for next in 1..frame.len() {
+        let (sample, mut place) = (frame[next], next);
+        while place > 0 && coordinate(frame[place - 1]) > coordinate(sample) {
+            frame[place] = frame[place - 1];
+            place -= 1;
+        }
+        frame[place] = sample;
     }
 }
 
@@ -103,7 +178,7 @@ impl Neighborhood {
             let places = places(motion, frame);
             let tree = Tree::new(&places);
             let mut searcher = tree.searcher();
-            for ((place, agent), &sample) in places.iter().zip(frame) {
+            for ((place, agent), &sample) in places.iter().zip(&*frame) {
                 let neighbors = searcher.within(place, radius, agent);
                 let (mut speed, mut lead) = (speeds[sample], [0.0; 3]);
                 for other in neighbors.iter().map(|neighbor| frame[neighbor.row]) {

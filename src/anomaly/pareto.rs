@@ -43,8 +43,13 @@ impl Fronts {
         });
         let mut ranks = vec![0; rows];
         let mut pending = Vec::new();
+        let mut staircase = Staircase::default();
         for (_, place) in places {
-            let rank = fronts.depth(whole(place), &mut pending);
+            let rank = match *whole(place) {
+                [x] => staircase.add([x, 0.0]),
+                [x, y] => staircase.add([x, y]),
+                ref point => fronts.depth(point, &mut pending),
+            };
             fronts.record(place as usize, rank);
             ranks[order[place as usize]] = rank;
         }
@@ -97,6 +102,24 @@ impl Fronts {
             }
         }
         best
+    }
+}
+
+/// Ranks points of the plane that come in lexicographic order, by a binary search.
+#[derive(Default)]
+struct Staircase {
+    /// The latest point of each front, which is its lowest.
+    latest: Vec<[f32; 2]>,
+}
+
+impl Staircase {
+    fn add(&mut self, point: [f32; 2]) -> u32 {
+        let front = self.latest.partition_point(|&other| other[1] <= point[1] && other != point);
+        match self.latest.get_mut(front) {
+            Some(latest) => *latest = point,
+            None => self.latest.push(point),
+        }
+        front as u32 + 1
     }
 }
 

@@ -10,6 +10,8 @@ pub(super) const WIDTH: usize = 8;
 /// Vectors per leaf. A leaf then often holds all the neighbours that a verdict needs.
 const LEAF_VECTORS: usize = 4;
 const LEAF: usize = LEAF_VECTORS * WIDTH;
+/// In a tree of up to this many leaves, trying them in turn is faster than choosing.
+const SCANNED_LEAVES: usize = 4;
 
 type Lanes = [f64; WIDTH];
 
@@ -33,8 +35,8 @@ pub(super) struct Neighbor {
 trait Goal {
     /// Only points at most this squared distance away matter. It may shrink; below 0 it ends the walk.
     fn reach(&self) -> f64;
-    /// Takes the points within reach, which are the set bits of `lanes`, of the eight that `owners` starts with.
-    fn take(&mut self, lanes: u64, squared: &Lanes, owners: &[(usize, u32)]);
+    /// Takes a leaf's points within reach, which are the set bits of `lanes`.
+    fn take<S: Simd>(&mut self, simd: S, lanes: u64, squared: &[f64], owners: &[(usize, u32)]);
 }
 
 impl Tree {
@@ -67,7 +69,7 @@ impl Tree {
     }
 
     pub(super) fn searcher(&self) -> Searcher<'_> {
-        Searcher { tree: self, pending: Vec::new(), found: Vec::new() }
+        Searcher { tree: self, pending: Vec::new(), found: Vec::new(), distances: Vec::new() }
     }
 
     /// Shows `goal` every point within its reach, going into the nearest child of each node first.
@@ -82,22 +84,11 @@ impl Tree {
             } else if squared_distance > goal.reach() {
                 continue;
             }
-            let start = index as usize * self.dims;
             if height == 0 {
-                let mut sums = [zero; LEAF_VECTORS];
-                for (vectors, &x) in self.leaves[start..].iter().zip(query) {
-                    for (sum, lanes) in sums.iter_mut().zip(vectors) {
-                        let gap = f64x8::load_array_ref(simd, lanes) - x;
-                        *sum += gap * gap;
-                    }
-                }
-                for (vector, sum) in sums.into_iter().enumerate() {
-                    let lanes = sum.simd_le(goal.reach()).to_bitmask();
-                    let owners = self.owners.get(index as usize * LEAF + vector * WIDTH..).unwrap_or_default();
-                    goal.take(lanes, &sum.to_array(), owners);
-                }
+                self.visit_leaf(simd, index as usize, query, goal);
                 continue;
             }
+            let start = index as usize * self.dims;
             let mut sum = zero;
             for ([low, high], &x) in self.levels[height as usize - 1][start..].iter().zip(query) {
                 let x = f64x8::splat(simd, x);
@@ -114,6 +105,23 @@ impl Tree {
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn visit_leaf<S: Simd>(&self, simd: S, leaf: usize, query: &[f64], goal: &mut impl Goal) {
+        let mut sums = [f64x8::splat(simd, 0.0); LEAF_VECTORS];
+        for (vectors, &x) in self.leaves[leaf * self.dims..].iter().zip(query) {
+            for (sum, lanes) in sums.iter_mut().zip(vectors) {
+                let gap = f64x8::load_array_ref(simd, lanes) - x;
+                *sum += gap * gap;
+            }
+        }
+        let (mut lanes, mut squared) = (0, [[0.0; WIDTH]; LEAF_VECTORS]);
+        for (vector, sum) in sums.into_iter().enumerate() {
+            lanes |= sum.simd_le(goal.reach()).to_bitmask() << (vector * WIDTH);
+            squared[vector] = sum.to_array();
+        }
+        goal.take(simd, lanes, squared.as_flattened(), &self.owners[leaf * LEAF..]);
     }
 }
 
@@ -134,12 +142,22 @@ pub(super) struct Searcher<'a> {
     tree: &'a Tree,
     pending: Vec<Pending>,
     found: Vec<Neighbor>,
+    distances: Vec<Lanes>,
 }
 
 impl Searcher<'_> {
     /// The `k` nearest points that are not `person`'s, nearest first; fewer if there are no more.
     pub(super) fn nearest(&mut self, query: &[f64], k: usize, person: u32) -> &[Neighbor] {
         self.collect(query, f64::MAX, k, person)
+    }
+
+    /// The squared distances of [`nearest`](Self::nearest), which are quicker to find; infinite where it has none.
+    pub(super) fn squared_distances(&mut self, query: &[f64], k: usize, person: u32) -> &[f64] {
+        self.distances.clear();
+        self.distances.resize(k.div_ceil(WIDTH), [f64::INFINITY; WIDTH]);
+        let mut goal = Distances { reach: f64::MAX, k, person, sorted: &mut self.distances };
+        vectorize!(simd => self.tree.walk(simd, query, &mut self.pending, &mut goal));
+        &self.distances.as_flattened()[..k]
     }
 
     /// The points within `radius` that are not `person`'s, nearest first.
@@ -161,10 +179,22 @@ impl Searcher<'_> {
         while reach.next_up().sqrt() <= radius && reach.is_finite() {
             reach = reach.next_up();
         }
-        let mut isolated = 0;
+        // A scan starts where the last one ended, since one segment is much like the next.
+        let mut leaf = 0;
+        let (mut isolated, leaves) = (0, self.tree.owners.len().div_ceil(LEAF));
         vectorize!(simd => for query in queries.rows() {
             let mut goal = Enough { reach, lacking: k as i64 };
-            self.tree.walk(simd, query, &mut self.pending, &mut goal);
+            if leaves <= SCANNED_LEAVES {
+                for _ in 0..leaves {
+                    self.tree.visit_leaf(simd, leaf, query, &mut goal);
+                    if goal.lacking <= 0 {
+                        break;
+                    }
+                    leaf = if leaf + 1 < leaves { leaf + 1 } else { 0 };
+                }
+            } else {
+                self.tree.walk(simd, query, &mut self.pending, &mut goal);
+            }
             isolated += usize::from(goal.lacking > 0);
         });
         isolated
@@ -185,7 +215,7 @@ impl Goal for Nearest<'_> {
     }
 
     #[inline(always)]
-    fn take(&mut self, lanes: u64, squared: &Lanes, owners: &[(usize, u32)]) {
+    fn take<S: Simd>(&mut self, _: S, lanes: u64, squared: &[f64], owners: &[(usize, u32)]) {
         for lane in lanes_of(lanes) {
             let (squared_distance, (row, person)) = (squared[lane], owners[lane]);
             if person == self.person || squared_distance > self.reach {
@@ -210,6 +240,34 @@ impl Goal for Nearest<'_> {
     }
 }
 
+struct Distances<'a> {
+    reach: f64,
+    k: usize,
+    person: u32,
+    sorted: &'a mut [Lanes],
+}
+
+impl Goal for Distances<'_> {
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        self.reach
+    }
+
+    /// Inserts without a branch: each place takes the middle one of its left neighbour, itself and the newcomer.
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, lanes: u64, squared: &[f64], owners: &[(usize, u32)]) {
+        for lane in lanes_of(lanes).filter(|&lane| owners[lane].1 != self.person) {
+            let mut before = f64x8::splat(simd, 0.0);
+            for places in self.sorted.iter_mut() {
+                let old = f64x8::load_array_ref(simd, places);
+                before.slide::<{ WIDTH - 1 }>(old).max(old.min(squared[lane])).store_array(places);
+                before = old;
+            }
+        }
+        self.reach = self.sorted.as_flattened()[self.k - 1].next_down();
+    }
+}
+
 struct Enough {
     reach: f64,
     lacking: i64,
@@ -222,7 +280,7 @@ impl Goal for Enough {
     }
 
     #[inline(always)]
-    fn take(&mut self, lanes: u64, _: &Lanes, _: &[(usize, u32)]) {
+    fn take<S: Simd>(&mut self, _: S, lanes: u64, _: &[f64], _: &[(usize, u32)]) {
         self.lacking -= i64::from(lanes.count_ones());
     }
 }

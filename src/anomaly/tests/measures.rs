@@ -88,11 +88,11 @@ fn neighbours_are_those_who_are_there_at_the_same_time() {
 }
 
 #[test]
-fn large_and_small_frames_find_the_same_nearest_agents() {
+fn the_sweep_and_the_tree_find_the_same_nearest_agents() {
     let metrics = ["nearest_distance.mean", "nearest_speed_difference.mean"];
     let small = crowd(60, 1.3, 1);
     let mut large = small.clone();
-    large.tracks.extend((0..400).map(|n| track(format!("far {n}"), 0.0, 10, |_| [f64::from(n), 50.0, 0.0])));
+    large.tracks.extend((0..5000).map(|n| track(format!("far {n}"), 3.0, 1, |_| [f64::from(n), 50.0, 0.0])));
     let [small, large] =
         [small, large].map(|tracks| same_on_every_level(|| measure(&tracks, &metrics, Settings::default()).points));
     assert_eq!(large.of(|person| person < 60), small);

@@ -169,6 +169,11 @@ fn the_tree_agrees_with_a_full_scan_at_every_size_and_with_ties() {
             let all = scan(query, person);
             let nearest = same_on_every_level(|| searcher.nearest(query, 7, person).to_vec());
             assert!(nearest.iter().map(|one| one.squared_distance).eq(all.iter().copied().take(7)));
+            let padded = all.iter().copied().chain([f64::INFINITY; 19]).take(19);
+            assert_eq!(
+                same_on_every_level(|| searcher.squared_distances(query, 19, person).to_vec()),
+                Vec::from_iter(padded)
+            );
             assert_eq!(searcher.within(query, 5.0, person).len(), all.partition_point(|&squared| squared <= 25.0));
         }
         for radius in [0.0, 2.0_f64, 13.0, 150.0].map(f64::sqrt) {
