@@ -1,5 +1,7 @@
 //! A fitted detector, and the rates that it gives.
 
+use std::fmt;
+
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +50,12 @@ pub struct Detector {
     everyone: Baseline,
     /// Empty unless the reference is compared group by group.
     groups: Vec<(String, Baseline)>,
+}
+
+impl fmt::Debug for Detector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Detector").field("settings", &self.settings).finish_non_exhaustive()
+    }
 }
 
 /// A baseline, and the segments that go with it.
@@ -126,6 +134,8 @@ impl Detector {
         let mut rng = Rng::new(derive_seed(self.settings.seed, &["floor"], split));
         let mut has_segments = vec![false; self.reference.persons.len()];
         self.reference.points.persons.iter().for_each(|&person| has_segments[person as usize] = true);
+        // Half the segments make a quarter of the pairs, so this keeps the share of dyads.
+        let settings = Settings { max_dyads: self.settings.max_dyads.div_ceil(4), ..self.settings.clone() };
         let tally = |Part { members, .. }: Part| {
             let mut order: Vec<usize> = (0..members.len()).filter(|&person| members[person]).collect();
             rng.shuffle(&mut order);
@@ -134,7 +144,7 @@ impl Detector {
             let mut halves = [(); 2].map(|()| vec![false; members.len()]);
             order.iter().enumerate().for_each(|(turn, &person)| halves[turn % 2][person] = true);
             let [reference, test] = halves.map(|half| population(&self.reference, &half));
-            Some(Baseline::fit(reference, &self.reference.metrics, &self.settings)?.compare(test, false))
+            Some(Baseline::fit(reference, &self.reference.metrics, &settings)?.compare(test, false))
         };
         Rates::of(self.parts(&self.reference).into_iter().filter_map(tally).sum(), false)
     }

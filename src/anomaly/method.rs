@@ -23,7 +23,7 @@ pub(super) enum Model {
 
 impl Model {
     pub(super) fn fit(reference: &Points, settings: &Settings) -> Self {
-        // No more than the points that are left to the person with the most.
+        // Half the points that are left to the person with the most, so that half the reference still has k.
         let others = reference.len() - reference.rows_per_person().last().unwrap_or(&0);
         let most = settings.max_k.min(others / 2).max(1);
         match settings.method {
@@ -147,7 +147,7 @@ impl Scorer {
 }
 
 /// The smallest k from ln(n) up to `most` at which links from each point to its k nearest connect all points.
-pub(super) fn connecting_k(points: &Points, most: usize, mut nearest: impl FnMut(&[f64], u32) -> Vec<usize>) -> usize {
+fn connecting_k(points: &Points, most: usize, mut nearest: impl FnMut(&[f64], u32) -> Vec<usize>) -> usize {
     fn root(parents: &mut [usize], mut point: usize) -> usize {
         while parents[point] != point {
             parents[point] = parents[parents[point]];

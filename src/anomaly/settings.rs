@@ -15,7 +15,8 @@ const DEFAULT_METRICS: [&str; 6] =
 const DEFAULT_K: usize = 10;
 const MAX_K: f64 = 1000.0;
 const POSITIVE: RangeInclusive<f64> = 1e-9..=1e9;
-const MAX_DYADS: f64 = 5e7;
+/// Ranks are stored in single precision, which counts this far.
+const MAX_DYADS: f64 = 16e6;
 /// The fewest samples that show an acceleration.
 pub(super) const SHORTEST_SEGMENT: usize = 3;
 

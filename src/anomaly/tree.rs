@@ -148,7 +148,10 @@ pub(super) struct Searcher<'a> {
 impl Searcher<'_> {
     /// The `k` nearest points that are not `person`'s, nearest first; fewer if there are no more.
     pub(super) fn nearest(&mut self, query: &[f64], k: usize, person: u32) -> &[Neighbor] {
-        self.collect(query, f64::MAX, k, person)
+        self.found.clear();
+        let mut goal = Nearest { reach: f64::MAX, k, person, found: &mut self.found };
+        vectorize!(simd => self.tree.walk(simd, query, &mut self.pending, &mut goal));
+        &self.found
     }
 
     /// The squared distances of [`nearest`](Self::nearest), which are quicker to find; infinite where it has none.
@@ -160,14 +163,10 @@ impl Searcher<'_> {
         &self.distances.as_flattened()[..k]
     }
 
-    /// The points within `radius` that are not `person`'s, nearest first.
+    /// The points within `radius` that are not `person`'s, in the tree's order.
     pub(super) fn within(&mut self, query: &[f64], radius: f64, person: u32) -> &[Neighbor] {
-        self.collect(query, radius * radius, usize::MAX, person)
-    }
-
-    fn collect(&mut self, query: &[f64], reach: f64, k: usize, person: u32) -> &[Neighbor] {
         self.found.clear();
-        let mut goal = Nearest { reach, k, person, found: &mut self.found };
+        let mut goal = Within { reach: radius * radius, person, found: &mut self.found };
         vectorize!(simd => self.tree.walk(simd, query, &mut self.pending, &mut goal));
         &self.found
     }
@@ -265,6 +264,25 @@ impl Goal for Distances<'_> {
             }
         }
         self.reach = self.sorted.as_flattened()[self.k - 1].next_down();
+    }
+}
+
+struct Within<'a> {
+    reach: f64,
+    person: u32,
+    found: &'a mut Vec<Neighbor>,
+}
+
+impl Goal for Within<'_> {
+    #[inline(always)]
+    fn reach(&self) -> f64 {
+        self.reach
+    }
+
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, _: S, lanes: u64, squared: &[f64], owners: &[(usize, u32)]) {
+        let others = lanes_of(lanes).filter(|&lane| owners[lane].1 != self.person);
+        self.found.extend(others.map(|lane| Neighbor { squared_distance: squared[lane], row: owners[lane].0 }));
     }
 }
 

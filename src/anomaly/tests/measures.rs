@@ -2,7 +2,8 @@
 
 use super::{crowd, track, with_metrics};
 use crate::anomaly::metric::{Measure, Operator};
-use crate::anomaly::{Scale, Segments, Settings};
+use crate::anomaly::segments::Segments;
+use crate::anomaly::{Scale, Settings};
 use crate::geometry::Geometry;
 use crate::simd::same_on_every_level;
 use crate::trajectory::{Track, Tracks};

@@ -33,6 +33,7 @@ fn one_episode_against_twenty_of_its_kind_is_near_the_floor() {
     for method in METHODS {
         let detector = Detector::fit(&episodes, &using(method)).unwrap();
         let own = mean_rates(&detector, (20..36_u32).map(|seed| crowd(10, 1.3, seed.into())));
+        println!("{method:?}: {own:.3?}");
         assert!(own.iter().all(|rate| (0.02..0.10).contains(rate)), "{method:?}: {own:?}");
         let runners = both(detector.rates(&crowd(10, 4.0, 20)));
         // Among 90 segments, PDA's neighbours in one metric are far off in the others, even for its own kind.
