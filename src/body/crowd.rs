@@ -81,6 +81,8 @@ impl State {
 pub(crate) struct Crowd {
     pub packs: Vec<Pack>,
     pub len: usize,
+    /// For each agent, a number that it shares with its companions, or `None` if it is alone. Empty if all are alone.
+    pub companions: Vec<Option<u32>>,
 }
 
 #[inline(always)]
@@ -96,7 +98,7 @@ fn write(columns: &mut [Block; 3], lane: usize, value: Vec3) {
 impl Crowd {
     /// `len` agents that have not entered yet.
     pub(crate) fn new(len: usize) -> Self {
-        Self { packs: vec![Pack::default(); len.div_ceil(LANES)], len }
+        Self { packs: vec![Pack::default(); len.div_ceil(LANES)], len, companions: Vec::new() }
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ pub(crate) mod builtin;
 mod check;
 mod corners;
 mod draft;
+pub(crate) mod formation;
 mod navigation;
 mod objective;
 mod place;
