@@ -75,6 +75,14 @@ def ours(program: str, *arguments: object) -> list[float]:
     return [float(line) for line in done.stdout.split()]
 
 
+def our_microseconds(program: str, dimension: int) -> float:
+    before = os.times()
+    evaluations = sum(ours(program, "noise", dimension, 10))
+    after = os.times()
+    seconds = after.children_user + after.children_system - before.children_user - before.children_system
+    return seconds * 1e6 / evaluations
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=7)
@@ -92,10 +100,10 @@ def main() -> None:
                 peer = statistics.median(runs)
                 print(f"| {name} | {dimension} | {flag} | {own:,.0f} | {peer:,.0f} | {own / peer:.2f} |", flush=True)
 
-    print("\nOwn microseconds per evaluation, the least of three runs\n")
+    print("\nOwn microseconds of CPU time per evaluation, the least of three runs\n")
     print("| weights | `cmaes` | pycma | ratio |\n|---|---|---|---|")
     for dimension in (122, 280):
-        own = min(ours(options.program, "cost", dimension, 3))
+        own = min(our_microseconds(options.program, dimension) for _ in range(3))
         peer = min(pycma_microseconds(dimension) for _ in range(3))
         print(f"| {dimension} | {own:.1f} | {peer:.1f} | {peer / own:.0f}x |", flush=True)
 

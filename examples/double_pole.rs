@@ -1,8 +1,8 @@
-//! Four algorithms learn to balance two poles on a cart, with and without seeing the velocities.
+//! Four algorithms learn to balance two poles on a cart; CMA-ES also does so without seeing the velocities.
 //!
 //! `cargo run --release --example double_pole -- [--seeds N]`
 //!
-//! The task is Wieland's (1991), as Gomez, Schmidhuber and Miikkulainen (2008) set it.
+//! The published means are those of Gomez, Schmidhuber and Miikkulainen (2008) and Igel (2003).
 
 mod common;
 
@@ -87,10 +87,10 @@ fn with_velocities() -> Result<Vec<(Algorithm, Shape, f64)>> {
 }
 
 /// Without velocities a network needs a memory.
-fn without_velocities() -> Result<Vec<(Algorithm, Shape)>> {
+fn without_velocities() -> Result<(Algorithm, Shape)> {
     let elman = shape(&INPUTS[..3]).hidden([3]).recurrent(true);
     let cmaes = Algorithm::new("cmaes")?.set("sigma", 0.5)?.set("min_sigma", 0.05)?.set("restarts", true)?;
-    Ok(vec![(cmaes, elman)])
+    Ok((cmaes, elman))
 }
 
 fn run(algorithm: &Algorithm, shape: Shape, seeds: u64) -> Result<common::Outcome> {
@@ -103,10 +103,8 @@ fn main() -> Result<()> {
     for (algorithm, shape, published) in with_velocities()? {
         println!("  {}: {} (published: {published})", algorithm.name(), run(&algorithm, shape, seeds)?);
     }
-    println!("without velocities");
-    for (algorithm, shape) in without_velocities()? {
-        println!("  {}: {}", algorithm.name(), run(&algorithm, shape, seeds)?);
-    }
+    let (algorithm, shape) = without_velocities()?;
+    println!("without velocities\n  {}: {}", algorithm.name(), run(&algorithm, shape, seeds)?);
     Ok(())
 }
 
@@ -120,12 +118,21 @@ fn each_algorithm_balances_the_poles_within_three_times_its_published_mean() {
 
 #[test]
 fn a_recurrent_network_balances_the_poles_without_velocities() {
-    let (algorithm, shape) = without_velocities().unwrap().remove(0);
+    let (algorithm, shape) = without_velocities().unwrap();
     assert_eq!(run(&algorithm, shape, 1).unwrap().solved, 1);
 }
 
 #[test]
-fn a_pole_that_is_left_alone_falls_the_way_it_leans_and_pushes_the_cart_back() {
-    let state = (0..30).fold([0.0, START_ANGLE, 0.0, 0.0, 0.0, 0.0], |state, _| runge_kutta(state, 0.0));
-    assert!(state[1] > 1.5 * START_ANGLE && state[0] < 0.0, "{state:?}");
+fn the_energy_changes_by_the_work_of_the_force() {
+    let energy = |state: State| {
+        let pole = |(pole, (mass, length)): (usize, (f64, f64))| {
+            let (speed, swing, cos) = (state[3], length * state[4 + pole], libm::cos(state[1 + pole]));
+            mass * (speed * speed / 2.0 + speed * swing * cos + 2.0 / 3.0 * swing * swing + GRAVITY * length * cos)
+        };
+        CART_MASS * state[3] * state[3] / 2.0 + POLES.into_iter().enumerate().map(pole).sum::<f64>()
+    };
+    let start = [0.0, 0.3, 0.1, 0.0, 0.0, 0.0];
+    let end = (0..30).fold(start, |state, _| runge_kutta(state, 2.0));
+    let work = (2.0 - CART_FRICTION) * end[0];
+    assert!(work > 0.1 && (energy(end) - energy(start) - work).abs() < 1e-4, "{end:?}");
 }

@@ -1,12 +1,11 @@
 //! Minimises a test function of bounded parameters, and prints the evaluations that each seed needed.
 //!
-//! `cargo run --release --example functions -- ellipsoid|rosenbrock DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]`
+//! `cargo run --release --example functions -- ellipsoid|rosenbrock|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]`
 //!
-//! With `cost` as the function it prints the algorithm's own microseconds per evaluation on that many weights.
+//! The function `noise` takes no time, so it shows the algorithm's own cost on that many weights.
 //! `benches/pycma.py` sets both beside pycma's.
 
 use std::error::Error;
-use std::time::Instant;
 
 use evocrowd::{Algorithm, Genome, Parameter, Shape, Space, Stop, minimize};
 
@@ -43,20 +42,19 @@ fn evaluations(algorithm: &Algorithm, dimension: usize, seed: u64, f: impl Fn(&[
     Ok(if best.score.fitness <= TARGET { best.evaluations as f64 } else { f64::INFINITY })
 }
 
-fn microseconds(algorithm: &Algorithm, weights: usize, seed: u64) -> evocrowd::Result<f64> {
+/// The evaluations of a search on weights whose fitness is noise.
+fn idle(algorithm: &Algorithm, weights: usize, seed: u64) -> evocrowd::Result<f64> {
     let space = Space::new().network(Shape::new("timed", (0..weights).map(|i| i.to_string()), ["out"]).bias(false));
     let mut count = 0_u32;
     let noise = |_: &Genome| {
         count += 1;
         f64::from(count.wrapping_mul(2_654_435_761))
     };
-    let start = Instant::now();
-    minimize(algorithm, &space, seed, Stop::after(TIMED_EVALUATIONS), noise)?;
-    Ok(start.elapsed().as_secs_f64() * 1e6 / TIMED_EVALUATIONS as f64)
+    Ok(minimize(algorithm, &space, seed, Stop::after(TIMED_EVALUATIONS), noise)?.evaluations as f64)
 }
 
 fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
-    let usage = "usage: ellipsoid|rosenbrock|cost DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]";
+    let usage = "usage: ellipsoid|rosenbrock|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]";
     let [function, dimension, seeds, rest @ ..] = arguments else { return Err(usage.into()) };
     let dimension = dimension.parse().ok().filter(|n| (2..=10_000).contains(n)).ok_or("DIMENSION is 2 to 10000")?;
     let mut algorithm = Algorithm::new(rest.first().map_or("cmaes", String::as_str))?;
@@ -71,7 +69,7 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
         let figure = match function.as_str() {
             "ellipsoid" => evaluations(&algorithm, dimension, seed, ellipsoid(dimension))?,
             "rosenbrock" => evaluations(&algorithm, dimension, seed, rosenbrock)?,
-            "cost" => microseconds(&algorithm, dimension, seed)?,
+            "noise" => idle(&algorithm, dimension, seed)?,
             _ => return Err(usage.into()),
         };
         println!("{figure}");

@@ -4,7 +4,7 @@
 
 mod common;
 
-use evocrowd::{Activation, Algorithm, Genome, Result, Runner, Shape, Space};
+use evocrowd::{Activation, Genome, Result, Runner, Shape, Space};
 
 const CASES: [([f32; 2], f32); 4] = [([0.0, 0.0], 0.0), ([0.0, 1.0], 1.0), ([1.0, 0.0], 1.0), ([1.0, 1.0], 0.0)];
 /// Below any other fitness, so the search stops at the first solution.
@@ -22,17 +22,13 @@ fn space() -> Space {
     Space::new().network(Shape::new("xor", ["a", "b"], ["a_xor_b"]).activation(Activation::SteepSigmoid))
 }
 
-fn neat() -> Result<Algorithm> {
-    common::stanley_neat()
-}
-
 fn main() -> Result<()> {
-    println!("neat: {}", common::trials(&neat()?, &space(), common::seeds(), SOLVED, fitness)?);
+    println!("neat: {}", common::trials(&common::stanley_neat()?, &space(), common::seeds(), SOLVED, fitness)?);
     Ok(())
 }
 
 #[test]
 fn neat_solves_xor_in_a_mean_of_under_ten_thousand_evaluations() {
-    let outcome = common::trials(&neat().unwrap(), &space(), 10, SOLVED, fitness).unwrap();
+    let outcome = common::trials(&common::stanley_neat().unwrap(), &space(), 10, SOLVED, fitness).unwrap();
     assert!(outcome.solved == 10 && outcome.mean_evaluations < 10_000.0, "{outcome}");
 }

@@ -7,7 +7,7 @@ use evocrowd::{Algorithm, Genome, Result, Space, Stop, minimize};
 /// A run that has not solved its task by then has failed.
 const MAX_EVALUATIONS: u64 = 200_000;
 
-/// NEAT as Stanley and Miikkulainen (2002) set it. They give no size of mutation and no share of parents.
+/// NEAT as Stanley and Miikkulainen (2002) set it. The last two settings are our own choice.
 pub fn stanley_neat() -> Result<Algorithm> {
     Algorithm::new("neat")?
         .set("population", 150)?

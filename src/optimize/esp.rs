@@ -17,9 +17,9 @@ use crate::random::Rng;
 #[serde(default, deny_unknown_fields)]
 #[schemars(rename = "Esp")]
 pub(super) struct Settings {
-    /// Members of each sub-population. "auto" is 50, or 10 without networks.
+    /// Members of each sub-population. "auto" is 50, or 16 without networks.
     population: Auto<usize>,
-    /// Trials that each new member takes part in. Its fitness is their mean. "auto" is 5, or 2 without networks.
+    /// Trials that each new member takes part in. Its fitness is their mean. "auto" is 5, or 1 without networks.
     trials: Auto<usize>,
     /// The share of a sub-population that survives unchanged, rounded up. It is not tried again.
     elite_share: f64,
@@ -103,8 +103,8 @@ struct Pool {
 
 impl State {
     pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let population = settings.population.or(coding.pick(50, 10));
-        let trials = settings.trials.or(coding.pick(5, 2));
+        let population = settings.population.or(coding.pick(50, 16));
+        let trials = settings.trials.or(coding.pick(5, 1));
         setting::generation_fits(population * trials, coding.dimension())?;
         let range = coding.initial_range(settings.initial_range);
         let pools = coding.units().into_iter().map(|genes| {

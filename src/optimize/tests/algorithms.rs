@@ -29,7 +29,7 @@ fn median_evaluations(name: &str, settings: &str, f: impl Fn(&[f64]) -> f64) -> 
 #[test]
 fn both_cmaes_need_at_most_a_fifth_more_evaluations_than_pycma() {
     // pycma's medians, from benches/pycma.py.
-    for (settings, pycma) in [("active = false", 5_500), ("active = true", 4_000)] {
+    for (settings, pycma) in [("active = false", 5_405), ("active = true", 3_951)] {
         for name in ["cmaes", "cmaes-eigen"] {
             let evaluations = median_evaluations(name, settings, |x| ellipsoid(x, true));
             assert!(evaluations < pycma * 6 / 5, "{name}, {settings}: {evaluations}");
@@ -131,7 +131,7 @@ fn zdt1_front(settings: &str) -> Result<Vec<(Genome, Score)>> {
         let (x, g) = (genome.parameters[0], 1.0 + 1.8 * genome.parameters[1..].iter().sum::<f64>());
         Score::from_objectives(vec![x, g, -(x * g).sqrt()])
     };
-    for _ in 0..100 {
+    for _ in 0..300 {
         let scores: Vec<Score> = search.ask().iter().map(score).collect();
         search.tell(&scores)?;
     }
