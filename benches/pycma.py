@@ -95,7 +95,9 @@ def main() -> None:
         for dimension in (10, 40):
             for active in (False, True):
                 name, flag = make.__name__, str(active).lower()
-                own = statistics.median(ours(options.program, name, dimension, options.seeds, "cmaes", f"active={flag}"))
+                own = statistics.median(
+                    ours(options.program, name, dimension, options.seeds, "cmaes", f"active={flag}")
+                )
                 runs = [pycma_evaluations(make(dimension), dimension, seed, active) for seed in range(options.seeds)]
                 peer = statistics.median(runs)
                 print(f"| {name} | {dimension} | {flag} | {own:,.0f} | {peer:,.0f} | {own / peer:.2f} |", flush=True)
