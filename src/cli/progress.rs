@@ -24,8 +24,10 @@ pub(super) fn show<T>(runner: &Runner, output: &Output, work: impl FnOnce() -> T
             let (mut logged, mut pause) = (Instant::now(), FIRST_PAUSE);
             while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
                 let progress = runner.progress().clone();
-                let left =
-                    progress.seconds_left(runner.threads()).map(|left| format!(", about {} left", duration(left)));
+                let left = progress.seconds_left(runner.threads()).map(|left| match left {
+                    0.0 => ", scoring the champions".to_owned(),
+                    _ => format!(", about {} left", duration(left.max(2.0))),
+                });
                 let message = format!("{} of {} runs{}", progress.finished, progress.runs, left.unwrap_or_default());
                 if bar.is_hidden() && logged.elapsed() >= pause {
                     tracing::info!("{:.0}%: {message}", (100.0 * progress.share()).floor());

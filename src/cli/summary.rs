@@ -78,7 +78,9 @@ fn scenario(cells: &[CellSummary]) -> String {
         column("under", |cell| {
             cell.under_threshold().map(|count| format!("{count}/{}", cell.runs.len())).unwrap_or_default()
         }),
-        column("after", |cell| cell.evaluations_to_threshold().map(|count| format!("{count:.0}")).unwrap_or_default()),
+        column("by evaluation", |cell| {
+            cell.evaluations_to_threshold().map(|count| format!("{count:.0}")).unwrap_or_default()
+        }),
         column("p", |cell| p_value(cell.p_vs_best)),
         column("p Holm", |cell| p_value(cell.p_holm_vs_best)),
         column("verdict", |cell| word(cell.verdict)),

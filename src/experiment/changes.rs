@@ -150,6 +150,7 @@ impl Pair<'_> {
                 let now = Path::new(now);
                 (hash(self.old, Path::new(before)) != hash(self.new, now)).then(|| file_changed(now))
             }
+            _ if old != new && brief(old) == brief(new) => Some("it has changed".to_owned()),
             _ => (old != new).then(|| format!("it was {} and is now {}", brief(old), brief(new))),
         };
         what.map_or(Ok(()), |what| Err(Change { key: key.clone(), what }))

@@ -53,7 +53,9 @@ pub(super) fn compare(cells: &mut [CellSummary]) -> Vec<Comparison> {
         let (a, b) = (standing(a), standing(b));
         a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1))
     });
-    let Some(best) = best.filter(|_| entered.len() > 1) else { return Vec::new() };
+    let Some(best) = best.filter(|&best| entered.len() > 1 && cells[best].compared.is_some()) else {
+        return Vec::new();
+    };
 
     let pairs = entered.iter().enumerate().flat_map(|(at, &a)| entered[at + 1..].iter().map(move |&b| (a, b)));
     let listed = pairs.filter(|&(a, b)| entered.len() <= MAX_CELLS_FOR_ALL_PAIRS || a == best || b == best);
@@ -90,9 +92,7 @@ pub(super) fn compare(cells: &mut [CellSummary]) -> Vec<Comparison> {
         }
     }
     let untested = cells.iter().filter_map(|cell| cell.verdict).all(|verdict| verdict == Verdict::TooFewRuns);
-    if cells[best].compared.is_some() {
-        cells[best].verdict = Some(if untested { Verdict::TooFewRuns } else { Verdict::Best });
-    }
+    cells[best].verdict = Some(if untested { Verdict::TooFewRuns } else { Verdict::Best });
     comparisons
 }
 

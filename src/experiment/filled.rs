@@ -5,82 +5,84 @@ use std::path::Path;
 use indexmap::{IndexMap, IndexSet};
 use toml::{Table, Value};
 
+use super::FILLED_FILE;
 use super::cells::Cells;
-use super::manifest::{Manifest, VERSION};
+use super::manifest::VERSION;
 use crate::error::{Error, Result};
+use crate::optimize::Algorithm;
+use crate::scenario::anchored;
 use crate::settings::{Document, encode, merge};
 
 /// The tables at the top of a file that each scenario takes in.
 const SHARED: [&str; 4] = ["reference", "objectives", "objective", "detector"];
 
-pub(super) fn text(document: &Document, cells: &Cells, manifest: &Manifest) -> Result<String> {
-    let write = |table: &Table| toml::to_string(table).map_err(|cause| Error::failed(cause.to_string()));
-    let filled = format!(
-        "# Written by evocrowd {VERSION}, with every default filled in. A setting that differs between cells is\n\
-         # left out here, and stands in manifest.json.\n\n{}",
-        write(&fill(document, cells)?)?
-    );
-    if Document::parse(&filled, Path::new(""))
-        .and_then(|again| Cells::of(&again))
-        .is_ok_and(|again| alike(cells, &again))
-    {
+pub(super) fn text(document: &Document, cells: &Cells) -> Result<String> {
+    let write = |remark: &str, table: &Table| {
+        let text = toml::to_string(table).map_err(|cause| Error::failed(cause.to_string()))?;
+        Ok(format!(
+            "# Written by evocrowd {VERSION}{remark}\n# Every cell's full settings stand in manifest.json.\n\n{text}"
+        ))
+    };
+    let given = with_defaults(document, cells)?;
+    let filled = write(", with every default filled in that its cells share.", &spelled_out(given.clone(), cells))?;
+    let again = Document::parse(&filled, &Path::new("elsewhere").join(FILLED_FILE)).and_then(|again| Cells::of(&again));
+    if again.is_ok_and(|again| alike(cells, &again)) {
         return Ok(filled);
     }
-    tracing::debug!("one file cannot hold the filled-in settings of every cell of {}", manifest.name);
     let origin = std::path::absolute(document.folder().join(".")).unwrap_or_default();
-    Ok(format!(
-        "# Written by evocrowd {VERSION}. Its cells inherit settings in ways that one filled-in file cannot hold, so\n\
-         # this is the experiment as it was given. Their full settings stand in manifest.json.\n\
-         # Its paths start from {origin:?}.\n\n{}",
-        write(&document.table)?
-    ))
+    let remark = format!(
+        ". Its scenarios and controllers stand as they were given, because spelling\n\
+         # them out would change what its cells inherit. A swept path starts from {origin:?}."
+    );
+    write(&remark, &given)
 }
 
-fn fill(document: &Document, cells: &Cells) -> Result<Table> {
-    let settings = || cells.cells.iter().map(|cell| &cell.settings);
-    let names = |setups: &mut dyn Iterator<Item = usize>| -> Value {
-        Vec::from_iter(setups.map(|index| cells.setups[index].scenario_name.clone()).collect::<IndexSet<_>>()).into()
-    };
-    let used = cells.sweep.axes.iter().filter(|axis| cells.cells.iter().any(|cell| cell.swept.contains_key(&axis.key)));
-    let used: Vec<_> = used.collect();
-
+/// The file with absolute paths, and the defaults of its own keys and of its algorithms.
+fn with_defaults(document: &Document, cells: &Cells) -> Result<Table> {
     let mut table = encode(&cells.file)?;
-    table.retain(|key, value| {
-        !value.is_table() || (SHARED.contains(&key) && used.iter().any(|axis| axis.path[0] == key))
-    });
-    table.insert("scenarios".into(), names(&mut settings().map(|cell| cell.setup)));
-    table.insert("validate".into(), names(&mut settings().flat_map(|cell| cell.validate.clone())));
-    if let Some(start) =
-        cells.file.start.as_ref().and_then(|start| std::path::absolute(document.folder().join(start)).ok())
-    {
+    table.extend(anchored(document));
+    if let Some(start) = &cells.file.start {
+        let start = std::path::absolute(document.folder().join(start)).unwrap_or_else(|_| start.clone());
         table.insert("start".into(), start.to_string_lossy().as_ref().into());
     }
-    if !used.is_empty() {
-        let axes = used.iter().map(|axis| (axis.key.clone(), Value::from(axis.values.clone())));
-        table.insert("sweep".into(), Table::from_iter(axes).into());
-    }
+    let algorithms = cells.cells.iter().filter_map(|cell| cell.settings.algorithm.as_ref());
+    let named = |(name, algorithm): &(String, Algorithm)| ("algorithm".to_owned(), name.clone(), algorithm.to_table());
+    merge(&mut table, agreed(algorithms.map(named)));
+    Ok(table)
+}
 
-    // What all the cells that use a named table agree on.
-    let mut agreed: IndexMap<(String, String), Table> = IndexMap::new();
-    let mut add = |kind: &str, name: &str, own: &Table| {
-        keep_common(agreed.entry((kind.into(), name.into())).or_insert_with(|| own.clone()), own);
-    };
-    for (name, algorithm) in settings().filter_map(|cell| cell.algorithm.as_ref()) {
-        add("algorithm", name, &algorithm.to_table());
+/// With a whole table for each scenario and controller in use, so that no other settings file is needed.
+fn spelled_out(mut table: Table, cells: &Cells) -> Table {
+    let settings = || cells.cells.iter().map(|cell| &cell.settings);
+    let trained: IndexSet<usize> = settings().map(|cell| cell.setup).collect();
+    let validated: IndexSet<usize> = settings().flat_map(|cell| cell.validate.iter().copied()).collect();
+    for (key, setups) in [("scenarios", &trained), ("validate", &validated)] {
+        let names: IndexSet<_> = setups.iter().map(|&index| cells.setups[index].scenario_name.clone()).collect();
+        table.insert(key.into(), Vec::from_iter(names).into());
     }
-    let setups = settings().flat_map(|cell| cell.validate.iter().chain([&cell.setup]));
-    for &index in setups.collect::<IndexSet<_>>() {
-        for (kind, named) in cells.setups[index].tables() {
-            for (name, own) in named.as_table().into_iter().flatten() {
-                own.as_table().into_iter().for_each(|own| add(&kind, name, own));
-            }
+    let is_swept = |key: &str| cells.sweep.axes.iter().any(|axis| axis.path[0] == key);
+    table.retain(|key, _| !matches!(key, "scenario" | "controller") && (!SHARED.contains(&key) || is_swept(key)));
+    let mut named = Vec::new();
+    for (kind, tables) in trained.union(&validated).flat_map(|&index| cells.setups[index].tables()) {
+        for (name, own) in tables.as_table().into_iter().flatten() {
+            named.extend(own.as_table().map(|own| (kind.clone(), name.clone(), own.clone())));
         }
     }
-    table.extend(document.table.get("algorithm").map(|variants| ("algorithm".to_owned(), variants.clone())));
-    for ((kind, name), own) in agreed {
+    merge(&mut table, agreed(named));
+    table
+}
+
+/// Takes versions of `[kind.name]` tables, and keeps of each table what all its versions agree on.
+fn agreed(versions: impl IntoIterator<Item = (String, String, Table)>) -> Table {
+    let mut common: IndexMap<(String, String), Table> = IndexMap::new();
+    for (kind, name, own) in versions {
+        keep_common(common.entry((kind, name)).or_insert_with(|| own.clone()), &own);
+    }
+    let mut table = Table::new();
+    for ((kind, name), own) in common {
         merge(&mut table, Table::from_iter([(kind, Table::from_iter([(name, own.into())]).into())]));
     }
-    Ok(table)
+    table
 }
 
 fn keep_common(table: &mut Table, other: &Table) {

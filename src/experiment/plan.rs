@@ -169,7 +169,7 @@ impl Builder<'_> {
         }
         manifest.notices = self.notices.into_iter().collect();
         manifest.compare = compared_column(manifest, self.cells.file.compare.as_deref())?;
-        self.plan.filled = filled::text(&self.plan.document, self.cells, &self.plan.manifest)?;
+        self.plan.filled = filled::text(&self.plan.document, self.cells)?;
         Ok(self.plan)
     }
 

@@ -166,6 +166,31 @@ fn check_depth(depth: usize) -> Result<()> {
         .remedy("check that no scenario is its own base"))
 }
 
+/// An experiment's keys, with the paths of its scenarios made absolute.
+pub(crate) fn anchored(experiment: &Document) -> Table {
+    let (mut table, folder) = (experiment.table.clone(), experiment.folder());
+    let anchor_entry = |entry: &mut Value| {
+        let is_file = |name: &&str| is_file_name(name) && lookup(&experiment.table, &["scenario", name]).is_none();
+        if let Some(name) = entry.as_str().filter(is_file) {
+            *entry = absolute(&folder.join(name)).to_string_lossy().as_ref().into();
+        }
+    };
+    anchor_paths(&mut table, folder);
+    for (key, value) in table.iter_mut() {
+        match (key.as_str(), value) {
+            ("scenarios" | "validate", Value::Array(entries)) => entries.iter_mut().for_each(anchor_entry),
+            ("scenario", Value::Table(named)) => {
+                for scenario in named.iter_mut().filter_map(|(_, scenario)| scenario.as_table_mut()) {
+                    anchor_paths(scenario, folder);
+                    scenario.get_mut("base").into_iter().for_each(anchor_entry);
+                }
+            }
+            _ => {}
+        }
+    }
+    table
+}
+
 /// Makes the paths among a layer's keys absolute, since they are relative to the file that names them.
 fn anchor_paths(table: &mut Table, folder: &Path) {
     let anchor = |value: Option<&mut Value>, is_path: fn(&str) -> bool| {

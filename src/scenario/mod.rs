@@ -20,7 +20,7 @@ mod spec;
 #[cfg(test)]
 mod walking_tests;
 
-pub(crate) use draft::Draft;
+pub(crate) use draft::{Draft, anchored};
 pub(crate) use navigation::Navigation;
 pub(crate) use objective::{COMPARISONS, Measure, Objective, Operator, Who};
 pub(crate) use scene::{Party, Scene, direction};

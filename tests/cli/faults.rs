@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::results::{Background, assert_same_results, column, experiment, rows, run_folder};
+use crate::results::{Background, assert_same_results, column, experiment, number, rows, run_folder};
 use crate::support::Sandbox;
 
 const RUN: [&str; 4] = ["run", "x.toml", "--out", "out"];
@@ -86,7 +86,7 @@ fn a_changed_input_or_order_of_groups_is_noticed_but_a_moved_project_is_not() {
     sandbox.refused(&run, &["scenario.hall.group", "order"]);
     sandbox.write("b/hall.toml", hall([group("red", 1), group("blue", 2)]));
     sandbox.write("b/hall.wkt", "POLYGON ((-50 -50, 60 -50, 50 50, -50 50, -50 -50))");
-    sandbox.refused(&run, &["hall.wkt", "has changed"]);
+    sandbox.refused(&run, &["scenario.hall.world.geometry"]);
 }
 
 #[test]
@@ -164,7 +164,8 @@ fn a_write_that_fails_gives_a_clear_error_and_loses_nothing() {
     for blocks in [1, 40] {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" run x.toml --out out");
         let mut shell = std::process::Command::new("sh");
-        let output = shell.args(["-c", &script, env!("CARGO_BIN_EXE_evocrowd")]).current_dir(sandbox.path("")).output().unwrap();
+        let output =
+            shell.args(["-c", &script, env!("CARGO_BIN_EXE_evocrowd")]).current_dir(sandbox.path("")).output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(1), "{log}");
         assert!(log.contains("cannot write") && log.contains("finished runs are kept"), "{log}");
@@ -185,4 +186,39 @@ fn a_folder_that_cannot_be_written_is_named_and_can_still_be_read() {
     let log = sandbox.stderr(&RUN, 1);
     assert!(log.contains("out: cannot write") && log.contains("writable"), "{log}");
     assert_eq!(sandbox.json(&["status", "out"])["done"], 1);
+}
+
+#[test]
+fn candidates_without_a_finite_fitness_are_counted_and_a_run_with_no_other_fails() {
+    // With this weight, the fitness of the worse candidates overflows.
+    let sandbox = Sandbox::new();
+    let lines = "scenarios = ['car-bridge']\nalgorithms = ['cne', 'cmaes', 'nsga2']\nruns = 1\nevaluations = 120";
+    sandbox.write("x.toml", format!("{lines}\nobjectives.distance = 3e305"));
+    assert!(sandbox.ok(&RUN).contains("of 120 evaluations failed and ranked last"));
+    for run in rows(&sandbox, "out/runs.csv") {
+        assert!((1.0..120.0).contains(&number(&run, "failed_evaluations")), "{run:?}");
+        assert!(number(&run, "fitness").is_finite() && run["stop"] == "budget", "{run:?}");
+    }
+
+    let hopeless = ["run", "x.toml", "--out", "none", "--set", "objectives.distance=1e308"];
+    for _also_when_tried_again in 0..2 {
+        assert!(sandbox.stderr(&hopeless, 1).contains("3 of 3 runs failed"));
+    }
+    let runs = rows(&sandbox, "none/runs.csv");
+    assert_eq!(column(&runs, "stop"), ["failed"; 3]);
+    assert_eq!([column(&runs, "fitness"), column(&runs, "best_file")], [[""; 3]; 2]);
+    assert_eq!(column(&rows(&sandbox, "none/summary.csv"), "failed"), ["1"; 3]);
+    assert_eq!(sandbox.json(&["status", "none"])["failed"], 3);
+}
+
+#[test]
+fn a_fitness_that_is_the_same_everywhere_ends_normally() {
+    let names = evocrowd::Algorithm::NAMES;
+    let sandbox = experiment(&format!("algorithms = {names:?}\nruns = 4\nevaluations = 260"));
+    // Nobody collides in one step, and everybody lives.
+    let flat = ["scenario.tiny.duration=0.04", "scenario.tiny.objectives={collisions=1,population=1}"];
+    let log = sandbox.stderr(&[&RUN[..], flat.map(|set| ["--set", set]).as_flattened()].concat(), 0);
+    assert!(!log.contains("WARN"), "{log}");
+    assert!(rows(&sandbox, "out/comparisons.csv").iter().all(|pair| number(pair, "p_holm") == 1.0));
+    assert!(rows(&sandbox, "out/summary.csv").iter().all(|cell| number(cell, "sd") == 0.0));
 }

@@ -71,7 +71,8 @@ fn kills_at_many_moments_change_nothing() {
     let mut share = 0.0;
     for round in 0..12 {
         let _killed_when_dropped = Background::start(&sandbox, &args);
-        let moved = |status: &serde_json::Value| status["share_done"].as_f64().is_some_and(|now| now > share || now == 1.0);
+        let moved =
+            |status: &serde_json::Value| status["share_done"].as_f64().is_some_and(|now| now > share || now == 1.0);
         share = wait_for(&sandbox, "killed", moved)["share_done"].as_f64().unwrap();
         std::thread::sleep(Duration::from_millis(round));
     }
@@ -107,7 +108,8 @@ fn more_runs_cells_and_validation_extend_a_folder_that_has_moved() {
     let sweep = "[sweep]\n'algorithm.cmaes.sigma' = [0.1, 1.0]\n[scenario.longer]\nbase = 'tiny'\nduration = 3";
     let sandbox = experiment(&format!("{lines}\n{sweep}"));
     sandbox.ok(&["run", "x.toml", "--out", "whole"]);
-    let less = ["runs=2", "algorithms=[cmaes]", "validate=[]", "sweep.algorithm.cmaes.sigma=[1]"].map(|set| ["--set", set]);
+    let less =
+        ["runs=2", "algorithms=[cmaes]", "validate=[]", "sweep.algorithm.cmaes.sigma=[1]"].map(|set| ["--set", set]);
     sandbox.ok(&[&["run", "x.toml", "--out", "first"], less.as_flattened()].concat());
     let before = rows(&sandbox, "first/runs.csv");
     std::fs::rename(sandbox.path("first"), sandbox.path("moved")).unwrap();
@@ -130,4 +132,16 @@ fn the_filled_in_copy_gives_the_same_results_and_continues_its_folder() {
     assert_same_results(&sandbox, "first", "second");
     assert_eq!(sandbox.json(&["run", "first/experiment.toml", "--set", "runs=2"])["finished"], 12);
     assert_eq!(rows(&sandbox, "first/runs.csv").len(), 12);
+}
+
+#[test]
+fn a_copy_whose_scenarios_cannot_be_spelled_out_still_runs_from_its_folder() {
+    let sandbox = crate::support::Sandbox::new();
+    sandbox.write("study/short.toml", "base = 'car-bridge'\nduration = 1");
+    let lines = "scenarios = ['short.toml']\nruns = 1\nevaluations = 5";
+    sandbox.write("study/x.toml", format!("{lines}\n[sweep]\n'objectives.turning' = [0, 2]"));
+    sandbox.ok(&["run", "study/x.toml", "--out", "first"]);
+    assert!(sandbox.read("first/experiment.toml").contains("as they were given"));
+    sandbox.ok(&["run", "first/experiment.toml", "--out", "second"]);
+    assert_same_results(&sandbox, "first", "second");
 }
