@@ -73,12 +73,23 @@ pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
     }
     // DOS programs end a file with Ctrl-Z.
     text.truncate(text.trim_end_matches('\x1a').len());
-    if text.contains('\r') {
-        text = text.replace("\r\r\n", "\n");
-        text = text.replace("\r\n", "\n");
-        text = text.replace('\r', "\n");
+    Ok(if text.contains('\r') { unify_line_ends(text) } else { text })
+}
+
+/// Turns CR, CRLF and the CR CR LF of a doubly converted file into LF, in place.
+fn unify_line_ends(text: String) -> String {
+    let mut bytes = text.into_bytes();
+    let mut kept = 0;
+    for index in 0..bytes.len() {
+        bytes[kept] = match bytes[index..] {
+            [b'\r', b'\n', ..] | [b'\r', b'\r', b'\n', ..] => continue,
+            [b'\r', ..] => b'\n',
+            _ => bytes[index],
+        };
+        kept += 1;
     }
-    Ok(text)
+    bytes.truncate(kept);
+    String::from_utf8(bytes).expect("only ASCII was changed")
 }
 
 /// In UTF-16, every other byte of mostly Latin text is zero.
@@ -164,6 +175,7 @@ mod tests {
             WINDOWS_1252.encode(CLEAN).0.into_owned(),
             CLEAN.replace('\n', "\r\n").into_bytes(),
             CLEAN.replace('\n', "\r").into_bytes(),
+            CLEAN.replace('\n', "\r\r\n").into_bytes(),
             gzip(&little(&marked.replace('\n', "\r\n"))),
         ];
         for bytes in variants {

@@ -46,7 +46,7 @@ pub(super) fn read(folder: &Path, options: &ReadOptions) -> Result<Samples> {
     let mut all: Option<Samples> = None;
     let mut empty = 0;
     for file in &files {
-        let text = text::read(file)?;
+        let text = text::read(file).and_then(limits::check_lines).map_err(|error| error.in_file(file))?;
         // An agent that never appeared leaves an empty file, or a bare header.
         if !text.contains(|c: char| c.is_ascii_digit()) {
             empty += 1;

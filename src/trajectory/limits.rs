@@ -5,6 +5,8 @@ use crate::error::{Error, Result};
 use crate::text::excerpt;
 
 pub(super) const MAX_ROWS: usize = 10_000_000;
+/// Rows, comments and blank lines together.
+const MAX_LINES: usize = 25_000_000;
 pub(super) const MAX_AGENTS: usize = 1_000_000;
 pub(super) const MAX_TRACKS: usize = 2_000_000;
 pub(super) const MAX_COLUMNS: usize = 1000;
@@ -24,6 +26,11 @@ const MAX_COORDINATE_M: f64 = 1e8;
 /// The refusal of more than `limit` of something.
 pub(super) fn too_many(what: &str, limit: usize) -> Error {
     Error::input(format!("more {what} than the limit of {limit}")).remedy("keep only the part that you need")
+}
+
+pub(super) fn check_lines(text: String) -> Result<String> {
+    let is_long = text.len() > MAX_LINES && text.bytes().filter(|&byte| byte == b'\n').count() > MAX_LINES;
+    if is_long { Err(too_many("lines", MAX_LINES)) } else { Ok(text) }
 }
 
 pub(super) fn check_fps(fps: f64) -> Result<f64> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::samples::Samples;
-use super::{Format, ReadOptions, Tracks, binary, folder, hdf5, sqlite, summary, table, trajnet, vsp};
+use super::{Format, ReadOptions, Tracks, binary, folder, hdf5, limits, source, sqlite, summary, table, trajnet, vsp};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -107,11 +107,13 @@ fn parse(bytes: Vec<u8>, path: Option<&Path>, options: &ReadOptions) -> Result<S
             return Err(Error::input("this is a zip archive or a spreadsheet").remedy("unpack it, or save it as CSV"));
         }
         _ => {
-            let text = text::decode(bytes)?;
-            let by_content = || match () {
-                () if trajnet::fits(&text) => Some(Format::TrajnetppNdjson),
-                () if vsp::fits(&text) => Some(Format::UcyVsp),
-                () => None,
+            let text = text::decode(bytes).and_then(limits::check_lines)?;
+            if source::is_wkt(&text) {
+                return Err(Error::input("this is a floor plan, not tracks").remedy("give it with `--geometry`"));
+            }
+            let by_content = || {
+                let json = trajnet::fits(&text).then_some(Format::TrajnetppNdjson);
+                json.or_else(|| vsp::fits(&text).then_some(Format::UcyVsp))
             };
             match format.or_else(by_content) {
                 Some(Format::TrajnetppNdjson) => trajnet::parse(&text)?,

@@ -104,7 +104,8 @@ impl Source {
 
 /// WKT starts with the name of a shape and ends with a bracket; a file's name does not do both.
 pub(crate) fn is_wkt(text: &str) -> bool {
-    let text = text.trim().to_ascii_uppercase();
-    let shapes = ["POLYGON", "MULTI", "LINESTRING", "GEOMETRYCOLLECTION", "POINT"];
-    shapes.iter().any(|shape| text.starts_with(shape)) && (text.ends_with(')') || text.contains("(("))
+    let text = text.trim();
+    let starts = |shape: &&str| text.get(..shape.len()).is_some_and(|start| start.eq_ignore_ascii_case(shape));
+    let shapes = ["POLYGON", "MULTI", "LINE", "GEOMETRYCOLLECTION", "POINT", "SRID="];
+    shapes.iter().any(starts) && (text.ends_with(')') || text.contains("(("))
 }

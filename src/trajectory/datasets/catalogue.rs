@@ -13,7 +13,7 @@ pub(crate) const TERMS: &str = "CC BY 4.0 (https://creativecommons.org/licenses/
 pub(crate) static DATASETS: [Dataset; 7] = [
     Dataset {
         name: "bottleneck_250",
-        about: "176 people through a bottleneck 2.5 m wide and 4 m long",
+        about: "Bottleneck 2.5 m wide and 4 m long, 176 people",
         file: "bottleneck_250/b250.txt",
         origin: ["browarsoftware/crowd_kinetic", "06e6850a73416bab512fef804b640e8049263005", "Data/ref/b250.txt"],
         bytes: 1_465_204,
@@ -32,7 +32,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "bottleneck_ao_300",
-        about: "348 people through a bottleneck 3 m wide and 1 m long",
+        about: "Bottleneck 3 m wide and 1 m long, 348 people",
         file: "bottleneck_ao_300/traj_AO_300.txt",
         origin: [
             "PedestrianDynamics/PedPy",
@@ -52,7 +52,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "bottleneck_entrance",
-        about: "75 people crowding at a gate 0.5 m wide",
+        about: "Crowding at a gate 0.5 m wide, 75 people",
         file: "formats/petrack/040_c_56_h-.txt",
         origin: [
             "PedestrianDynamics/PedPy",
@@ -73,7 +73,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "bottleneck_groups",
-        about: "46 people through a door 0.8 m wide, from a study of social groups",
+        about: "Door 0.8 m wide, from a study of social groups, 46 people",
         file: "formats/hdf5/00_01a.h5",
         origin: [
             "PedestrianDynamics/PedPy",
@@ -90,7 +90,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "corridor_uni",
-        about: "121 people one way along a corridor 1.8 m wide",
+        about: "Corridor 1.8 m wide, one way, 121 people",
         file: "corridor_uni/uo-100-180-180.txt",
         origin: [
             "PedestrianDynamics/PedPy",
@@ -110,7 +110,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "corridor_uni_500",
-        about: "148 people one way along a corridor 5 m wide",
+        about: "Corridor 5 m wide, one way, 148 people",
         file: "formats/petrack/traj_UNI_CORR_500_01.txt",
         origin: [
             "PedestrianDynamics/PedPy",
@@ -130,7 +130,7 @@ pub(crate) static DATASETS: [Dataset; 7] = [
     },
     Dataset {
         name: "corridor_bi",
-        about: "480 people both ways along a corridor 4 m wide",
+        about: "Corridor 4 m wide, both ways, 480 people",
         file: "corridor_bi/bi_corr_400_b_03.txt",
         origin: [
             "PedestrianDynamics/PedPy",

@@ -25,8 +25,10 @@ use layout::{Layout, Row};
 pub(super) fn parse(text: &str, stem: &str, options: &ReadOptions) -> Result<Samples> {
     let wishes = options.columns.as_ref().map(Wishes::parse).transpose()?.unwrap_or_default();
     let mut layout = Layout::find(text, &wishes)?.ok_or_else(|| {
-        Error::input("there are no tracks in it: it starts with no table of numbers, and is in no other known format")
-            .remedy("a table needs a row per agent and moment, with id, frame or time, x and y")
+        Error::input(
+            "there are no tracks in it: it has no rows of numbers near its top, and is in no other known format",
+        )
+        .remedy("a table needs a row per agent and moment, with id, frame or time, x and y")
     })?;
     let (roles, mut samples) = dialect::decide(&mut layout, stem, &wishes, options)?;
     samples.has_ids = roles.get(Role::Id).is_some() || samples.format == Format::Umans;

@@ -13,6 +13,7 @@ fn a_tiny_file_cannot_ask_for_a_huge_span() {
     refused(table(&long_stays), &stated(), &["all tracks together", "limit"]);
     refused(table("1,0,1e300,0\n"), &stated(), &["coordinate", "limit"]);
     refused(table(&format!("{},0,0,0\n", "a".repeat(201))), &stated(), &["an id", "limit"]);
+    refused("\n".repeat(25_000_001), &stated(), &["lines", "limit"]);
     refused("1 ".repeat(2000), &stated(), &["columns", "limit"]);
     refused("99999999999 - splines\n99999999999 - points\n0 0 0 0\n", &stated(), &["the file ends"]);
 

@@ -95,5 +95,6 @@ fn a_source_takes_its_floor_plan_from_a_file_or_inline_and_lists_its_inputs() {
         assert_eq!(source.files().unwrap(), files);
     }
     assert_says(Source { dataset: Some("corridor_bi".into()), ..source }.load(), &["not both"]);
+    refused(PLAN, &stated(), &["floor plan", "--geometry"]);
     assert_says(Source::default().load(), &["`file` or `dataset`"]);
 }
