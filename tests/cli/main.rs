@@ -6,6 +6,8 @@ mod experiment;
 
 mod faults;
 
+mod horizon;
+
 mod results;
 
 mod resume;
