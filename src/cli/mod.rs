@@ -10,7 +10,13 @@ mod detect;
 
 mod inspect;
 
+mod list;
+
+mod new;
+
 mod output;
+
+mod schema;
 
 mod progress;
 
@@ -71,6 +77,12 @@ enum Command {
     Convert(convert::Args),
     /// List and download public recordings
     Data(data::Args),
+    /// List the built-in scenarios, controllers, algorithms and objectives
+    List(list::Args),
+    /// Write a commented scenario file to edit
+    New(new::Args),
+    /// Print the JSON Schema of experiment and scenario files, for editors
+    Schema(schema::Args),
 }
 
 impl Command {
@@ -86,6 +98,9 @@ impl Command {
             Self::Inspect(args) => inspect::execute(args, output),
             Self::Convert(args) => convert::execute(args, output),
             Self::Data(args) => data::execute(args, output),
+            Self::List(args) => list::execute(&args, output),
+            Self::New(args) => new::execute(&args, output),
+            Self::Schema(args) => schema::execute(&args, output),
         }
     }
 }

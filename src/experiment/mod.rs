@@ -66,10 +66,16 @@ pub struct Experiment {
 }
 
 impl Experiment {
-    /// Reads a file. Its settings are checked when it is run.
+    /// Reads a file. Its settings are checked when it is run. A scenario file gives the default experiment on it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Ok(Self::new(Document::read(path)?, path.file_stem().unwrap_or_default().to_string_lossy().into()))
+        let mut document = Document::read(path)?;
+        let has = |key: &str| document.table.contains_key(key);
+        if !has("scenarios") && ["group", "replay", "base", "combine", "command"].into_iter().any(has) {
+            let itself = Path::new(".").join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
+            document = Document::from_table(toml::Table::from_iter([("scenarios".into(), vec![itself].into())]), path);
+        }
+        Ok(Self::new(document, path.file_stem().unwrap_or_default().to_string_lossy().into()))
     }
 
     pub(crate) fn new(document: Document, name: String) -> Self {

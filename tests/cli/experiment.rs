@@ -16,7 +16,8 @@ fn a_run_writes_tables_that_agree_with_each_other() {
         assert_ne!(run["fitness"], run["fresh_fitness"], "the lucky best and its fresh score stand apart");
         assert!(curve.is_sorted_by(|a, b| number(a, "fitness") >= number(b, "fitness")));
         assert_eq!((&curve[30]["evaluations"][..], &curve[30]["fitness"]), ("305", &run["fitness"]));
-        let crossing = curve.iter().find(|point| number(point, "fitness") < 60.0).map(|point| number(point, "evaluations"));
+        let crossing =
+            curve.iter().find(|point| number(point, "fitness") < 60.0).map(|point| number(point, "evaluations"));
         let reached = run["evaluations_to_threshold"].parse::<f64>().ok();
         assert_eq!(crossing, reached.map(|count| ((count / 10.0).ceil() * 10.0).min(305.0)));
         assert!(sandbox.path(&format!("results/x/{}", run["best_file"])).is_file());
@@ -125,7 +126,8 @@ fn a_search_starts_from_a_saved_champion() {
     sandbox.ok(&["run", "x.toml", "--out", "first"]);
     let first = &rows(&sandbox, "first/runs.csv")[0];
     let start = format!("start=first/{}", first["best_file"]);
-    let again = ["run", "x.toml", "--out", "second", "--set", "evaluations=1", "--set", "algorithms=[cne,neat,esp,cmaes]"];
+    let again =
+        ["run", "x.toml", "--out", "second", "--set", "evaluations=1", "--set", "algorithms=[cne,neat,esp,cmaes]"];
     sandbox.ok(&[&again[..], &["--set", &start]].concat());
     assert_eq!(column(&rows(&sandbox, "second/runs.csv"), "fitness"), [first["fitness"].as_str(); 4]);
     sandbox.refused(&again, &["`start`"]);
@@ -160,7 +162,9 @@ fn names_stay_text_in_tables_and_inside_the_folder() {
 #[test]
 fn mistakes_are_refused_with_their_line_before_anything_is_written() {
     let many = (0..200).map(|value| format!("0.{value:03}1")).collect::<Vec<_>>().join(",");
-    let huge = format!("algorithms = ['cne']\n[sweep]\nalgorithm.cne.mutation_sigma = [{many}]\nobjectives.cohesion = [{many}]");
+    let huge = format!(
+        "algorithms = ['cne']\n[sweep]\nalgorithm.cne.mutation_sigma = [{many}]\nobjectives.cohesion = [{many}]"
+    );
     for (lines, words) in [
         ("run = 3", &["x.toml:2", "did you mean `runs`"][..]),
         ("runs = 0", &["x.toml:2", "out of range"]),

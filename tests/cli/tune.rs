@@ -56,7 +56,8 @@ fn several_recordings_share_one_set_of_parameters() {
     assert_eq!(rows(&sandbox, "out/runs.csv")[0]["scenario"], "combined");
     let written = sandbox.read("out/experiment.toml");
     assert!(written.contains("[scenario.a.replay]") && written.contains("[scenario.b.replay]"), "{written}");
-    sandbox.refused(&[&args, [["--geometry", "g.wkt"]; 3].as_flattened()].concat(), &["3 floor plans for 2 recordings"]);
+    sandbox
+        .refused(&[&args, [["--geometry", "g.wkt"]; 3].as_flattened()].concat(), &["3 floor plans for 2 recordings"]);
 }
 
 #[test]
