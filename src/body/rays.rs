@@ -58,7 +58,7 @@ impl<S: Simd, const THREE_D: bool> Frame<S, THREE_D> {
 /// so one comparison also rejects what lies behind the ray or is missed by it.
 #[inline(always)]
 fn nearer<S: Simd>(candidate: Floats<S>, best: Floats<S>) -> Mask<S> {
-    candidate.to_bits().simd_lt(best.to_bits())
+    candidate.bitcast::<fearless_simd::u32x16<S>>().simd_lt(best.bitcast::<fearless_simd::u32x16<S>>())
 }
 
 /// Fills in what each ray of `eyes` reads: the distance to the nearest edge or target, up to the range.

@@ -26,8 +26,8 @@ const HEADER: [&str; 15] = [
     "speed",
     "state",
 ];
-/// The most rows in the file.
-const MAX_ROWS: f64 = 20e6;
+/// The most rows in the file, which is as many as can be read back.
+const MAX_ROWS: f64 = 10e6;
 
 impl Playback {
     /// Writes the frames at `fps`, and returns the number of rows.

@@ -12,6 +12,8 @@ mod results;
 
 mod resume;
 
+mod scenarios;
+
 mod support;
 
 mod tune;
