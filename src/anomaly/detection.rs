@@ -179,16 +179,18 @@ fn share_of_outliers(segments: &[Segment]) -> f64 {
 fn deviations(queries: &Points, others: &Points, persons: Persons) -> Vec<(usize, f64)> {
     let tree = Tree::new(others);
     let mut searcher = tree.searcher();
-    let oddest = |(query, person): (&[f64], u32)| {
+    let mut deviations = vec![(0, 0.0); queries.len()];
+    for row in Tree::order(queries) {
+        let (query, person) = (queries.row(row), queries.persons[row]);
         let left_out = if persons == Persons::Shared { person } else { NOBODY };
         let nearest = searcher.nearest(query, EXPLAINING_NEIGHBORS, left_out);
         let usual = |dim: usize| {
             nearest.iter().map(|neighbor| others.row(neighbor.row)[dim]).sum::<f64>() / nearest.len().max(1) as f64
         };
         let gaps = query.iter().enumerate().map(|(dim, value)| (dim, value - usual(dim)));
-        gaps.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or_default()
-    };
-    queries.iter().map(oddest).collect()
+        deviations[row] = gaps.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or_default();
+    }
+    deviations
 }
 
 /// The verdicts on the segments of one part, in their order.

@@ -118,21 +118,22 @@ impl Scorer {
 
     /// A query with too few neighbours scores infinity.
     pub(super) fn scores(&self, queries: &Points, persons: Persons) -> Vec<f64> {
-        let queries =
-            queries.iter().map(|(row, person)| (row, if persons == Persons::Shared { person } else { NOBODY }));
+        let left_out = |person: u32| if persons == Persons::Shared { person } else { NOBODY };
         match self {
             Self::KthDistance(tree, k) | Self::MeanDistance(tree, k) => {
                 let skipped = if matches!(self, Self::KthDistance(..)) { k - 1 } else { 0 };
                 let mut searcher = tree.searcher();
-                let score = |(query, person)| {
-                    let counted = &searcher.squared_distances(query, *k, person)[skipped..];
-                    counted.iter().map(|squared| squared.sqrt()).sum::<f64>() / counted.len() as f64
-                };
-                queries.map(score).collect()
+                let mut scores = vec![0.0; queries.len()];
+                for row in Tree::order(queries) {
+                    let squared = searcher.squared_distances(queries.row(row), *k, left_out(queries.persons[row]));
+                    scores[row] =
+                        squared[skipped..].iter().map(|squared| squared.sqrt()).sum::<f64>() / (k - skipped) as f64;
+                }
+                scores
             }
-            Self::Boundary(svm) => queries.map(|(query, _)| svm.score(query)).collect(),
+            Self::Boundary(svm) => queries.rows().map(|query| svm.score(query)).collect(),
             Self::Depth(criteria, fronts, ks) => {
-                queries.map(|(query, person)| criteria.mean_depth(fronts, ks, query, person)).collect()
+                queries.iter().map(|(query, person)| criteria.mean_depth(fronts, ks, query, left_out(person))).collect()
             }
         }
     }

@@ -37,6 +37,7 @@ mod pareto;
 mod pda;
 mod points;
 mod segments;
+mod series;
 mod settings;
 mod space;
 mod svm;

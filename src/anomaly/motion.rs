@@ -1,4 +1,4 @@
-//! Tracks on one clock: resampled, smoothed and differentiated.
+//! Tracks on one clock: resampled and smoothed.
 
 use std::array;
 use std::ops::Range;
@@ -12,7 +12,7 @@ pub(super) type Vector = [f64; 3];
 
 /// No time or coordinate is larger, so that no measure overflows.
 const LARGEST_VALUE: f64 = 1e12;
-/// The most samples of one episode, which take about 4 GB: 30,000 agents for 100 s at 10 Hz.
+/// The most samples of one episode, which take 1 to 3 GB: 30,000 agents for 100 s at 10 Hz.
 const MAX_SAMPLES: f64 = 3e7;
 /// Resampling may always give this many samples. Beyond it, each row read may become `MAX_SAMPLES_PER_ROW`.
 const FREE_SAMPLES: f64 = 1e6;
@@ -33,7 +33,6 @@ pub(super) struct Stretch {
 pub(super) struct Motion {
     pub stretches: Vec<Stretch>,
     pub positions: Vec<Vector>,
-    pub velocities: Vec<Vector>,
     pub three_d: bool,
     rate: f64,
 }
@@ -56,28 +55,28 @@ impl Motion {
                 filter.smooth(samples, padding, &mut padded);
             }
         }
-        let mut motion = Self { stretches, positions, velocities: Vec::new(), three_d: tracks.three_d, rate };
-        motion.velocities = motion.derivative(&motion.positions);
-        Ok(motion)
+        Ok(Self { stretches, positions, three_d: tracks.three_d, rate })
     }
 
-    /// The rate of change of a value per sample: central differences, one-sided at the ends of a track.
-    pub(super) fn derivative(&self, values: &[Vector]) -> Vec<Vector> {
+    /// Appends the rate of change of one track's values: central differences, one-sided at its ends.
+    pub(super) fn differentiate(&self, track: &[Vector], slopes: &mut Vec<Vector>) {
         let slope = |from: Vector, to: Vector, factor: f64| difference(to, from).map(|change| change * factor);
-        let mut slopes = Vec::with_capacity(values.len());
-        for stretch in &self.stretches {
-            match &values[stretch.samples.clone()] {
-                [] => {}
-                [_] => slopes.push([0.0; 3]),
-                track => {
-                    let end = track.len() - 1;
-                    slopes.push(slope(track[0], track[1], self.rate));
-                    slopes.extend(track.windows(3).map(|three| slope(three[0], three[2], self.rate / 2.0)));
-                    slopes.push(slope(track[end - 1], track[end], self.rate));
-                }
-            }
+        if track.len() < 2 {
+            return slopes.extend(track.iter().map(|_| [0.0; 3]));
         }
-        slopes
+        let end = track.len() - 1;
+        slopes.push(slope(track[0], track[1], self.rate));
+        slopes.extend(track.windows(3).map(|three| slope(three[0], three[2], self.rate / 2.0)));
+        slopes.push(slope(track[end - 1], track[end], self.rate));
+    }
+
+    /// The velocity at every sample.
+    pub(super) fn velocities(&self) -> Vec<Vector> {
+        let mut velocities = Vec::with_capacity(self.positions.len());
+        for stretch in &self.stretches {
+            self.differentiate(&self.positions[stretch.samples.clone()], &mut velocities);
+        }
+        velocities
     }
 
     /// Calls `visit` for each tick at which somebody is there, with the samples of that tick. The order in which

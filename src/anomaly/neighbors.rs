@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::f64x8;
 
-use super::motion::{Motion, difference, length};
+use super::motion::{Motion, Vector, difference, length};
 use super::points::Points;
 use super::tree::{Tree, WIDTH};
 use crate::simd::{Select, Simd, SimdBase, SimdFloat, SimdMask, vectorize};
@@ -17,13 +17,13 @@ pub(super) struct Nearest {
     /// At most the cap.
     pub distances: Vec<f64>,
     /// That agent's sample, or the sample itself if nobody is nearer than the cap.
-    pub samples: Vec<usize>,
+    pub samples: Vec<u32>,
 }
 
 impl Nearest {
     pub(super) fn find(motion: &Motion, cap: f64) -> Self {
         let count = motion.positions.len();
-        let mut nearest = Self { distances: vec![cap; count], samples: (0..count).collect() };
+        let mut nearest = Self { distances: vec![cap; count], samples: (0..count as u32).collect() };
         let along = longest_axis(motion);
         let mut axes: [Vec<f64>; 3] = Default::default();
         motion.for_each_frame(|frame| {
@@ -82,7 +82,7 @@ impl Nearest {
             let found = search.least.sqrt().to_array().into_iter().zip(search.who.to_array());
             for (&sample, (distance, who)) in samples.iter().zip(found) {
                 self.distances[sample] = distance;
-                self.samples[sample] = frame[who as u32 as usize];
+                self.samples[sample] = frame[who as u32 as usize] as u32;
             }
         }
     }
@@ -96,7 +96,7 @@ impl Nearest {
                 searcher.nearest(place, 1, agent).iter().find(|other| other.squared_distance < cap * cap)
             {
                 self.distances[sample] = other.squared_distance.sqrt();
-                self.samples[sample] = frame[other.row];
+                self.samples[sample] = frame[other.row] as u32;
             }
         }
     }
@@ -171,7 +171,8 @@ pub(super) struct Neighborhood {
 }
 
 impl Neighborhood {
-    pub(super) fn find(motion: &Motion, speeds: &[f64], radius: f64) -> Self {
+    pub(super) fn find(motion: &Motion, velocities: &[Vector], radius: f64) -> Self {
+        let speeds: Vec<f64> = velocities.iter().copied().map(length).collect();
         let zeros = || vec![0.0; speeds.len()];
         let mut found = Self { counts: zeros(), speeds: zeros(), velocity_differences: zeros() };
         motion.for_each_frame(|frame| {
@@ -183,7 +184,7 @@ impl Neighborhood {
                 let (mut speed, mut lead) = (speeds[sample], [0.0; 3]);
                 for other in neighbors.iter().map(|neighbor| frame[neighbor.row]) {
                     speed += speeds[other];
-                    lead = difference(lead, difference(motion.velocities[other], motion.velocities[sample]));
+                    lead = difference(lead, difference(velocities[other], velocities[sample]));
                 }
                 let count = neighbors.len() as f64;
                 found.counts[sample] = count;

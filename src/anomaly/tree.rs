@@ -43,7 +43,7 @@ impl Tree {
     pub(super) fn new(points: &Points) -> Self {
         const EMPTY: [Lanes; 2] = [[f64::INFINITY; WIDTH], [f64::NEG_INFINITY; WIDTH]];
         let dims = points.dims;
-        let order = tree_order(points.len(), dims, (LEAF, WIDTH), |row, dim| points.values[row * dims + dim] as f32);
+        let order = Self::order(points);
         let mut children = points.len().div_ceil(LEAF).max(1);
         let mut leaves = vec![[[f64::INFINITY; WIDTH]; LEAF_VECTORS]; children * dims];
         let mut level = vec![EMPTY; children.div_ceil(WIDTH) * dims];
@@ -66,6 +66,11 @@ impl Tree {
         }
         levels.push(level);
         Self { dims, leaves, levels, owners: order.into_iter().map(|row| (row, points.persons[row])).collect() }
+    }
+
+    /// The rows of `points`, leaf after leaf. Queries in this order find their leaves still in the cache.
+    pub(super) fn order(points: &Points) -> Vec<usize> {
+        tree_order(points.len(), points.dims, (LEAF, WIDTH), |row, dim| points.values[row * points.dims + dim] as f32)
     }
 
     pub(super) fn searcher(&self) -> Searcher<'_> {
