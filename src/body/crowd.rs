@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Ball;
 use crate::geometry::{Vec2, Vec3};
 use crate::simd::{Block, LANES, lanes_of};
 use crate::spatial::{Grid, Neighbor};
@@ -50,6 +51,8 @@ pub(crate) struct Pack {
     pub other_goal: Lanes,
     /// Leaves the world at its goal.
     pub leaves: Lanes,
+    /// Stays where a formation put it, whatever its controller asks.
+    pub standing: Lanes,
 }
 
 /// Where an agent is in its life.
@@ -83,6 +86,8 @@ pub(crate) struct Crowd {
     pub len: usize,
     /// For each agent, a number that it shares with its companions, or `None` if it is alone. Empty if all are alone.
     pub companions: Vec<Option<u32>>,
+    /// A circle round each group that stands.
+    pub standing_groups: Vec<Ball>,
 }
 
 #[inline(always)]
@@ -98,7 +103,7 @@ fn write(columns: &mut [Block; 3], lane: usize, value: Vec3) {
 impl Crowd {
     /// `len` agents that have not entered yet.
     pub(crate) fn new(len: usize) -> Self {
-        Self { packs: vec![Pack::default(); len.div_ceil(LANES)], len, companions: Vec::new() }
+        Self { packs: vec![Pack::default(); len.div_ceil(LANES)], len, ..Self::default() }
     }
 
     #[inline(always)]
@@ -183,6 +188,16 @@ impl Crowd {
         let (pack, lane) = self.slot_mut(agent);
         pack.present |= 1 << lane;
         pack.travelling |= 1 << lane;
+    }
+
+    /// Makes an agent stand for the whole episode, with no goal.
+    pub(crate) fn hold(&mut self, agent: usize) {
+        let (pack, lane) = self.slot_mut(agent);
+        pack.standing |= 1 << lane;
+        pack.speed.0[lane] = 0.0;
+        for goals in [&mut pack.line_goal, &mut pack.ball_goal, &mut pack.other_goal] {
+            *goals &= !(1 << lane);
+        }
     }
 
     pub(crate) fn state(&self, agent: usize) -> State {

@@ -18,6 +18,8 @@ mod output;
 
 mod schema;
 
+mod place;
+
 mod progress;
 
 mod run;
@@ -69,6 +71,8 @@ enum Command {
     Status(status::Args),
     /// Play one episode of a scenario or of a saved champion
     Simulate(simulate::Args),
+    /// Show where a scenario's agents start, or take a formation from a recording
+    Place(Box<place::Args>),
     /// Find motion that a reference does not explain, or a recording's own outliers
     Detect(Box<detect::Args>),
     /// Show what a file of tracks holds, and what looks wrong in it
@@ -94,6 +98,7 @@ impl Command {
             Self::Check(args) => check::execute(args, output),
             Self::Status(args) => status::execute(args, output),
             Self::Simulate(args) => simulate::execute(&args, output),
+            Self::Place(args) => place::execute(&args, output),
             Self::Detect(args) => detect::execute(&args, output),
             Self::Inspect(args) => inspect::execute(args, output),
             Self::Convert(args) => convert::execute(args, output),

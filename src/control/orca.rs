@@ -28,7 +28,9 @@ impl<'a> Orca<'a> {
         let scene = self.scene;
         let interval = scene.dt * scene.spec.decide_every as f32;
         let steered = |crowd: &Crowd, agent: usize, flying: bool| {
-            walkers[agent].as_ref().filter(|_| crowd.is(agent, |pack| pack.flying) == flying)
+            walkers[agent]
+                .as_ref()
+                .filter(|_| crowd.is(agent, |pack| pack.flying) == flying && !crowd.is(agent, |pack| pack.standing))
         };
         for flying in [false, true] {
             if !crowd.present().any(|agent| steered(crowd, agent, flying).is_some()) {

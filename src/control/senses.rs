@@ -62,7 +62,7 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
         rays(party).iter().enumerate().map(|(ray, (angles, _))| (format!("{prefix}({angles})"), input(ray))).collect()
     };
     let one = |name: &str, input: Input| vec![(name.to_owned(), input)];
-    let has_goal = party.goal.is_some() || party.start.is_none();
+    let has_goal = !party.goals().is_empty() || party.start.is_none();
     Some(match sense {
         "rays" => per_ray("ray", Input::Ray),
         "ray_sides" => per_ray("side", Input::Side),

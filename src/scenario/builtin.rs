@@ -20,6 +20,9 @@ pub(crate) const SCENARIOS: &[(&str, &str)] = scenarios![
     "ship-turnback",
     "ship-obstacle",
     "ship-field",
+    "bottleneck",
+    "corridor",
+    "plaza",
 ];
 
 /// The defaults of a group's keys: `all`, and a table for each body.

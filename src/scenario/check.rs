@@ -122,23 +122,21 @@ impl Reference {
 impl Group {
     fn settle(&mut self, replayed: bool, rate: f64) -> Result<()> {
         if replayed {
-            let given =
-                [("count", self.count.is_some()), ("start", self.start.is_some()), ("goal", self.goal.is_some())];
+            let given = [
+                ("count", self.count.is_some()),
+                ("start", self.start.is_some()),
+                ("goal", self.goal.is_some()),
+                ("formation", self.formation.is_some()),
+            ];
             if let Some((key, _)) = given.into_iter().find(|key| key.1) {
                 return Err(Error::setting(key, "the recording gives it").remedy("remove it"));
             }
-        } else {
+        } else if self.formation.is_none() {
             let Some(start) = &self.start else {
-                return Err(
-                    Error::input("the key `start` is missing").remedy("add `start = { x = [0, 10], y = [0, 10] }`")
-                );
+                return Err(Error::input("the key `start` is missing")
+                    .remedy("add `start = { x = [0, 10], y = [0, 10] }`, or a `formation`"));
             };
-            at_most(
-                "count",
-                *self.count.get_or_insert(start.points.as_ref().map_or(1, Vec::len)),
-                MAX_AGENTS,
-                "agents",
-            )?;
+            self.count.get_or_insert(start.points.as_ref().map_or(1, Vec::len));
         }
         let sizes = [
             ("radius", self.radius),
@@ -150,6 +148,11 @@ impl Group {
         ];
         sizes.into_iter().try_for_each(|(key, value)| within(key, value, 0.001, MAX_SIZE))?;
         within("spacing", self.spacing, 0.0, MAX_SIZE)?;
+        let gap = self.gap();
+        if let Some(formation) = &mut self.formation {
+            formation.settle(&mut self.count, gap)?;
+        }
+        at_most("count", self.count.unwrap_or(0), MAX_AGENTS, "agents")?;
         within("speed", self.speed, 0.0, self.max_speed)?;
         within("heading", self.heading, -360.0, 360.0)?;
         if self.body != Body::Pedestrian {

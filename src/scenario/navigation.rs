@@ -1,6 +1,7 @@
 //! Each agent's way to its goal.
 
 use super::check::at_most;
+use super::formation::round_standing;
 use super::routes::{Cursor, Field, Routes, Target};
 use super::scene::{Party, Scene, direction};
 use super::shape::Figure;
@@ -17,7 +18,8 @@ const MAX_FIELD_ENTRIES: usize = 50_000_000;
 pub(crate) struct Navigation {
     /// The walls, and the balls' cross-sections at z = 0.
     pub walls: Walls,
-    /// For each party: its routes, and one field for all its agents or one for each. Ships and replays have none.
+    /// For each party: its routes, and a field for its goal, for each agent's, or for each exit of its formation.
+    /// Ships and replays have none.
     ways: Vec<Option<(Routes, Vec<Field>)>>,
 }
 
@@ -30,15 +32,19 @@ impl Navigation {
             Walls::new(&scene.plan, &[&scene.obstacles[..], &discs].concat(), |_, _| false)
         };
         let way = |party: &Party| {
-            let Some(goal) = party.goal.as_ref().filter(|_| !party.spec.body.flies()) else { return Ok(None) };
+            if party.goals().is_empty() || party.spec.body.flies() {
+                return Ok(None);
+            }
             let routes = Routes::new(&walls, party.spec.radius as f32).map_err(|error| error.under("world"))?;
-            let goals = if matches!(goal, Figure::Points { .. }) { party.agents.len() } else { 1 };
-            at_most("world", goals * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
-            let fields = party.agents.clone().take(goals).map(|agent| {
-                let [a, b] = [0, 1].map(|end| scene.template.vector(agent, |pack| &pack.goal[end]).xy());
-                routes.towards(&walls, if a == b { Target::Point(a) } else { Target::Line(a, b) })
-            });
-            let fields = fields.collect();
+            let targets: Vec<Target> = match party.goal {
+                Some(Figure::Points { .. }) => {
+                    party.agents.clone().map(|agent| target(&scene.template, agent)).collect()
+                }
+                Some(_) => party.agents.clone().take(1).map(|agent| target(&scene.template, agent)).collect(),
+                None => party.goals().iter().filter_map(exit_target).collect(),
+            };
+            at_most("world", targets.len() * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
+            let fields = targets.into_iter().map(|target| routes.towards(&walls, target)).collect();
             Ok(Some((routes, fields)))
         };
         let ways = scene.parties.iter().map(way).collect::<Result<_>>()?;
@@ -58,11 +64,35 @@ impl Navigation {
         let (routes, field) = match (&scene.replay, scene.entry(agent), &self.ways[scene.party_index(agent)]) {
             (Some(replay), Some(entry), _) => (&replay.routes, &entry.field),
             (_, _, Some((routes, fields))) => {
-                (routes, &fields[(agent - scene.party(agent).agents.start).min(fields.len() - 1)])
+                let party = scene.party(agent);
+                let is_its_exit = |exit: &Figure| exit_target(exit) == Some(target(crowd, agent));
+                let index = match party.goal {
+                    Some(_) => agent - party.agents.start,
+                    None => party.goals().iter().position(is_its_exit).unwrap_or(0),
+                };
+                (routes, &fields[index.min(fields.len() - 1)])
             }
             _ => return past_spheres(&scene.world.balls, position, crowd.goal(agent), clearance),
         };
-        routes.next_point(&self.walls, field, position.xy(), clearance, cursor).with_z(position.z)
+        let next = routes.next_point(&self.walls, field, position.xy(), clearance, cursor);
+        if crowd.standing_groups.is_empty() {
+            return next.with_z(position.z);
+        }
+        round_standing(&crowd.standing_groups, &self.walls, position.xy(), next, clearance).with_z(position.z)
+    }
+}
+
+/// Where an agent's route ends.
+fn target(crowd: &Crowd, agent: usize) -> Target {
+    let [a, b] = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]).xy());
+    if a == b { Target::Point(a) } else { Target::Line(a, b) }
+}
+
+fn exit_target(exit: &Figure) -> Option<Target> {
+    match exit {
+        Figure::Lines(lines) => Some(Target::Line(lines[0][0].into(), lines[0][1].into())),
+        Figure::Ball { center, .. } => Some(Target::Point(center.xy())),
+        _ => None,
     }
 }
 

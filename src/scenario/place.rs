@@ -21,7 +21,13 @@ impl Scene {
         let mut stream = StartStream::new(seed);
         let widest = self.parties.iter().map(|party| party.spec.spacing).fold(1e-3, f64::max);
         let mut taken = Taken::new(crowd.len, widest, self.world.three_d);
+        let mut fronts = Vec::new();
         for party in &self.parties {
+            if let Some(formation) = &party.formation {
+                let placed = formation.place(self, party, seed, &mut taken, &mut crowd);
+                fronts.push(placed.map_err(|error| error.under("formation").under(&party.name).under("group"))?);
+                continue;
+            }
             let Some(start) = &party.start else { continue };
             let bounds = start.bounds();
             for (rank, agent) in party.agents.clone().enumerate() {
@@ -31,6 +37,9 @@ impl Scene {
                 crowd.set_vector(agent, |pack| &mut pack.position, narrow(place));
                 crowd.admit(agent);
             }
+        }
+        if !fronts.is_empty() {
+            self.orient_formations(seed, &fronts, &mut crowd);
         }
         Ok(crowd)
     }
@@ -83,7 +92,7 @@ impl Scene {
     }
 
     /// Whether a body of `radius` at `point` is on the floor and overlaps no obstacle.
-    fn has_room(&self, point: Vec3, radius: f32) -> bool {
+    pub(super) fn has_room(&self, point: Vec3, radius: f32) -> bool {
         let (walls, flat): (_, Vec2) = (&self.world.walls, point.xy());
         walls.is_free(flat)
             && walls.distance(flat) > radius * 0.999
@@ -96,7 +105,7 @@ fn narrow([x, y, z]: [f64; 3]) -> Vec3 {
 }
 
 /// The places given out so far.
-struct Taken {
+pub(super) struct Taken {
     points: Vec<[f64; 3]>,
     /// The points of each cell, in a large crowd.
     cells: Option<HashMap<[i64; 3], Vec<usize>>>,
@@ -105,7 +114,7 @@ struct Taken {
 }
 
 impl Taken {
-    fn new(agents: usize, cell_size: f64, three_d: bool) -> Self {
+    pub(super) fn new(agents: usize, cell_size: f64, three_d: bool) -> Self {
         Self { points: Vec::with_capacity(agents), cells: (agents > FEW_AGENTS).then(HashMap::new), cell_size, three_d }
     }
 
@@ -113,7 +122,7 @@ impl Taken {
         point.map(|value| (value / self.cell_size).floor() as i64)
     }
 
-    fn add(&mut self, point: [f64; 3]) {
+    pub(super) fn add(&mut self, point: [f64; 3]) {
         let cell = self.cell(point);
         if let Some(cells) = &mut self.cells {
             cells.entry(cell).or_default().push(self.points.len());
@@ -121,7 +130,7 @@ impl Taken {
         self.points.push(point);
     }
 
-    fn is_clear(&self, point: [f64; 3], spacing: f64) -> bool {
+    pub(super) fn is_clear(&self, point: [f64; 3], spacing: f64) -> bool {
         let apart = |other: &[f64; 3]| {
             let [x, y, z] = [0, 1, 2].map(|axis| other[axis] - point[axis]);
             x * x + y * y + z * z >= spacing * spacing

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::check::{MAX_AGENTS, at_most};
+use super::formation::Formation;
 use super::replay::{Entry, Replay};
 use super::resolve::REPLAYED;
 use super::shape::{Figure, figure_at, parse_wkt};
@@ -32,6 +33,17 @@ pub(crate) struct Party {
     /// `None` for the people of a recording.
     pub start: Option<Figure>,
     pub goal: Option<Figure>,
+    pub formation: Option<Formation>,
+}
+
+impl Party {
+    /// Its goal, or else the exits of its formation.
+    pub(crate) fn goals(&self) -> &[Figure] {
+        match &self.formation {
+            Some(formation) if self.goal.is_none() => &formation.exits,
+            _ => self.goal.as_slice(),
+        }
+    }
 }
 
 /// All about a scenario that stays the same from episode to episode.
@@ -73,7 +85,10 @@ impl Scene {
             steps: steps(spec, replay.as_ref(), agents)?,
             dt: (1.0 / spec.rate) as f32,
             world: World { walls, balls, three_d },
-            replayed: parties.iter().find(|party| party.start.is_none()).map_or(0, |party| party.agents.start),
+            replayed: parties
+                .iter()
+                .find(|party| party.start.is_none() && party.spec.formation.is_none())
+                .map_or(0, |party| party.agents.start),
             party_of: (0..).zip(&parties).flat_map(|(index, party)| party.agents.clone().map(move |_| index)).collect(),
             template: Crowd::new(agents),
             parties,
@@ -81,9 +96,22 @@ impl Scene {
             plan,
             obstacles,
         };
+        scene.bind_formations()?;
         scene.template = scene.equip();
         scene.start(spec.seed)?;
         Ok(scene)
+    }
+
+    /// Lays each formation's grid over the world. Without a start area, a party has that of its grid.
+    fn bind_formations(&mut self) -> Result<()> {
+        for index in 0..self.parties.len() {
+            let party = &self.parties[index];
+            let formation = Formation::new(self, party).map_err(|error| error.under(&party.name).under("group"))?;
+            let party = &mut self.parties[index];
+            party.start = party.start.take().or_else(|| formation.as_ref().map(Formation::area));
+            party.formation = formation;
+        }
+        Ok(())
     }
 
     pub(crate) fn agents(&self) -> usize {
@@ -191,7 +219,7 @@ fn follow(crowd: &mut Crowd, agent: usize, entry: &Entry, max_speed: f32) {
 }
 
 /// Gives the `rank`-th agent of a group its goal.
-fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
+pub(super) fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
     let (pack, lane) = crowd.slot_mut(agent);
     let mut ball = |center: Vec3, radius: f32| {
         pack.ball_goal |= 1 << lane;
@@ -236,7 +264,16 @@ fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
         };
         let side = sides.insert_full(group.side.as_ref().unwrap_or(name)).0;
         let agents = first..first + count;
-        parties.push(Party { name: name.clone(), spec: group.clone(), agents, actuators, side, start, goal });
+        parties.push(Party {
+            name: name.clone(),
+            spec: group.clone(),
+            agents,
+            actuators,
+            side,
+            start,
+            goal,
+            formation: None,
+        });
         first += count;
     }
     if first == 0 {

@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::formation;
 use super::objective::Objective;
 use super::shape::Shape;
 use crate::anomaly;
@@ -86,10 +87,12 @@ pub(crate) struct World {
 pub(crate) struct Group {
     /// How they move.
     pub body: Body,
-    /// How many. Default: one for each of the start's `points`, or else 1.
+    /// How many. Default: one for each of the start's `points`, or the people of the formation, or else 1.
     pub count: Option<usize>,
     /// The area over which they are scattered, or a point for each.
     pub start: Option<Shape>,
+    /// Places and turns them by the rules of a formation: within `start`, or in place of it.
+    pub formation: Option<formation::Settings>,
     /// The least distance from a scattered agent to those placed before it.
     pub spacing: f64,
     /// The heading at the start, in degrees from +x towards +y.
@@ -133,6 +136,13 @@ pub(crate) struct Group {
     pub frozen: Option<PathBuf>,
     /// The group of that file whose controller is taken. Default: the one with this name, or else this body.
     pub frozen_group: Option<String>,
+}
+
+impl Group {
+    /// The distance between companions in a formation.
+    pub(super) fn gap(&self) -> f64 {
+        self.spacing.max(2.0 * self.radius)
+    }
 }
 
 /// What an agent does at its goal.

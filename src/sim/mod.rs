@@ -84,7 +84,7 @@ pub(crate) fn run(
 fn actuate(scene: &Scene, plan: &Plan, crowd: &mut Crowd, sight: &Sight<'_>) {
     for (party, optics) in scene.parties.iter().zip(&plan.optics) {
         for (index, mut lanes) in spans(party.agents.clone()) {
-            lanes &= crowd.packs[index].present;
+            lanes &= crowd.packs[index].present & !crowd.packs[index].standing;
             if scene.spec.options.wall_reflex {
                 lanes &= !reflex::override_near_walls(scene, party, crowd, index, lanes);
             }

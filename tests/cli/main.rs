@@ -8,6 +8,8 @@ mod faults;
 
 mod horizon;
 
+mod place;
+
 mod results;
 
 mod resume;

@@ -1,0 +1,86 @@
+//! The start of an episode, as rows for a table or a picture.
+
+use std::path::Path;
+
+use indexmap::IndexSet;
+use serde::Serialize;
+
+use super::{compass, picture};
+use crate::error::Result;
+use crate::scenario::scene::Scene;
+use crate::text::csv_text;
+use crate::trajectory::replace;
+
+/// All who are in the world when an episode begins.
+pub(crate) struct Snapshot<'a> {
+    pub(super) scene: &'a Scene,
+    pub agents: Vec<Placed<'a>>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Placed<'a> {
+    pub id: String,
+    pub group: &'a str,
+    /// Counted from 1.
+    pub companions: Option<usize>,
+    pub standing: bool,
+    pub x_m: f64,
+    pub y_m: f64,
+    pub z_m: f64,
+    pub heading_deg: f64,
+    #[serde(skip)]
+    pub(super) radius: f64,
+}
+
+impl<'a> Snapshot<'a> {
+    pub(crate) const COLUMNS: [&'static str; 8] =
+        ["id", "group", "companions", "standing", "x_m", "y_m", "z_m", "heading_deg"];
+
+    pub(crate) fn new(scene: &'a Scene, seed: u64) -> Result<Self> {
+        let crowd = scene.start(seed)?;
+        let mut groups = IndexSet::new();
+        let rounded = |value: f64| (value * 1e3).round() / 1e3 + 0.0;
+        let placed = |agent: usize| {
+            let (party, position) = (scene.party(agent), crowd.position(agent));
+            let person = party.formation.as_ref().and_then(|plan| plan.people.get(agent - party.agents.start));
+            let companions = crowd.companions.get(agent).copied().flatten();
+            Placed {
+                id: person.and_then(|person| person.id.clone()).unwrap_or_else(|| scene.id(agent)),
+                group: &party.name,
+                companions: companions.map(|group| groups.insert_full(group).0 + 1),
+                standing: crowd.is(agent, |pack| pack.standing),
+                x_m: rounded(position.x.into()),
+                y_m: rounded(position.y.into()),
+                z_m: rounded(position.z.into()),
+                heading_deg: rounded(compass::degrees(crowd.forward(agent).xy().into())) % 360.0,
+                radius: party.spec.radius,
+            }
+        };
+        Ok(Self { scene, agents: crowd.present().map(placed).collect() })
+    }
+
+    /// The cells under [`Self::COLUMNS`].
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Vec<String>> {
+        self.agents.iter().map(|agent| {
+            let companions = agent.companions.map(|number| number.to_string()).unwrap_or_default();
+            let numbers = [agent.x_m, agent.y_m, agent.z_m, agent.heading_deg].map(|number| number.to_string());
+            let words = [agent.id.clone(), agent.group.to_owned(), companions, agent.standing.to_string()];
+            words.into_iter().chain(numbers).collect()
+        })
+    }
+
+    pub(crate) fn write_csv(&self, path: &Path) -> Result<()> {
+        replace(path, |file| {
+            let mut writer = csv::Writer::from_writer(file);
+            writer.write_record(Self::COLUMNS)?;
+            for row in self.rows() {
+                writer.write_record(row.iter().map(|cell| csv_text(cell).into_owned()))?;
+            }
+            writer.flush()
+        })
+    }
+
+    pub(crate) fn svg(&self, title: &str) -> String {
+        picture::draw(self, title)
+    }
+}
