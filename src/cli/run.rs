@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::builder::RangedU64ValueParser;
 
@@ -17,6 +17,8 @@ use crate::experiment::{
 /// Where result folders go, unless `--out` names one.
 const RESULTS: &str = "results";
 const MAX_CHECKPOINT_SECONDS: f64 = 86_400.0;
+/// Signals this close together are one request: `timeout` and schedulers signal both a process and its group.
+const SAME_SIGNAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -132,11 +134,15 @@ pub(super) fn succeeded(results: &Results) -> Result<()> {
 /// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
 fn stop_on_signal(runner: &Runner) {
     let stop = runner.stop.clone();
-    let installed = ctrlc::set_handler(move || {
-        if stop.swap(true, Ordering::Relaxed) {
-            std::process::exit(1);
+    let mut first: Option<Instant> = None;
+    let installed = ctrlc::set_handler(move || match first {
+        Some(first) if first.elapsed() >= SAME_SIGNAL => std::process::exit(1),
+        Some(_) => {}
+        None => {
+            first = Some(Instant::now());
+            stop.store(true, Ordering::Relaxed);
+            tracing::info!("saving; press Ctrl-C again to stop at once");
         }
-        tracing::info!("saving; press Ctrl-C again to stop at once");
     });
     if let Err(cause) = installed {
         tracing::warn!("Ctrl-C will not save the runs under way: {cause}");

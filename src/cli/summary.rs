@@ -187,7 +187,8 @@ fn number(value: Option<f64>) -> String {
     let Some(value) = value else { return String::new() };
     match value.abs() {
         0.0 => "0".into(),
-        ..0.01 | 1e7.. => format!("{value:.2e}"),
+        ..1e-4 | 1e7.. => format!("{value:.2e}"),
+        ..0.01 => format!("{value:.5}"),
         ..10.0 => format!("{value:.3}"),
         ..100.0 => format!("{value:.2}"),
         ..1000.0 => format!("{value:.1}"),

@@ -4,7 +4,7 @@
 //! stored thus gets its default, which always means the old behaviour. Input files are compared by content, not path.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml::{Table, Value};
 
@@ -181,8 +181,7 @@ impl Pair<'_> {
     }
 }
 
-fn hash<'a>(manifest: &'a Manifest, path: impl Into<PathBuf>) -> Option<&'a str> {
-    let path = path.into();
+fn hash<'a>(manifest: &'a Manifest, path: &Path) -> Option<&'a str> {
     manifest.inputs.iter().find(|input| input.path == path).map(|input| input.sha256.as_str())
 }
 

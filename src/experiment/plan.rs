@@ -238,9 +238,9 @@ impl Builder<'_> {
 
     /// Adds the problem of `simulated`, under the name and settings of `setup`.
     fn add_problem(&mut self, setup: &Setup, simulated: Setup) -> Result<usize> {
-        // A problem explains a missing file better than a hash does, so it comes first.
+        // The files are hashed before they are read, but the problem explains a missing one better.
         let files = setup.files();
-        let inputs = files.iter().map(|path| self.input(path)).collect::<Result<()>>();
+        let inputs = files.iter().try_for_each(|path| self.input(path));
         let problem = self.plan.problems.add(simulated)?;
         inputs?;
         self.plan.manifest.problems.push(ProblemInfo {

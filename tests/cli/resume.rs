@@ -91,7 +91,11 @@ fn a_signal_saves_inside_a_long_generation_and_says_how_to_go_on() {
         let status = wait_for(&sandbox, "out", |status| status["share_done"].as_f64() > Some(0.0));
         assert_eq!((&status["running"], &status["done"]), (&1.into(), &0.into()));
         assert!(status["seconds_left"].as_f64().unwrap() > 0.0);
-        let sent = std::process::Command::new("sh").arg("-c").arg(format!("kill {signal} {}", running.0.id())).status();
+        // Twice, as `timeout` sends it.
+        let sent = std::process::Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill {signal} {0}; kill {signal} {0}", running.0.id()))
+            .status();
         assert!(sent.unwrap().success());
         let (code, log) = running.wait();
         assert_eq!(code, Some(1), "{log}");
