@@ -88,6 +88,8 @@ pub(crate) struct Crowd {
     pub companions: Vec<Option<u32>>,
     /// A circle round each group that stands.
     pub standing_groups: Vec<Ball>,
+    /// For each agent, the second at which it set off, or infinity until then. Empty without an alarm.
+    pub set_off: Vec<f32>,
 }
 
 #[inline(always)]
@@ -170,6 +172,12 @@ impl Crowd {
 
     pub(crate) fn has_goal(&self, agent: usize) -> bool {
         self.is(agent, |pack| pack.line_goal | pack.ball_goal | pack.other_goal)
+    }
+
+    /// Whether the agent is yet to set off after an alarm.
+    #[inline(always)]
+    pub(crate) fn hesitates(&self, agent: usize) -> bool {
+        self.set_off.get(agent) == Some(&f32::INFINITY)
     }
 
     /// The centre of the agent's goal.

@@ -3,12 +3,12 @@
 use super::layout::Slot;
 use super::plan::{Job, Plan, Wiring};
 use super::senses::Input;
+use super::surroundings::Surroundings;
 use crate::body::{Body, Crowd, Pack, Sight, spans};
 use crate::genome::{Genome, Network};
 use crate::geometry::Vec3;
 use crate::network;
 use crate::scenario::Scene;
-use crate::scenario::routes::Cursor;
 use crate::simd::*;
 
 /// The networks of one episode, with each agent's own state.
@@ -21,29 +21,40 @@ pub(super) struct Brains<'a> {
     values: Vec<Block>,
     /// The centroid of each party that some network reads.
     centroids: Vec<(usize, Vec3)>,
-    /// For each agent, if any network reads its route.
-    cursors: Vec<Cursor>,
+    surroundings: Option<Surroundings<'a>>,
+    /// For each agent, if there are hybrids: the change to its wish along, left of and above its route, in its speeds.
+    advice: Vec<[f32; 3]>,
 }
 
 impl<'a> Brains<'a> {
-    pub(super) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome) -> Self {
+    pub(super) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome, crowd: &Crowd) -> Self {
         let network = |wiring: &'a Wiring| match &wiring.network {
             Slot::Gene(index) => &genome.networks[*index],
             Slot::Fixed(network) => &**network,
         };
         let networks: Vec<&Network> = plan.wirings.iter().map(network).collect();
         let values = vec![Block::default(); plan.jobs.iter().map(|job| networks[job.wiring].slots()).sum()];
-        let (mut centroids, mut cursors) = (Vec::new(), Vec::new());
-        for input in plan.wirings.iter().flat_map(|wiring| &wiring.inputs) {
+        let inputs = || plan.wirings.iter().flat_map(|wiring| &wiring.inputs);
+        let mut centroids = Vec::new();
+        for input in inputs() {
             match *input {
                 Input::Centroid(party, _) if !centroids.contains(&(party, Vec3::ZERO)) => {
                     centroids.push((party, Vec3::ZERO))
                 }
-                Input::Route(_) => cursors.resize(scene.agents(), Cursor::default()),
                 _ => {}
             }
         }
-        Self { scene, plan, networks, values, centroids, cursors }
+        let neighbors = inputs().any(|input| matches!(input, Input::Neighbors(_)));
+        let companions = inputs().any(|input| matches!(input, Input::Companions(_)));
+        let navigation = plan.navigation.as_ref().filter(|_| inputs().any(Input::is_of_surroundings));
+        let surroundings =
+            navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, [neighbors, companions]));
+        let advice = vec![[0.0; 3]; if plan.wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
+        Self { scene, plan, networks, values, centroids, surroundings, advice }
+    }
+
+    pub(super) fn advice(&self) -> &[[f32; 3]] {
+        &self.advice
     }
 
     pub(super) fn decide(&mut self, crowd: &mut Crowd, sight: &Sight<'_>, step: usize) {
@@ -53,6 +64,9 @@ impl<'a> Brains<'a> {
             let (sum, count) =
                 entered.fold((Vec3::ZERO, 0.0), |(sum, count), agent| (sum + crowd.position(agent), count + 1.0));
             *centroid = sum / f32::max(count, 1.0);
+        }
+        if let Some(surroundings) = &mut self.surroundings {
+            surroundings.refresh(crowd);
         }
         let mut rest = &mut self.values[..];
         for job in &self.plan.jobs {
@@ -65,13 +79,24 @@ impl<'a> Brains<'a> {
             }
             let senses =
                 Senses { scene: self.scene, crowd, sight, centroids: &self.centroids, job: &job, wiring, step };
-            senses.agent_by_agent(self.plan, &mut self.cursors, values);
+            senses.ray_sides(values);
+            if let Some(surroundings) = &mut self.surroundings {
+                senses.surroundings(surroundings, values);
+            }
             vectorize!(simd => senses.in_lanes(simd, values));
             let pack = &mut crowd.packs[job.pack];
             vectorize!(simd => {
                 network::run(simd, network, values);
-                set_controls(simd, pack, job.lanes, wiring, network, values);
+                if !wiring.advises {
+                    set_controls(simd, pack, job.lanes, wiring, network, values);
+                }
             });
+            for &(output, axis) in wiring.outputs.iter().filter(|_| wiring.advises) {
+                for lane in lanes_of(job.lanes) {
+                    self.advice[job.pack * LANES + lane][axis] =
+                        2.0 * values[network.output_slot(output)].0[lane] - 1.0;
+                }
+            }
             // An agent that enters later must find its memory empty.
             if !self.scene.replayed().is_empty() {
                 for lane in lanes_of(!pack.present & 0xffff) {
@@ -121,46 +146,44 @@ impl Senses<'_> {
                     Mask::from_bitmask(simd, lanes.map_or(0, |span| span.1)).select(zero + 1.0, zero)
                 }
                 Input::Absent => zero,
-                Input::Side(_) | Input::Route(_) => continue,
+                Input::Side(_) | Input::Route(_) | Input::Neighbors(_) | Input::Walls(_) | Input::Companions(_) => {
+                    continue;
+                }
             });
         }
     }
 
-    /// Fills in the inputs that are looked up for each agent.
-    fn agent_by_agent(&self, plan: &Plan, cursors: &mut [Cursor], values: &mut [Block]) {
-        let agents = || lanes_of(self.job.lanes).map(|lane| (lane, self.job.pack * LANES + lane));
-        let mut route: Option<[Block; 4]> = None;
+    fn agents(&self) -> impl Iterator<Item = (usize, usize)> {
+        lanes_of(self.job.lanes).map(|lane| (lane, self.job.pack * LANES + lane))
+    }
+
+    /// Fills in whom each ray meets.
+    fn ray_sides(&self, values: &mut [Block]) {
         for (&input, value) in self.wiring.inputs.iter().zip(values) {
-            match (input, &plan.navigation) {
-                (Input::Side(ray), _) => {
-                    for (lane, agent) in agents() {
-                        let friend = |other: usize| self.scene.party(other).side == self.scene.party(agent).side;
-                        let met = self.sight.met(self.wiring.fan, agent, ray);
-                        value.0[lane] = met.map_or(0.0, |other| if friend(other) { -1.0 } else { 1.0 });
+            let Input::Side(ray) = input else { continue };
+            for (lane, agent) in self.agents() {
+                let friend = |other: usize| self.scene.party(other).side == self.scene.party(agent).side;
+                let met = self.sight.met(self.wiring.fan, agent, ray);
+                value.0[lane] = met.map_or(0.0, |other| if friend(other) { -1.0 } else { 1.0 });
+            }
+        }
+    }
+
+    /// Fills in the inputs from [`Surroundings`]. Each sense is worked out when its first input comes.
+    fn surroundings(&self, around: &mut Surroundings<'_>, values: &mut [Block]) {
+        for (lane, agent) in self.agents() {
+            let outlook = around.outlook(self.crowd, agent, self.wiring.scale);
+            let (mut route, mut neighbors, mut walls) = (None, None, None);
+            for (&input, value) in self.wiring.inputs.iter().zip(&mut *values) {
+                value.0[lane] = match input {
+                    Input::Route(part) => route.get_or_insert_with(|| around.route(self.crowd, &outlook))[part],
+                    Input::Neighbors(part) => {
+                        neighbors.get_or_insert_with(|| around.neighbors(self.crowd, &outlook))[part]
                     }
-                }
-                (Input::Route(part), Some(navigation)) => {
-                    let parts = route.get_or_insert_with(|| {
-                        let mut parts = [Block::default(); 4];
-                        for (lane, agent) in agents() {
-                            let (crowd, cursor) = (self.crowd, &mut cursors[agent]);
-                            let next =
-                                navigation.next_point(self.scene, crowd, agent, 1.5 * crowd.radius(agent), cursor);
-                            let way = next - crowd.position(agent);
-                            let (forward, left) = (crowd.forward(agent), crowd.vector(agent, |pack| &pack.left));
-                            let [ahead, left, up] =
-                                [forward, left, forward.cross(left)].map(|axis| axis.dot(way.unit_or_zero()));
-                            let distance = (way.length() / self.wiring.scale).min(2.0);
-                            parts
-                                .iter_mut()
-                                .zip([ahead, left, up, distance])
-                                .for_each(|(part, value)| part.0[lane] = value);
-                        }
-                        parts
-                    });
-                    *value = parts[part];
-                }
-                _ => {}
+                    Input::Walls(part) => walls.get_or_insert_with(|| around.walls(&outlook))[part],
+                    Input::Companions(part) => around.companions(&outlook)[part],
+                    _ => continue,
+                };
             }
         }
     }

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
 use super::parameters::{self, Build};
+use super::profiles::{Cast, ProfileTable};
 use super::senses;
 use super::settings::{Kind, Settings};
 use crate::error::{Error, Result};
@@ -160,7 +161,7 @@ impl<'a> Genes<'a> {
                 squad.network = Some(Slot::Gene(entry.index()));
                 let (_, inputs, outputs) = entry.or_insert_with(|| (settings, IndexSet::new(), IndexSet::new()));
                 inputs.extend(senses::chosen(scene, party)?);
-                outputs.extend(output_names(party));
+                outputs.extend(output_names(party, settings.base));
             }
             for mut parameter in ranges(scene, party, name, settings, &team)? {
                 let own_name = parameter.name.clone();
@@ -169,7 +170,11 @@ impl<'a> Genes<'a> {
                 }
                 let entry = self.parameters.entry(parameter.name.clone());
                 squad.parameters.push((own_name, Slot::Gene(entry.index())));
-                entry.or_insert(parameter);
+                // A parameter that one scene has no use for is fixed there, and another scene may still tune it.
+                let kept = entry.or_insert_with(|| parameter.clone());
+                if kept.is_fixed() && !parameter.is_fixed() {
+                    *kept = parameter;
+                }
             }
             squads.push(squad);
         }
@@ -194,8 +199,15 @@ impl<'a> Genes<'a> {
     }
 }
 
-fn output_names(party: &Party) -> impl Iterator<Item = String> {
-    party.spec.body.controls().iter().map(|control| control.0.to_owned())
+/// The names of a network's outputs, each with its index among the controls, or among the axes of a hybrid's wish.
+pub(super) fn outputs(party: &Party, kind: Kind) -> &'static [(&'static str, usize)] {
+    const WISH: &[(&str, usize)] = &[("wish_ahead", 0), ("wish_left", 1), ("wish_up", 2)];
+    let body = party.spec.body;
+    if kind == Kind::Hybrid { &WISH[..if body.flies() { 3 } else { 2 }] } else { body.controls() }
+}
+
+fn output_names(party: &Party, kind: Kind) -> impl Iterator<Item = String> {
+    outputs(party, kind).iter().map(|control| control.0.to_owned())
 }
 
 /// A team's parameters, as the controller's table changes them. An error is under the controller's key.
@@ -207,7 +219,8 @@ fn ranges(scene: &Scene, party: &Party, name: &str, settings: &Settings, team: &
         parameters::check(&parameter.name, parameter.min).and(parameters::check(&parameter.name, parameter.max))?;
         Ok(parameter)
     };
-    let parameters = parameters::defaults(settings.base, Build::of(scene, party)).into_iter().map(changed);
+    let parameters =
+        parameters::defaults(settings.base, Build::of(scene, party), settings.cast()).into_iter().map(changed);
     parameters.collect::<Result<_>>().map_err(|error| error.under("parameters").under(name).under("controller"))
 }
 
@@ -217,7 +230,7 @@ fn at_defaults(scene: &Scene, mut squad: Squad, name: &str, settings: &Settings)
         let space = Space::new().network(settings.shape(
             &party.name,
             senses::chosen(scene, party)?,
-            output_names(party).collect(),
+            output_names(party, settings.base).collect(),
         ));
         space.validate()?;
         squad.network = space.default_genome().networks.pop().map(|network| Slot::Fixed(Arc::new(network)));
@@ -235,7 +248,8 @@ fn frozen(scene: &Scene, blank: Squad, policy: &Policy) -> Result<Vec<Squad>> {
     if policy.teams.is_empty() || !policy.teams.iter().all(whole) {
         return Err(here(Error::input("the saved controller is incomplete").remedy("use an unedited best.json")));
     }
-    let defaults = parameters::defaults(policy.controller, Build::of(scene, party));
+    let table = ProfileTable::behind(|name| policy.teams[0].parameters.contains_key(name));
+    let defaults = parameters::defaults(policy.controller, Build::of(scene, party), Cast { table, ..Cast::default() });
     let (mut squads, mut first) = (Vec::new(), party.agents.start);
     for member in policy.teams.iter().cycle().take(MAX_TEAMS + 1) {
         let end = if policy.teams.len() == 1 { usize::MAX } else { first.saturating_add(member.agents) };

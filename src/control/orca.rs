@@ -23,14 +23,15 @@ impl<'a> Orca<'a> {
         Self { scene, walls, spheres, agents: Vec::new(), plane: Default::default(), space: Default::default() }
     }
 
-    /// Sets the controls of every agent that has a walker. It avoids the others, who need not return the favour.
+    /// Sets the controls of every agent whose walker has no forces. It avoids the others, who need not return the favour.
     pub(super) fn steer(&mut self, crowd: &mut Crowd, walkers: &[Option<Walker>]) {
         let scene = self.scene;
         let interval = scene.dt * scene.spec.decide_every as f32;
         let steered = |crowd: &Crowd, agent: usize, flying: bool| {
             walkers[agent]
                 .as_ref()
-                .filter(|_| crowd.is(agent, |pack| pack.flying) == flying && !crowd.is(agent, |pack| pack.standing))
+                .filter(|walker| walker.forces.is_none() && crowd.is(agent, |pack| pack.flying) == flying)
+.filter(|_| !crowd.is(agent, |pack| pack.standing))
         };
         for flying in [false, true] {
             if !crowd.present().any(|agent| steered(crowd, agent, flying).is_some()) {
@@ -63,7 +64,7 @@ impl<'a> Orca<'a> {
 
 fn mover<V: Default>(crowd: &Crowd, agent: usize, walker: Option<&Walker>, project: impl Fn(Vec3) -> V) -> Mover<V> {
     let (position, velocity) = (project(crowd.position(agent)), project(crowd.velocity(agent)));
-    let Some(Walker { gait, wish, .. }) = walker else {
+    let Some(Walker { gait, wish, haste, .. }) = walker else {
         return Mover { position, velocity, radius: crowd.radius(agent), ..Mover::default() };
     };
     Mover {
@@ -71,7 +72,7 @@ fn mover<V: Default>(crowd: &Crowd, agent: usize, walker: Option<&Walker>, proje
         velocity,
         wish: project(*wish),
         radius: gait.radius,
-        max_speed: gait.max_speed,
+        max_speed: gait.max_speed.max(*haste),
         neighbor_distance: gait.neighbor_distance,
         max_neighbors: gait.max_neighbors,
         time_horizon: gait.time_horizon,

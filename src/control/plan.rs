@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::layout::{Slot, Squad};
+use super::layout::{self, Slot, Squad};
 use super::senses::{self, Input};
+use super::settings::Kind;
 use crate::body::{Actuators, Body, Fan, Lanes, spans};
 use crate::error::{Error, Result};
 use crate::genome::{Network, Space};
@@ -41,6 +42,8 @@ pub(super) struct Wiring {
     pub inputs: Vec<Input>,
     /// Each output that this body uses, with the control that it sets.
     pub outputs: Vec<(usize, usize)>,
+    /// Whether the outputs change a wish, and not the controls.
+    pub advises: bool,
     pub fan: usize,
     pub scale: f32,
     pub actuators: Actuators,
@@ -85,8 +88,7 @@ impl Plan {
             return Err(Error::setting("group", format!("agents times rays are past the limit of {MAX_RAYS}"))
                 .remedy("use fewer rays, or the same rays for all groups"));
         }
-        let routed =
-            plan.wirings.iter().any(|wiring| wiring.inputs.iter().any(|input| matches!(input, Input::Route(_))));
+        let routed = plan.wirings.iter().any(|wiring| wiring.inputs.iter().any(Input::is_of_surroundings));
         if routed || plan.squads.iter().any(|squad| squad.kind.has_parameters()) {
             plan.navigation = Some(Navigation::new(scene)?);
         }
@@ -138,7 +140,7 @@ impl Wiring {
         matches!((&self.network, &other.network), (Slot::Gene(a), Slot::Gene(b)) if a == b)
             && (&self.inputs, &self.outputs, self.fan, self.scale)
                 == (&other.inputs, &other.outputs, other.fan, other.scale)
-            && self.actuators == other.actuators
+            && (self.actuators, self.advises) == (other.actuators, other.advises)
     }
 }
 
@@ -170,7 +172,8 @@ fn wire(
     Ok(Wiring {
         network: network.clone(),
         inputs: inputs.iter().map(input).collect::<Result<_>>()?,
-        outputs: party.spec.body.controls().iter().map(output).collect::<Result<_>>()?,
+        outputs: layout::outputs(party, squad.kind).iter().map(output).collect::<Result<_>>()?,
+        advises: squad.kind == Kind::Hybrid,
         fan: 0,
         scale: party.spec.sense_scale as f32,
         actuators: party.actuators,

@@ -1,5 +1,6 @@
 //! The named inputs that a group offers to networks.
 
+use super::surroundings::{COMPANIONS, NEIGHBORS, ROUTE, WALLS};
 use crate::error::{Error, Result, unknown_name};
 use crate::geometry::Vec3;
 use crate::scenario::{Figure, Party, Scene, direction};
@@ -22,12 +23,22 @@ pub(super) enum Input {
     Goal(usize, usize),
     /// The direction of the route's next point along the body's three axes, then its distance.
     Route(usize),
+    /// One of [`NEIGHBORS`], and likewise the next two.
+    Neighbors(usize),
+    Walls(usize),
+    Companions(usize),
     Time,
     /// The centroid of a party, and an axis.
     Centroid(usize, usize),
     Member(usize),
     /// An input that only other groups of the team have. It reads 0.
     Absent,
+}
+
+impl Input {
+    pub(super) fn is_of_surroundings(&self) -> bool {
+        matches!(self, Self::Route(_) | Self::Neighbors(_) | Self::Walls(_) | Self::Companions(_))
+    }
 }
 
 /// A party's rays: the angles that name each, and its direction along forward, left and forward x left.
@@ -46,7 +57,20 @@ pub(super) fn rays(party: &Party) -> Vec<(String, Vec3)> {
 
 /// The names that a group's `senses` may hold.
 fn sense_names(scene: &Scene) -> Vec<String> {
-    let plain = ["rays", "ray_sides", "position", "velocity", "speed", "turn_rate", "goal", "route", "time"];
+    let plain = [
+        "rays",
+        "ray_sides",
+        "position",
+        "velocity",
+        "speed",
+        "turn_rate",
+        "goal",
+        "route",
+        "neighbors",
+        "walls",
+        "companions",
+        "time",
+    ];
     let of_groups =
         scene.parties.iter().flat_map(|party| ["position_of", "member_of"].map(|s| format!("{s}.{}", party.name)));
     plain.map(str::to_owned).into_iter().chain(of_groups).collect()
@@ -63,6 +87,9 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
     };
     let one = |name: &str, input: Input| vec![(name.to_owned(), input)];
     let has_goal = !party.goals().is_empty() || party.start.is_none();
+    let all = |names: &[&str], input: fn(usize) -> Input| -> Vec<(String, Input)> {
+        names.iter().enumerate().map(|(part, &name)| (name.to_owned(), input(part))).collect()
+    };
     Some(match sense {
         "rays" => per_ray("ray", Input::Ray),
         "ray_sides" => per_ray("side", Input::Side),
@@ -80,13 +107,10 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
             ends.map(|(end, axis)| (format!("goal_{}{end}", AXES[axis]), Input::Goal(end, axis))).into()
         }
         "goal" => axes(&|axis| format!("goal_{axis}"), &|axis| Input::Goal(0, axis)),
-        "route" => {
-            let parts = ["route_ahead", "route_left", "route_up", "route_distance"].into_iter().enumerate();
-            parts
-                .filter(|part| flies || part.0 != 2)
-                .map(|(part, name)| (name.to_owned(), Input::Route(part)))
-                .collect()
-        }
+        "route" => all(&ROUTE, Input::Route).into_iter().filter(|part| flies || part.1 != Input::Route(2)).collect(),
+        "neighbors" => all(&NEIGHBORS, Input::Neighbors),
+        "walls" => all(&WALLS, Input::Walls),
+        "companions" => all(&COMPANIONS, Input::Companions),
         _ => {
             let (sense, group) = sense.split_once('.')?;
             let other = scene.parties.iter().position(|party| party.name == group)?;
@@ -103,7 +127,8 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
 pub(super) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
     let here = |error: Error| error.under("senses").under(&party.name).under("group");
     let mut names = indexmap::IndexSet::new();
-    for (index, sense) in party.spec.senses.iter().enumerate() {
+    let is_useful = |(_, sense): &(usize, &String)| *sense != "companions" || party.has_companions;
+    for (index, sense) in party.spec.senses.iter().enumerate().filter(is_useful) {
         let inputs = inputs_of(scene, party, sense);
         for (name, _) in inputs.ok_or_else(|| here(unknown_name("sense", sense, sense_names(scene)).under(index)))? {
             if let Some(twice) = names.replace(name) {

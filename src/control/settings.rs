@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::parameters;
+use super::profiles::{Cast, ProfileTable};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::{Activation, ParameterSpec, Shape};
 use crate::scenario::Teams;
@@ -20,15 +21,21 @@ const MAX_BASES: usize = 16;
 pub(crate) enum Kind {
     Network,
     Orca,
+    SelfConscious,
+    SocialForce,
+    Hybrid,
 }
 
 impl Kind {
-    pub(crate) const ALL: [Self; 2] = [Self::Network, Self::Orca];
+    pub(crate) const ALL: [Self; 5] = [Self::Network, Self::Orca, Self::SelfConscious, Self::SocialForce, Self::Hybrid];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Network => "network",
             Self::Orca => "orca",
+            Self::SelfConscious => "self-conscious",
+            Self::SocialForce => "social-force",
+            Self::Hybrid => "hybrid",
         }
     }
 
@@ -36,6 +43,9 @@ impl Kind {
         match self {
             Self::Network => "A neural network from the agent's senses to its controls",
             Self::Orca => "Follows a route and avoids collisions by ORCA; its parameters are tuned",
+            Self::SelfConscious => "ORCA for a mix of personalities, who hesitate at an alarm and follow each other",
+            Self::SocialForce => "Follows a route, and is pushed away by agents and walls; its parameters are tuned",
+            Self::Hybrid => "A neural network changes the wished velocity, and ORCA makes it safe",
         }
     }
 
@@ -44,7 +54,7 @@ impl Kind {
     }
 
     pub(super) fn has_network(self) -> bool {
-        self == Self::Network
+        matches!(self, Self::Network | Self::Hybrid)
     }
 
     pub(super) fn has_parameters(self) -> bool {
@@ -62,14 +72,20 @@ pub(crate) struct Settings {
     pub base: Kind,
     /// Who shares a network or a set of parameters. Default: as the scenario says.
     pub teams: Option<Teams>,
-    /// The sizes of a network's hidden layers. Default: [6].
+    /// The sizes of a network's hidden layers. Default: [6], or [4] for a hybrid.
     pub hidden: Option<Vec<usize>>,
-    /// The activation of a network's hidden nodes. Default: "sigmoid".
+    /// The activation of a network's hidden nodes. Default: "sigmoid", or "tanh" for a hybrid.
     pub activation: Option<Activation>,
     /// Whether a network's nodes have a bias. Default: true.
     pub bias: Option<bool>,
     /// Whether a network remembers its previous decision. Default: false.
     pub recurrent: Option<bool>,
+    /// The table from which a self-conscious controller takes its profiles. Default: "intuitive".
+    pub profiles: Option<ProfileTable>,
+    /// The share of the agents that has each profile; the rest are default agents. Default: a quarter each.
+    pub mix: Option<IndexMap<String, f64>>,
+    /// For a profile, ratings of its qualities from 1 to 5 in place of the table's values. 3 is the default agent.
+    pub ratings: Option<IndexMap<String, IndexMap<String, f64>>>,
     /// A number fixes a parameter, and a table changes its range. `"TEAM.NAME"` does so for one team.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub parameters: IndexMap<String, ParameterSpec>,
@@ -89,8 +105,11 @@ impl Settings {
     pub(crate) fn settle(&mut self) -> Result<()> {
         let kind = self.base;
         if kind.has_network() {
-            self.hidden.get_or_insert_with(|| vec![6]);
-            self.activation.get_or_insert(Activation::Sigmoid);
+            // A hybrid's search starts at zero weights, where sigmoid nodes would add only a bias.
+            let (size, activation) =
+                if kind == Kind::Hybrid { (4, Activation::Tanh) } else { (6, Activation::Sigmoid) };
+            self.hidden.get_or_insert_with(|| vec![size]);
+            self.activation.get_or_insert(activation);
             self.bias.get_or_insert(true);
             self.recurrent.get_or_insert(false);
             self.shape("any", vec!["input".to_owned()], vec!["output".to_owned()]).validate()?;
@@ -101,7 +120,17 @@ impl Settings {
                 return Err(Error::setting(key, format!("`{}` has no network", kind.name())).remedy("remove it"));
             }
         }
-        let known = parameters::names(kind);
+        if kind == Kind::SelfConscious {
+            self.profiles.get_or_insert_default();
+            self.cast().check()?;
+        } else {
+            let given = [self.profiles.is_some(), self.mix.is_some(), self.ratings.is_some()];
+            if let Some((key, _)) = ["profiles", "mix", "ratings"].iter().zip(given).find(|key| key.1) {
+                return Err(Error::setting(key, format!("`{}` has no profiles", kind.name()))
+                    .remedy("remove it, or use `self-conscious`"));
+            }
+        }
+        let known = parameters::names(kind, self.cast());
         for key in self.parameters.keys() {
             let name = key.rsplit('.').next().unwrap_or(key);
             if !known.iter().any(|known| known == name) {
@@ -109,6 +138,10 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn cast(&self) -> Cast<'_> {
+        Cast { table: self.profiles.unwrap_or_default(), mix: self.mix.as_ref(), ratings: self.ratings.as_ref() }
     }
 
     pub(super) fn shape(&self, name: &str, inputs: Vec<String>, outputs: Vec<String>) -> Shape {

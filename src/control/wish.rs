@@ -1,6 +1,11 @@
 //! The velocity that each steered agent would take if nobody were in its way.
 
+use super::character::{self, Character};
+use super::force::Forces;
 use super::layout::Squad;
+use super::parameters::MAX_NEIGHBORS;
+use super::settings::Kind;
+use super::together::{self, Bond, Fellow};
 use crate::body::{Body, Crowd, Locator};
 use crate::genome::Genome;
 use crate::geometry::Vec3;
@@ -44,6 +49,11 @@ pub(super) struct Gait {
 pub(super) struct Walker {
     pub gait: Gait,
     pub wish: Vec3,
+    /// The speed that companions or a network ask for, which avoidance may use even beyond its top speed.
+    pub haste: f32,
+    /// Set if social forces move it, and not ORCA.
+    pub forces: Option<Forces>,
+    bond: Option<Bond>,
     /// Its own stream, so that a change of parameters leaves everyone's luck as it was.
     rng: Rng,
     /// An Ornstein-Uhlenbeck process of unit variance.
@@ -60,6 +70,10 @@ pub(super) struct Wishes<'a> {
     /// How much of the drift is left after one decision.
     memory: f32,
     enemies: Enemies,
+    /// For each agent, if any is self-conscious.
+    characters: Vec<Option<Character>>,
+    groups: Vec<Vec<usize>>,
+    fellows: Vec<Fellow>,
 }
 
 impl<'a> Wishes<'a> {
@@ -68,15 +82,26 @@ impl<'a> Wishes<'a> {
         navigation: &'a Navigation,
         squads: &[Squad],
         genome: &Genome,
+        crowd: &Crowd,
         seed: u64,
     ) -> Self {
         let mut walkers: Vec<Option<Walker>> = (0..scene.agents()).map(|_| None).collect();
+        let mut characters = Vec::new();
         let stream = derive_seed(seed, &["walkers"], 0);
         for squad in squads.iter().filter(|squad| squad.kind.has_parameters()) {
             let value = |name: &str| squad.value(name, genome).unwrap_or(0.0);
             let (body, shared) = (scene.parties[squad.party].actuators, Gait::of(scene, squad, genome));
             let (spread, reserve, pursuers) = (value("speed_sd"), value("speed_reserve"), value("pursuers"));
+            let forces = (squad.kind == Kind::SocialForce).then(|| Forces::new(value));
+            let bond = squad.value("companion_distance", genome);
+            let bond =
+                bond.map(|distance| Bond { distance, pull: value("companion_pull"), pace: value("companion_pace") });
+            if squad.kind == Kind::SelfConscious {
+                characters.resize(scene.agents(), None);
+                characters.splice(squad.agents.clone(), character::deal(squad, genome, seed).into_iter().map(Some));
+            }
             for (rank, agent) in squad.agents.clone().enumerate() {
+                let shared = characters.get(agent).copied().flatten().map_or(shared, |own| shared.scaled(own.ratios));
                 let mut rng = Rng::new(stream.wrapping_add(agent as u64));
                 let (least, most) = (shared.speed * SLOWEST, shared.speed * (2.0 - SLOWEST));
                 let speed = (shared.speed + spread * rng.normal() as f32).clamp(least, most).min(body.max_speed);
@@ -84,32 +109,56 @@ impl<'a> Wishes<'a> {
                 let hunt = shared.hunt.filter(|_| rank as f32 + 0.5 < pursuers * squad.agents.len() as f32);
                 let drift = gaussian(&mut rng, body.body);
                 let gait = Gait { speed, max_speed, hunt, ..shared };
-                walkers[agent] = Some(Walker { gait, wish: Vec3::ZERO, rng, drift, cursor: Cursor::default() });
+                walkers[agent] = Some(Walker {
+                    gait,
+                    wish: Vec3::ZERO,
+                    haste: 0.0,
+                    forces,
+                    bond,
+                    rng,
+                    drift,
+                    cursor: Cursor::default(),
+                });
             }
         }
         let memory = libm::expf(-scene.dt * scene.spec.decide_every as f32 / NOISE_TIME);
-        Self { scene, navigation, walkers, memory, enemies: Enemies::default() }
+        let groups = together::groups(scene, crowd);
+        Self {
+            scene,
+            navigation,
+            walkers,
+            memory,
+            enemies: Enemies::default(),
+            characters,
+            groups,
+            fellows: Vec::new(),
+        }
     }
 
     pub(super) fn walkers(&self) -> &[Option<Walker>] {
         &self.walkers
     }
 
-    /// Sets the wish of every steered agent in the world.
-    pub(super) fn update(&mut self, crowd: &Crowd) {
-        let Self { scene, navigation, memory, .. } = *self;
+    pub(super) fn character(&self, agent: usize) -> Option<Character> {
+        *self.characters.get(agent)?
+    }
+
+    /// Sets the wish of every steered agent in the world. `advice` is that of the hybrids' networks, or empty.
+    pub(super) fn update(&mut self, crowd: &Crowd, advice: &[[f32; 3]]) {
+        self.follow_routes(crowd);
+        self.keep_together(crowd);
+        let Self { scene, memory, .. } = *self;
         self.enemies.side = None;
-        for agent in crowd.present() {
+        for agent in crowd.present().filter(|&agent| !crowd.hesitates(agent)) {
             let Some(walker) = &mut self.walkers[agent] else { continue };
-            let (gait, actuators) = (walker.gait, scene.party(agent).actuators);
-            let mut wish = Vec3::ZERO;
-            if crowd.has_goal(agent) {
-                let next = navigation.next_point(scene, crowd, agent, gait.radius, &mut walker.cursor);
-                wish = towards(crowd, agent, next, gait.speed, actuators.interval);
-            }
+            let (gait, actuators, mut wish) = (walker.gait, scene.party(agent).actuators, walker.wish);
             if gait.hunt.is_some() || gait.flee_distance > 0.0 {
                 self.enemies.find(scene, crowd, agent);
                 wish = self.enemies.react(scene, crowd, agent, &gait, wish);
+            }
+            if let Some(&advice) = advice.get(agent).filter(|&&advice| advice != [0.0; 3]) {
+                wish += advised(crowd, agent, wish, advice) * gait.speed;
+                walker.haste = wish.length().min(actuators.max_speed);
             }
             if gait.noise > 0.0 {
                 let kick = gaussian(&mut walker.rng, actuators.body) * (1.0 - memory * memory).sqrt();
@@ -121,6 +170,38 @@ impl<'a> Wishes<'a> {
                 * (NUDGE * wish.length());
             let velocity = crowd.velocity(agent);
             walker.wish = velocity + (wish - velocity) * gait.eagerness;
+        }
+    }
+
+    fn follow_routes(&mut self, crowd: &Crowd) {
+        let Self { scene, navigation, .. } = *self;
+        for agent in crowd.present() {
+            let Some(walker) = &mut self.walkers[agent] else { continue };
+            (walker.wish, walker.haste) = (Vec3::ZERO, 0.0);
+            if crowd.has_goal(agent) && !crowd.hesitates(agent) {
+                let next = navigation.next_point(scene, crowd, agent, walker.gait.radius, &mut walker.cursor);
+                walker.wish = towards(crowd, agent, next, walker.gait.speed, scene.party(agent).actuators.interval);
+            }
+        }
+    }
+
+    fn keep_together(&mut self, crowd: &Crowd) {
+        for group in &self.groups {
+            let fellow = |&agent: &usize| {
+                let walker = self.walkers[agent].as_ref().filter(|_| crowd.is(agent, |pack| pack.travelling))?;
+                let (position, wish) = (crowd.position(agent), walker.wish);
+                let remaining = (crowd.goal(agent) - position).length();
+                (wish != Vec3::ZERO).then_some(Fellow { agent, position, wish, bond: walker.bond?, remaining })
+            };
+            self.fellows.clear();
+            self.fellows.extend(group.iter().filter_map(fellow));
+            together::walk_together(&mut self.fellows);
+            for &Fellow { agent, wish, .. } in &self.fellows {
+                if let Some(walker) = &mut self.walkers[agent] {
+                    (walker.wish, walker.haste) =
+                        (wish, wish.length().min(self.scene.party(agent).actuators.max_speed));
+                }
+            }
         }
     }
 }
@@ -139,12 +220,38 @@ impl Gait {
             max_neighbors: value("max_neighbors").round() as usize,
             neighbor_distance: value("neighbor_distance"),
             steering: value("steering"),
-            eagerness: 1.0 - libm::expf(-interval / value("relaxation_time")),
+            // The driving force relaxes the velocity by itself.
+            eagerness: match squad.kind {
+                Kind::SocialForce => 1.0,
+                _ => 1.0 - libm::expf(-interval / value("relaxation_time")),
+            },
             noise: value("noise"),
             hunt: squad.value("standoff", genome).map(|standoff| (standoff, value("spare").round() as usize)),
             flee_distance: value("flee_distance"),
         }
     }
+
+    /// With a [`Character`]'s ratios.
+    fn scaled(self, [radius, speed, horizon, obstacle_horizon, neighbors, distance]: [f32; 6]) -> Self {
+        Self {
+            radius: self.radius * radius,
+            speed: self.speed * speed,
+            time_horizon: self.time_horizon * horizon,
+            time_horizon_obstacle: self.time_horizon_obstacle * obstacle_horizon,
+            max_neighbors: (self.max_neighbors as f32 * neighbors)
+                .round()
+                .clamp(self.max_neighbors.min(1) as f32, MAX_NEIGHBORS as f32) as usize,
+            neighbor_distance: self.neighbor_distance * distance,
+            ..self
+        }
+    }
+}
+
+/// A hybrid's change to its wish. An agent that wishes nothing takes its heading as the way ahead.
+fn advised(crowd: &Crowd, agent: usize, wish: Vec3, [more, left, up]: [f32; 3]) -> Vec3 {
+    let ahead = if wish == Vec3::ZERO { crowd.forward(agent) } else { wish.unit_or_zero() };
+    let aside = ahead.xy().perp().unit_or_zero().with_z(0.0);
+    ahead * more + aside * left + ahead.cross(aside) * up
 }
 
 fn gaussian(rng: &mut Rng, body: Body) -> Vec3 {

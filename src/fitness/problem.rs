@@ -9,7 +9,7 @@ use super::champion::{self, Champion, Team};
 use super::part::{Part, stage};
 use super::setup::Setup;
 use crate::anomaly::Rates;
-use crate::control::{Plan, Slot, Squad, layout};
+use crate::control::{Kind, Plan, Slot, Squad, layout};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::derive_seed;
@@ -49,6 +49,15 @@ impl Problem {
         let (mut space, squads) =
             layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
         space.validate().map_err(|error| located(0)(error.under(&setup.controller_name).under("controller")))?;
+
+        // Zero weights make a hybrid plain ORCA, which its search should have to beat.
+        if squads
+            .iter()
+            .flatten()
+            .any(|squad| squad.kind == Kind::Hybrid && matches!(squad.network, Some(Slot::Gene(_))))
+        {
+            space.start = Some(space.default_genome());
+        }
 
         let mut parts = Vec::new();
         for (index, (((name, _), (scene, recording)), squads)) in setup.specs().zip(staged).zip(squads).enumerate() {

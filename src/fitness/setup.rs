@@ -155,7 +155,8 @@ impl Setup {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let of = |(_, spec): (&str, &Spec)| -> Vec<PathBuf> {
             let recordings = spec.sources().flat_map(|source| source.files().unwrap_or_default());
-            recordings.chain(spec.group.values().filter_map(|group| group.frozen.clone())).collect()
+            let companions = spec.group.values().filter_map(|group| group.companions.as_ref()?.file.clone());
+            recordings.chain(companions).chain(spec.group.values().filter_map(|group| group.frozen.clone())).collect()
         };
         self.specs().flat_map(of).collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }

@@ -182,7 +182,7 @@ impl SimulationBuilder {
     fn changed(&self, mut document: Document, name: &str) -> Result<Document> {
         for assignment in &self.assignments {
             let key = split_key(assignment.split('=').next().unwrap_or_default()).unwrap_or_default();
-            let is_whole = key.len() > 2 && (key[0] == "controller" || key[0] == "scenario");
+            let is_whole = key.len() > 1 && (key[0] == "controller" || key[0] == "scenario");
             document.assign_under(&["scenario", name][..if is_whole { 0 } else { 2 }], assignment)?;
         }
         let controllers = document.table.get("controller").and_then(toml::Value::as_table);

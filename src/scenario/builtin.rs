@@ -23,6 +23,8 @@ pub(crate) const SCENARIOS: &[(&str, &str)] = scenarios![
     "bottleneck",
     "corridor",
     "plaza",
+    "escape",
+    "bystander",
 ];
 
 /// The defaults of a group's keys: `all`, and a table for each body.

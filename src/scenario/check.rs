@@ -38,7 +38,7 @@ impl Spec {
     pub(crate) fn settle(&mut self) -> Result<()> {
         if !self.combine.is_empty() {
             let has_own = !self.group.is_empty() || self.replay.is_some() || self.world != World::default();
-            if has_own || self.duration.is_some() {
+            if has_own || self.duration.is_some() || self.alarm.is_some() {
                 return Err(Error::setting("combine", "a combination has no world, agents or duration of its own")
                     .remedy("set those in each part"));
             }
@@ -137,6 +137,9 @@ impl Group {
                     .remedy("add `start = { x = [0, 10], y = [0, 10] }`, or a `formation`"));
             };
             self.count.get_or_insert(start.points.as_ref().map_or(1, Vec::len));
+        }
+        if let Some(companions) = &self.companions {
+            companions.check(replayed).map_err(|error| error.under("companions"))?;
         }
         let sizes = [
             ("radius", self.radius),

@@ -13,7 +13,7 @@ const MAX_BASES: usize = 16;
 /// The top-level tables of an experiment that hold for each of its scenarios.
 pub(super) const COMMON: [&str; 4] = ["reference", "objectives", "objective", "detector"];
 /// Keys whose value is a shape.
-const SHAPES: [&str; 5] = ["arena", "start", "goal", "region", "to"];
+const SHAPES: [&str; 6] = ["arena", "start", "goal", "region", "to", "from"];
 /// Keys of which a `[replay]` or `[reference]` has just one.
 const ORIGINS: [&str; 3] = ["file", "dataset", "simulate"];
 
@@ -206,7 +206,10 @@ fn anchor_paths(table: &mut Table, folder: &Path) {
                 anchor(keys.get_mut("geometry"), |text| !crate::trajectory::is_wkt(text));
             }
             ("group", Value::Table(groups)) => {
-                groups.iter_mut().for_each(|(_, group)| anchor(group.get_mut("frozen"), |_| true));
+                for (_, group) in groups.iter_mut() {
+                    anchor(group.get_mut("frozen"), |_| true);
+                    anchor(group.get_mut("companions").and_then(|keys| keys.get_mut("file")), |_| true);
+                }
             }
             ("combine", Value::Array(entries)) => {
                 entries.iter_mut().for_each(|entry| anchor(Some(entry), is_file_name))
@@ -232,7 +235,10 @@ pub(super) fn overlay(base: &mut Table, top: &Table) {
                 let brings =
                     |keys: &[&str]| keys.iter().any(|&key| above.contains_key(key) && !below.contains_key(key));
                 let is_tracks = key == "replay" || key == "reference";
-                if (SHAPES.contains(&key.as_str()) && brings(&kinds)) || (is_tracks && brings(&ORIGINS)) {
+                if (SHAPES.contains(&key.as_str()) && brings(&kinds))
+                    || (is_tracks && brings(&ORIGINS))
+                    || key == "companions"
+                {
                     below.clear();
                 }
                 overlay(below, above);

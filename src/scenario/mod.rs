@@ -3,8 +3,10 @@
 //! A [`Draft`] stacks the files and tables that speak of a scenario; it resolves to a [`Spec`], which is plain data
 //! with every default filled in; a [`Scene`] is a spec made ready for the step loop.
 
+mod alarm;
 pub(crate) mod builtin;
 mod check;
+mod companions;
 mod corners;
 mod draft;
 pub(crate) mod formation;
@@ -20,6 +22,7 @@ mod spec;
 #[cfg(test)]
 mod walking_tests;
 
+pub(crate) use alarm::Danger;
 pub(crate) use draft::{Draft, anchored};
 pub(crate) use navigation::Navigation;
 pub(crate) use objective::{COMPARISONS, Measure, Objective, Operator, Who};

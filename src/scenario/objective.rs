@@ -21,7 +21,7 @@ pub(crate) struct Objective {
     pub measure: Measure,
     /// The point or shape of a distance. Default: the centre of the agent's goal.
     pub to: Option<Shape>,
-    /// Who is measured. Default: "present"; "all" for `contacts`, `unfinished` and `travel_time`.
+    /// Who is measured. Default: "present"; "all" for `contacts`, `unfinished` and the two times.
     pub agents: Option<Who>,
     /// Only this group is measured.
     pub group: Option<String>,
@@ -73,8 +73,10 @@ pub(crate) enum Measure {
     Contacts,
     /// 1 if it has a goal and has not reached it.
     Unfinished,
-    /// Seconds from its entry to its goal, or until now.
+    /// Seconds from its entry or the alarm, whichever is later, to its goal, or until now.
     TravelTime,
+    /// Seconds from the same moment to its setting off, or until now.
+    ReactionTime,
     /// Its x.
     X,
     /// Its y.
@@ -121,7 +123,10 @@ pub(crate) enum Operator {
 impl Objective {
     /// Fills in the defaults that depend on other keys, and checks all that needs no scene.
     pub(super) fn settle(&mut self) -> Result<()> {
-        let whole_life = matches!(self.measure, Measure::Contacts | Measure::Unfinished | Measure::TravelTime);
+        let whole_life = matches!(
+            self.measure,
+            Measure::Contacts | Measure::Unfinished | Measure::TravelTime | Measure::ReactionTime
+        );
         self.agents.get_or_insert(if whole_life { Who::All } else { Who::Present });
         if self.at.is_some() && (self.during.is_some() || self.over_time.is_some()) {
             return Err(

@@ -18,6 +18,7 @@ impl Scene {
     /// The crowd at the start of the episode `seed`. The people of a recording are still waiting.
     pub(crate) fn start(&self, seed: u64) -> Result<Crowd> {
         let mut crowd = self.template.clone();
+        self.draw_companions(&mut crowd, seed);
         let mut stream = StartStream::new(seed);
         let widest = self.parties.iter().map(|party| party.spec.spacing).fold(1e-3, f64::max);
         let mut taken = Taken::new(crowd.len, widest, self.world.three_d);
@@ -31,7 +32,10 @@ impl Scene {
             let Some(start) = &party.start else { continue };
             let bounds = start.bounds();
             for (rank, agent) in party.agents.clone().enumerate() {
-                let place = self.place(party, start, bounds, rank, &taken, &mut stream);
+                let beside =
+                    beside_companion(&crowd, party, agent, bounds).filter(|_| !matches!(start, Figure::Lines(_)));
+                let beside = beside.and_then(|near| self.place(party, start, near, rank, &taken, &mut stream).ok());
+                let place = beside.map_or_else(|| self.place(party, start, bounds, rank, &taken, &mut stream), Ok);
                 let place = place.map_err(|error| error.under("start").under(&party.name).under("group"))?;
                 taken.add(place);
                 crowd.set_vector(agent, |pack| &mut pack.position, narrow(place));
@@ -98,6 +102,17 @@ impl Scene {
             && walls.distance(flat) > radius * 0.999
             && self.world.balls.iter().all(|ball| (point - ball.center).length() >= ball.radius + radius)
     }
+}
+
+/// The part of `bounds` around the agent before this one, if they are companions.
+fn beside_companion(crowd: &Crowd, party: &Party, agent: usize, bounds: [[f64; 2]; 3]) -> Option<[[f64; 2]; 3]> {
+    let number = crowd.companions.get(agent).copied().flatten().filter(|_| agent > party.agents.start)?;
+    let (Vec3 { x, y, z }, reach) = (crowd.position(agent - 1), 1.5 * party.spec.spacing.max(2.0 * party.spec.radius));
+    let near = |axis: usize| {
+        let middle = f64::from([x, y, z][axis]);
+        [middle - reach, middle + reach].map(|end| end.clamp(bounds[axis][0], bounds[axis][1]))
+    };
+    (crowd.companions[agent - 1] == Some(number)).then(|| [0, 1, 2].map(near))
 }
 
 fn narrow([x, y, z]: [f64; 3]) -> Vec3 {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::alarm::Danger;
 use super::check::{MAX_AGENTS, at_most};
 use super::formation::Formation;
 use super::replay::{Entry, Replay};
@@ -34,6 +35,7 @@ pub(crate) struct Party {
     pub start: Option<Figure>,
     pub goal: Option<Figure>,
     pub formation: Option<Formation>,
+    pub has_companions: bool,
 }
 
 impl Party {
@@ -55,6 +57,7 @@ pub(crate) struct Scene {
     pub world: World,
     pub parties: Vec<Party>,
     pub replay: Option<Replay>,
+    pub danger: Option<Danger>,
     /// The floor plan and the solid polygons from which the walls were made.
     pub plan: Geometry,
     pub obstacles: Vec<Polygon>,
@@ -80,9 +83,12 @@ impl Scene {
         if let Some(geometry) = recording.and_then(|tracks| tracks.geometry.clone()) {
             plan = geometry;
         }
+        let steps = steps(spec, replay.as_ref(), agents)?;
+        let danger = spec.alarm.as_ref().map(|alarm| Danger::new(alarm, steps as f64 / spec.rate));
         let mut scene = Self {
             spec: spec.clone(),
-            steps: steps(spec, replay.as_ref(), agents)?,
+            steps,
+            danger: danger.transpose().map_err(|error| error.under("alarm"))?,
             dt: (1.0 / spec.rate) as f32,
             world: World { walls, balls, three_d },
             replayed: parties
@@ -98,7 +104,13 @@ impl Scene {
         };
         scene.bind_formations()?;
         scene.template = scene.equip();
-        scene.start(spec.seed)?;
+        if scene.danger.is_some() {
+            scene.template.set_off = vec![f32::INFINITY; agents];
+        }
+        if let Some(recording) = recording {
+            scene.template.companions = scene.recorded_companions(recording)?;
+        }
+        scene.note_companions(&scene.start(spec.seed)?);
         Ok(scene)
     }
 
@@ -273,6 +285,7 @@ fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
             start,
             goal,
             formation: None,
+            has_companions: false,
         });
         first += count;
     }

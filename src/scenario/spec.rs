@@ -9,6 +9,8 @@ use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::formation;
+use super::alarm::Alarm;
+use super::companions::Companions;
 use super::objective::Objective;
 use super::shape::Shape;
 use crate::anomaly;
@@ -55,6 +57,8 @@ pub(crate) struct Spec {
     pub replay: Option<Source>,
     /// The tracks that the outlier rates compare with.
     pub reference: Option<Reference>,
+    /// An alarm or smoke, until which all agents stand.
+    pub alarm: Option<Alarm>,
     /// Aids that are off by default.
     #[serde(default)]
     pub options: Options,
@@ -103,6 +107,8 @@ pub(crate) struct Group {
     pub goal: Option<Shape>,
     /// What an agent does at its goal.
     pub on_goal: OnGoal,
+    /// Who walks with whom.
+    pub companions: Option<Companions>,
     /// The radius of the body.
     pub radius: f64,
     /// The top speed.
@@ -119,8 +125,8 @@ pub(crate) struct Group {
     pub side: Option<String>,
     /// Fires along the heading at enemies. Robots have one.
     pub weapon: Option<Weapon>,
-    /// A network's inputs, in order: rays, ray_sides, position, velocity, speed, turn_rate, goal, route, time,
-    /// position_of.GROUP, member_of.GROUP.
+    /// A network's inputs, in order: rays, ray_sides, position, velocity, speed, turn_rate, goal, route,
+    /// neighbors, walls, companions, time, position_of.GROUP, member_of.GROUP.
     pub senses: Vec<String>,
     /// The rays' angles from the heading, in degrees. A ship has a ray for each pair of them.
     pub rays: Vec<f64>,

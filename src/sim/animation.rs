@@ -9,7 +9,7 @@ use crate::geometry::Vec3;
 use crate::text::csv_text;
 use crate::trajectory::{Track, replace};
 
-const HEADER: [&str; 15] = [
+const HEADER: [&str; 16] = [
     "time_s",
     "frame",
     "id",
@@ -25,6 +25,7 @@ const HEADER: [&str; 15] = [
     "qz",
     "speed",
     "state",
+    "profile",
 ];
 /// The most rows in the file, which is as many as can be read back.
 const MAX_ROWS: f64 = 10e6;
@@ -53,7 +54,9 @@ impl Playback {
                     let numbers = pose(track, life, time).map(|value| format!("{:.6}", value + 0.0));
                     let state = life.state_at(time, frame + 1 == frames.end).name().to_owned();
                     let head = [format!("{time:.6}"), frame.to_string(), id, group];
-                    writer.write_record(head.into_iter().chain(numbers).chain([state]))?;
+                    writer.write_record(
+                        head.into_iter().chain(numbers).chain([state, life.profile.unwrap_or_default().to_owned()]),
+                    )?;
                 }
             }
             writer.flush()

@@ -89,6 +89,9 @@ impl Meter {
             Some(figure) => Some(figure.distance(from)),
             None => crowd.has_goal(agent).then(|| (from - crowd.goal(agent)).length()),
         };
+        let cue = |agent: usize| {
+            scene.entry_step(agent).max(scene.danger.as_ref().map_or(0, |danger| scene.step_at(danger.at.into())))
+        };
         let value = match self.measure() {
             Measure::Count => self.combine(agents, |_| Some(1.0)),
             Measure::Distance => self.combine(agents, |agent| distance(crowd.position(agent), agent)),
@@ -118,9 +121,11 @@ impl Meter {
             }),
             Measure::TravelTime => self.combine(agents, |agent| {
                 let end = progress.finished_at[agent].map_or(step, |step| step as usize);
-                crowd
-                    .has_goal(agent)
-                    .then(|| end.saturating_sub(scene.entry_step(agent)) as f32 / scene.spec.rate as f32)
+                crowd.has_goal(agent).then(|| end.saturating_sub(cue(agent)) as f32 / scene.spec.rate as f32)
+            }),
+            Measure::ReactionTime => self.combine(agents, |agent| {
+                let end = crowd.set_off.get(agent).map_or(0, |&time| scene.step_at(time.into()).min(step));
+                Some(end.saturating_sub(cue(agent)) as f32 / scene.spec.rate as f32)
             }),
             Measure::X => self.combine(agents, |agent| Some(crowd.position(agent).x)),
             Measure::Y => self.combine(agents, |agent| Some(crowd.position(agent).y)),

@@ -42,7 +42,7 @@ pub(crate) fn run(
     record: Option<Detail>,
 ) -> Result<Episode> {
     let mut crowd = scene.start(seed)?;
-    let mut pilot = Pilot::new(scene, plan, genome, seed);
+    let mut pilot = Pilot::new(scene, plan, genome, &crowd, seed);
     let mut sight = Sight::new(&plan.fans);
     let mut weapons = Weapons::new(scene);
     let mut progress = Progress::new(scene);
@@ -76,7 +76,7 @@ pub(crate) fn run(
         progress.settle(scene, &mut crowd, step + 1);
     }
     gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step: scene.steps });
-    let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress)).transpose()?;
+    let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress, &pilot)).transpose()?;
     Ok(Episode { values: gauges.values(), playback })
 }
 

@@ -2,6 +2,7 @@
 
 use super::goals::Progress;
 use crate::body::{Crowd, Lanes, State};
+use crate::control::Pilot;
 use crate::error::{Error, Result};
 use crate::geometry::Vec3;
 use crate::scenario::Scene;
@@ -37,6 +38,8 @@ pub(crate) struct Life {
     /// When it reached its goal.
     pub finished_at: Option<f64>,
     pub end: State,
+    /// The profile of a self-conscious agent.
+    pub profile: Option<&'static str>,
 }
 
 /// One agent killed by another.
@@ -104,7 +107,7 @@ impl<'a> Recorder<'a> {
         }));
     }
 
-    pub(super) fn finish(mut self, crowd: &Crowd, progress: &Progress) -> Result<Playback> {
+    pub(super) fn finish(mut self, crowd: &Crowd, progress: &Progress, pilot: &Pilot<'_>) -> Result<Playback> {
         self.note(crowd)?;
         let (scene, rate) = (self.scene, self.scene.spec.rate);
         let mut tracks = Tracks {
@@ -122,7 +125,13 @@ impl<'a> Recorder<'a> {
             tracks.tracks.push(Track { id: scene.id(agent), group: scene.party_index(agent), times, positions });
             if let Some(axes) = self.axes.get_mut(agent) {
                 let finished_at = progress.finished_at[agent].map(|step| f64::from(step) / rate);
-                lives.push(Life { agent, axes: std::mem::take(axes), finished_at, end: crowd.state(agent) });
+                lives.push(Life {
+                    agent,
+                    axes: std::mem::take(axes),
+                    finished_at,
+                    end: crowd.state(agent),
+                    profile: pilot.profile(agent),
+                });
             }
         }
         Ok(Playback { tracks, lives, shots: self.shots })

@@ -44,11 +44,21 @@ pub(super) struct Settings {
     min_sigma: f64,
     /// Learn a variance for each gene, and no correlations. Time and memory are then linear in the genes.
     diagonal: bool,
+    /// First try this many genomes with parameters from all over their ranges, and begin at the best.
+    scouts: usize,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { sigma: 0.2, population: Auto::AUTO, active: false, restarts: false, min_sigma: 0.0, diagonal: false }
+        Self {
+            sigma: 0.2,
+            population: Auto::AUTO,
+            active: false,
+            restarts: false,
+            min_sigma: 0.0,
+            diagonal: false,
+            scouts: 0,
+        }
     }
 }
 
@@ -56,6 +66,7 @@ impl Settings {
     pub(super) fn check(&self) -> Result<()> {
         setting::step("sigma", self.sigma)?;
         setting::population(self.population)?;
+        setting::within("scouts", self.scouts, 0, setting::MAX_POPULATION)?;
         setting::within("min_sigma", self.min_sigma, 0.0, DEVIATION_RANGE.1)
     }
 
@@ -95,6 +106,9 @@ pub(super) struct State {
     /// The best cost of this run, and the generations since it fell.
     best: f64,
     stale: usize,
+    /// The genes of the scouts, until they are scored.
+    #[serde(default)]
+    scouts: Vec<Vec<f64>>,
 }
 
 impl State {
@@ -105,7 +119,12 @@ impl State {
         }
         let lambda = population(settings.population, dimension)?;
         let room = setting::MAX_POPULATION.min(setting::MAX_GENERATION_SIZE / dimension);
+        let scouts = if dimension > coding.weights { settings.scouts } else { 0 };
+        setting::generation_fits(scouts, dimension)?;
+        let scout =
+            |number: usize| if number == 0 { coding.origin.clone() } else { coding.sample(0..dimension, 0.0, rng) };
         let mut state = Self {
+            scouts: (0..scouts).map(scout).collect(),
             settings: settings.clone(),
             limits: settings.limits(coding),
             largest_population: (lambda * MAX_GROWTH).min(room),
@@ -140,12 +159,21 @@ impl State {
 
 impl Optimizer for State {
     fn ask(&self, coding: &Coding) -> Vec<Genome> {
+        if !self.scouts.is_empty() {
+            return self.scouts.iter().map(|genes| coding.decode(genes)).collect();
+        }
         (0..self.strategy.lambda).map(|k| coding.decode(&self.strategy.candidate(k))).collect()
     }
 
     fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
         let costs: Vec<f64> = scores.iter().map(rank::cost).collect();
         let order = rank::order(&costs);
+        if !self.scouts.is_empty() {
+            let best = std::mem::take(&mut self.scouts).swap_remove(order[0]);
+            self.strategy = Self::run(&self.settings, best, self.strategy.lambda);
+            self.sample(rng);
+            return Ok(());
+        }
         self.strategy.update(&order);
         if self.settings.restarts && self.is_spent(costs[order[0]], costs[order[order.len() / 2]]) {
             // Weights begin at their origin again, and parameters anywhere in their initial range.
@@ -158,10 +186,10 @@ impl Optimizer for State {
     }
 
     fn asks_for_start(&self) -> bool {
-        false
+        !self.scouts.is_empty()
     }
 
     fn waiting(&self) -> usize {
-        self.strategy.lambda
+        if self.scouts.is_empty() { self.strategy.lambda } else { self.scouts.len() }
     }
 }

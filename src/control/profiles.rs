@@ -1,0 +1,171 @@
+//! The profiles of the `self-conscious` controller: the published tables, a user's ratings, and their parameters.
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, unknown_name};
+use crate::genome::Parameter;
+use crate::settings::within;
+
+/// The qualities that a profile holds as ratios to the default agent.
+pub(super) const RATIOS: [&str; 6] =
+    ["radius", "speed", "time_horizon", "time_horizon_obstacle", "max_neighbors", "neighbor_distance"];
+/// The quality that is a head count, and so the same at any scale.
+pub(super) const AFFECT: &str = "affect_neighbors";
+
+/// Values or ratings by quality.
+type Qualities = IndexMap<String, f64>;
+type Profiles = IndexMap<String, Qualities>;
+
+#[derive(Deserialize)]
+struct Study {
+    default: Qualities,
+    lowest: Qualities,
+    highest: Qualities,
+    intuitive: Profiles,
+    tuned: Profiles,
+    pen: Profiles,
+}
+
+static STUDY: LazyLock<Study> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../configs/profiles.toml")).expect("configs/profiles.toml is valid")
+});
+
+/// A table of three profiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ProfileTable {
+    /// `public`, `private` and `anxious`, from the ratings of a user study.
+    #[default]
+    Intuitive,
+    /// The same three, as that study's participants set them by hand.
+    Tuned,
+    /// `psychoticism`, `extraversion` and `neuroticism`. The values are unverified.
+    Pen,
+}
+
+impl ProfileTable {
+    fn profiles(self) -> &'static Profiles {
+        match self {
+            Self::Intuitive => &STUDY.intuitive,
+            Self::Tuned => &STUDY.tuned,
+            Self::Pen => &STUDY.pen,
+        }
+    }
+
+    pub(super) fn names(self) -> impl Iterator<Item = &'static str> {
+        self.profiles().keys().map(String::as_str)
+    }
+
+    /// A table with the profiles of a set of parameters, which `has` looks up by name.
+    pub(super) fn behind(has: impl Fn(&str) -> bool) -> Self {
+        if Self::Pen.names().any(|profile| has(&share_of(profile))) { Self::Pen } else { Self::Intuitive }
+    }
+}
+
+/// Where the profiles' parameters start.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cast<'a> {
+    pub table: ProfileTable,
+    pub mix: Option<&'a IndexMap<String, f64>>,
+    pub ratings: Option<&'a Profiles>,
+}
+
+pub(super) fn share_of(profile: &str) -> String {
+    format!("{profile}_share")
+}
+
+impl Cast<'_> {
+    /// An error is under `mix` or `ratings`.
+    pub(super) fn check(&self) -> Result<()> {
+        let known = |profile: &str| match self.table.profiles().contains_key(profile) {
+            true => Ok(()),
+            false if profile == "default" => Err(Error::setting(profile, "default agents have no keys of their own")
+                .remedy("remove it: all who have no other profile are default agents")),
+            false => Err(unknown_name("profile", profile, self.table.names()).under(profile)),
+        };
+        for (profile, &share) in self.mix.into_iter().flatten() {
+            known(profile).and(within(profile, share, 0.0, 1.0)).map_err(|error| error.under("mix"))?;
+        }
+        for (profile, ratings) in self.ratings.into_iter().flatten() {
+            let rated = |(quality, &rating): (&String, &f64)| match STUDY.default.contains_key(quality) {
+                true => within(quality, rating, 1.0, 5.0),
+                false => Err(unknown_name("quality", quality, STUDY.default.keys()).under(quality)),
+            };
+            let rated = ratings.iter().try_for_each(rated).map_err(|error| error.under(profile));
+            known(profile).and(rated).map_err(|error| error.under("ratings"))?;
+        }
+        Ok(())
+    }
+
+    /// A profile's quality at the study's scale.
+    fn value(&self, profile: &str, quality: &str) -> f64 {
+        let published = self.table.profiles()[profile].get(quality).unwrap_or(&STUDY.default[quality]);
+        let rating = self.ratings.and_then(|ratings| ratings.get(profile)?.get(quality));
+        rating.map_or(*published, |&rating| rated(quality, STUDY.default[quality], rating))
+    }
+
+    /// The parameters that come on top of ORCA's. Without an `alarm`, those of the escape rule have nothing to tune.
+    pub(super) fn parameters(&self, alarm: bool) -> Vec<Parameter> {
+        let of_escape = |parameter: Parameter| match alarm {
+            true => parameter,
+            false => Parameter::fixed(parameter.name, parameter.start),
+        };
+        let head_count = |name: String, start: f64| {
+            of_escape(Parameter::new(name, STUDY.lowest[AFFECT], STUDY.highest[AFFECT], start.round()).integer())
+        };
+        let mut parameters = vec![
+            Parameter::new("blend", 0.0, 1.0, 0.0),
+            head_count(AFFECT.to_owned(), STUDY.default[AFFECT]),
+            of_escape(Parameter::new("escape_rate", 0.005, 1.0, 0.05).log()),
+            Parameter::fixed("notice_by_profile", 0.0).integer(),
+        ];
+        for profile in self.table.names() {
+            let share = self.mix.map_or(0.25, |mix| mix.get(profile).copied().unwrap_or(0.0));
+            parameters.push(Parameter::new(share_of(profile), 0.0, 1.0, share));
+            parameters.extend(RATIOS.map(|quality| {
+                let [least, most, start] =
+                    [STUDY.lowest[quality], STUDY.highest[quality], self.value(profile, quality)]
+                        .map(|value| value / STUDY.default[quality]);
+                Parameter::new(format!("{profile}_{quality}_ratio"), least.min(start), most.max(start), start).log()
+            }));
+            parameters.push(head_count(format!("{profile}_{AFFECT}"), self.value(profile, AFFECT)));
+            parameters.push(of_escape(Parameter::new(format!("{profile}_escape_rate_ratio"), 0.1, 10.0, 1.0).log()));
+        }
+        parameters
+    }
+}
+
+/// The value for a rating from 1 to 5: linear from the lowest value to the default at 3, and on to the highest.
+fn rated(quality: &str, default: f64, rating: f64) -> f64 {
+    let end = if rating > 3.0 { STUDY.highest[quality] } else { STUDY.lowest[quality] };
+    default + (end - default) * (rating - 3.0).abs() / 2.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_published_ratings_give_the_published_values() {
+        let ratings = [
+            ("public", [4.0, 4.3, 3.4, 3.2, 3.2, 2.9, 3.5]),
+            ("private", [2.2, 1.8, 2.8, 3.4, 2.2, 3.5, 2.5]),
+            ("anxious", [3.7, 4.0, 4.3, 3.0, 4.2, 3.5, 2.9]),
+        ];
+        // The table's values are cut or rounded to these steps.
+        let steps = [0.1, 1.0, 1.0, 1.0, 0.1, 0.1, 1.0];
+        for (profile, ratings) in ratings {
+            for (((quality, &default), rating), step) in STUDY.default.iter().zip(ratings).zip(steps) {
+                let published = STUDY.intuitive[profile][quality];
+                let fits = |default: f64| (rated(quality, default, rating) - published).abs() <= step + 1e-9;
+                let is_erratum = quality == "time_horizon_obstacle";
+                assert_eq!(fits(default), !is_erratum, "{profile} {quality}");
+                assert!(!is_erratum || fits(10.0), "{profile}");
+            }
+        }
+    }
+}
