@@ -10,6 +10,8 @@ mod horizon;
 
 mod place;
 
+mod people;
+
 mod results;
 
 mod resume;
