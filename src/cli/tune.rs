@@ -19,6 +19,8 @@ const ALGORITHMS: [&str; 1] = ["cmaes"];
 /// Several runs show which parameters the data pin down.
 const RUNS: i64 = 4;
 const EVALUATIONS: i64 = 500;
+/// At a narrow door the default agents jam, and the fitness is flat all round them.
+const SCOUTS: i64 = 100;
 /// The scenario that combines several recordings.
 const COMBINED: &str = "combined";
 
@@ -104,6 +106,7 @@ fn document(args: &Args, names: &[String]) -> Result<Document> {
     document.table = Table::from_iter([
         ("scenarios".to_owned(), vec![trained].into()),
         ("algorithms".to_owned(), ALGORITHMS.to_vec().into()),
+        ("algorithm".to_owned(), toml::toml! { cmaes.scouts = SCOUTS }.into()),
         ("runs".to_owned(), RUNS.into()),
         ("evaluations".to_owned(), EVALUATIONS.into()),
         ("scenario".to_owned(), scenarios.into()),

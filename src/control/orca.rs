@@ -31,7 +31,7 @@ impl<'a> Orca<'a> {
             walkers[agent]
                 .as_ref()
                 .filter(|walker| walker.forces.is_none() && crowd.is(agent, |pack| pack.flying) == flying)
-.filter(|_| !crowd.is(agent, |pack| pack.standing))
+                .filter(|_| !crowd.is(agent, |pack| pack.standing))
         };
         for flying in [false, true] {
             if !crowd.present().any(|agent| steered(crowd, agent, flying).is_some()) {

@@ -27,8 +27,8 @@ pub(crate) struct Danger {
 }
 
 impl Danger {
-    pub(super) fn new(alarm: &Alarm, duration: f64) -> Result<Self> {
-        within("at", alarm.at, 0.0, duration)?;
+    pub(super) fn new(alarm: &Alarm) -> Result<Self> {
+        within("at", alarm.at, 0.0, 1e6)?;
         let smoke = match (figure_at(&alarm.from, "from")?, alarm.spread) {
             (Some(source), Some(spread)) => {
                 Some(within("spread", spread, 0.001, 1e6).map(|()| (source, spread as f32))?)

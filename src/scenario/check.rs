@@ -139,6 +139,10 @@ impl Group {
             self.count.get_or_insert(start.points.as_ref().map_or(1, Vec::len));
         }
         if let Some(companions) = &self.companions {
+            if self.formation.is_some() {
+                return Err(Error::setting("companions", "a formation has its own groups")
+                    .remedy("give their sizes as the formation's `walking`"));
+            }
             companions.check(replayed).map_err(|error| error.under("companions"))?;
         }
         let sizes = [

@@ -83,11 +83,10 @@ impl Scene {
         if let Some(geometry) = recording.and_then(|tracks| tracks.geometry.clone()) {
             plan = geometry;
         }
-        let steps = steps(spec, replay.as_ref(), agents)?;
-        let danger = spec.alarm.as_ref().map(|alarm| Danger::new(alarm, steps as f64 / spec.rate));
+        let danger = spec.alarm.as_ref().map(Danger::new);
         let mut scene = Self {
             spec: spec.clone(),
-            steps,
+            steps: steps(spec, replay.as_ref(), agents)?,
             danger: danger.transpose().map_err(|error| error.under("alarm"))?,
             dt: (1.0 / spec.rate) as f32,
             world: World { walls, balls, three_d },

@@ -171,7 +171,7 @@ fn a_network_that_senses_in_its_own_frame_walks_alike_in_a_turned_and_moved_plac
     };
     sandbox.write("here.toml", place(["[[-1, 1], [9, 1]]", "[[0, 0], [1, 0.4]]", "[8, -1]"], 0));
     sandbox.write("there.toml", place(["[[9, -1], [9, 9]]", "[[10, 0], [9.6, 1]]", "[11, 8]"], 90));
-    let weights: Vec<f64> = (0..98).map(|index| f64::from(index * 37 % 19) / 10.0 - 0.9).collect();
+    let weights: Vec<f64> = (0..98).map(|index| 0.9 - f64::from(index * 37 % 19) / 10.0).collect();
     sandbox.write("w.json", format!("{weights:?}"));
     let left = |file: &str| {
         objective(&sandbox, &["simulate", file, "--controller", "network", "--weights", "w.json"], "distance")
@@ -203,7 +203,7 @@ fn social_forces_empty_a_room_alike_at_any_substep_and_steer_every_body() {
         objective(&sandbox, &with("escape", "social-force", &[&substep, "duration = 40"]), "escape_time")
     };
     assert!((time(0.01) / time(0.002) - 1.0).abs() < 0.05 && time(0.01) < 20.0);
-    for scenario in ["car-bridge", "mouse-escape", "ship-field"] {
+    for scenario in ["car-bridge", "mouse-escape", "ship-obstacle"] {
         let fitness = |controller: &str| sandbox.json(&with(scenario, controller, &[]))["fitness"].as_f64().unwrap();
         assert!(fitness("social-force") < fitness("network"), "{scenario}");
     }
