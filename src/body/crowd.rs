@@ -13,6 +13,8 @@ pub(crate) type Lanes = u64;
 /// Sixteen agents.
 #[derive(Clone, Default)]
 pub(crate) struct Pack {
+    /// Each agent's place in the crowd.
+    pub number: Block,
     pub position: [Block; 3],
     /// x and y before this step's move.
     pub before: [Block; 2],
@@ -105,7 +107,9 @@ fn write(columns: &mut [Block; 3], lane: usize, value: Vec3) {
 impl Crowd {
     /// `len` agents that have not entered yet.
     pub(crate) fn new(len: usize) -> Self {
-        Self { packs: vec![Pack::default(); len.div_ceil(LANES)], len, ..Self::default() }
+        let numbers = |pack: usize| Block(std::array::from_fn(|lane| (pack * LANES + lane) as f32));
+        let packs = (0..len.div_ceil(LANES)).map(|pack| Pack { number: numbers(pack), ..Pack::default() });
+        Self { packs: packs.collect(), len, ..Self::default() }
     }
 
     #[inline(always)]

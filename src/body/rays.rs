@@ -1,5 +1,7 @@
 //! Casting one fan of rays for sixteen agents at once.
 
+use fearless_simd::u32x16;
+
 use super::{Lanes, Vectors};
 use crate::geometry::{Edge, Vec3};
 use crate::simd::*;
@@ -30,10 +32,31 @@ pub(super) struct Eyes {
     pub lanes: Lanes,
 }
 
+/// A ray, with the one opposite to it if the fan has that too. The two share their square roots and divisions.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    /// A unit vector along the body's forward, left and forward x left.
+    direction: Vec3,
+    ray: usize,
+    opposite: Option<usize>,
+}
+
+impl Line {
+    pub(super) fn of(directions: &[Vec3]) -> Vec<Self> {
+        let mut lines: Vec<Self> = Vec::with_capacity(directions.len());
+        for (ray, &direction) in directions.iter().enumerate() {
+            match lines.iter_mut().find(|line| line.opposite.is_none() && line.direction == -direction) {
+                Some(line) => line.opposite = Some(ray),
+                None => lines.push(Self { direction, ray, opposite: None }),
+            }
+        }
+        lines
+    }
+}
+
 /// The rays of a fan, and where their readings go.
 pub(super) struct Rays<'a> {
-    /// Unit vectors along the body's forward, left and forward x left.
-    pub directions: &'a [Vec3],
+    pub lines: &'a [Line],
     pub range: f32,
     /// The cosine of the largest angle between a ray and the heading.
     pub cone: f32,
@@ -54,11 +77,17 @@ impl<S: Simd, const THREE_D: bool> Frame<S, THREE_D> {
     }
 }
 
-/// Where `candidate` is a distance below `best`. As unsigned bits, negative numbers and NaN are above every distance,
-/// so one comparison also rejects what lies behind the ray or is missed by it.
-#[inline(always)]
-fn nearer<S: Simd>(candidate: Floats<S>, best: Floats<S>) -> Mask<S> {
-    candidate.bitcast::<fearless_simd::u32x16<S>>().simd_lt(best.bitcast::<fearless_simd::u32x16<S>>())
+impl Rays<'_> {
+    /// Takes `distance` where it is the least so far. As unsigned bits, negative numbers and NaN are above every
+    /// distance, so one comparison also rejects what lies behind the ray or is missed by it.
+    #[inline(always)]
+    fn offer<S: Simd>(&mut self, simd: S, ray: usize, distance: Floats<S>, agent: Option<f32>) {
+        let (new, best) = (distance.bitcast::<u32x16<S>>(), self.distances[ray].load(simd).bitcast::<u32x16<S>>());
+        self.distances[ray].store(new.min(best).bitcast::<Floats<S>>());
+        if let Some(agent) = agent {
+            self.met[ray].store_where(new.simd_lt(best), Floats::splat(simd, agent));
+        }
+    }
 }
 
 /// Fills in what each ray of `eyes` reads: the distance to the nearest edge or target, up to the range.
@@ -68,8 +97,9 @@ pub(super) fn cast<'a, S: Simd, const THREE_D: bool>(
     eyes: &Eyes,
     edges: impl Iterator<Item = &'a Edge>,
     targets: &[Target],
-    rays: &mut Rays<'_>,
+    mut rays: Rays<'_>,
 ) {
+    let rays = &mut rays;
     let origin = Vectors::<S, THREE_D>::load(simd, &eyes.position);
     let (forward, left) = (Vectors::load(simd, &eyes.forward), Vectors::load(simd, &eyes.left));
     let frame = Frame([forward, left, forward.cross(left)]);
@@ -103,7 +133,11 @@ pub(super) fn cast<'a, S: Simd, const THREE_D: bool>(
         let within = clearance.simd_lt(0.0);
         inside |= within;
         inside_of = within.select(Floats::splat(simd, target.agent), inside_of);
-        meet_ball(simd, local, clearance, target.agent, rays);
+        if rays.met.is_empty() {
+            meet_ball(simd, local, clearance, None, rays);
+        } else {
+            meet_ball(simd, local, clearance, Some(target.agent), rays);
+        }
     }
     if inside.any_true() {
         for distance in rays.distances.iter_mut() {
@@ -133,12 +167,17 @@ fn meet_edge<S: Simd, const THREE_D: bool>(
     let foot = dx * edge.direction.x + dy * edge.direction.y;
     let inward = frame.local(Vectors::splat(simd, edge.direction.perp().with_z(0.0)));
     let along = frame.local(Vectors::splat(simd, edge.direction.with_z(0.0)));
-    for (&direction, best) in rays.directions.iter().zip(rays.distances.iter_mut()) {
-        let direction = Vectors::splat(simd, direction);
+    let (half, miss) = (edge.length / 2.0, Floats::splat(simd, f32::NAN));
+    let (height, from_middle) = (in_front.select(height, miss), foot - half);
+    for line in rays.lines {
+        let direction = Vectors::splat(simd, line.direction);
         let distance = height / inward.dot(direction);
-        let place = foot + distance * along.dot(direction);
-        let on_edge = place.simd_ge(-SEAM) & place.simd_le(edge.length + SEAM);
-        best.store_where(in_front & on_edge & nearer(distance, best.load(simd)), distance);
+        let on_edge = (from_middle + distance * along.dot(direction)).abs().simd_le(half + SEAM);
+        let distance = on_edge.select(distance, miss);
+        rays.offer(simd, line.ray, distance, None);
+        if let Some(opposite) = line.opposite {
+            rays.offer(simd, opposite, -distance, None);
+        }
     }
 }
 
@@ -148,17 +187,15 @@ fn meet_ball<S: Simd, const THREE_D: bool>(
     simd: S,
     local: Vectors<S, THREE_D>,
     clearance: Floats<S>,
-    agent: f32,
+    agent: Option<f32>,
     rays: &mut Rays<'_>,
 ) {
-    let identify = !rays.met.is_empty();
-    for (ray, (&direction, best)) in rays.directions.iter().zip(rays.distances.iter_mut()).enumerate() {
-        let along = local.dot(Vectors::splat(simd, direction));
-        let distance = along - (along * along - clearance).sqrt();
-        let hit = nearer(distance, best.load(simd));
-        best.store_where(hit, distance);
-        if identify {
-            rays.met[ray].store_where(hit, Floats::splat(simd, agent));
+    for line in rays.lines {
+        let along = local.dot(Vectors::splat(simd, line.direction));
+        let half_chord = (along * along - clearance).sqrt();
+        rays.offer(simd, line.ray, along - half_chord, agent);
+        if let Some(opposite) = line.opposite {
+            rays.offer(simd, opposite, -along - half_chord, agent);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What every agent's rays read at a decision.
 
-use super::rays::{Eyes, NOTHING, Rays, Target, cast};
+use super::rays::{Eyes, Line, NOTHING, Rays, Target, cast};
 use super::{Crowd, Lanes, Locator, World};
 use crate::geometry::Vec3;
 use crate::simd::{Block, LANES, lanes_of, vectorize};
@@ -22,6 +22,7 @@ pub(crate) struct Fan {
 
 /// The readings of one fan: pack by pack, a block per ray.
 struct Readings {
+    lines: Vec<Line>,
     cone: f32,
     distances: Vec<Block>,
     met: Vec<Block>,
@@ -40,6 +41,7 @@ impl<'a> Sight<'a> {
         let readings = |fan: &Fan| {
             let blocks = fan.members.len() * fan.directions.len();
             Readings {
+                lines: Line::of(&fan.directions),
                 cone: fan.directions.iter().map(|direction| direction.x).fold(1.0, f32::min),
                 distances: vec![Block::default(); blocks],
                 met: vec![Block::default(); if fan.identify { blocks } else { 0 }],
@@ -55,10 +57,16 @@ impl<'a> Sight<'a> {
         &self.readings[fan].distances[pack * rays..][..rays]
     }
 
-    /// The agent that a ray of `agent` met. The fan must be one that identifies.
+    /// The number of the agent that a ray met, or a negative one, for one pack. The fan must be one that identifies.
+    #[inline(always)]
+    pub(crate) fn all_met(&self, fan: usize, pack: usize, ray: usize) -> &Block {
+        &self.readings[fan].met[pack * self.fans[fan].directions.len() + ray]
+    }
+
+    /// The agent that a ray of `agent` met.
     #[inline(always)]
     pub(crate) fn met(&self, fan: usize, agent: usize, ray: usize) -> Option<usize> {
-        let met = self.readings[fan].met[agent / LANES * self.fans[fan].directions.len() + ray].0[agent % LANES];
+        let met = self.all_met(fan, agent / LANES, ray).0[agent % LANES];
         (met != NOTHING).then_some(met as usize)
     }
 
@@ -86,9 +94,9 @@ impl<'a> Sight<'a> {
             for (index, (pack, members)) in crowd.packs.iter().zip(&fan.members).enumerate() {
                 let lanes = members & pack.present;
                 if lanes != 0 {
-                    let agent = Block(std::array::from_fn(|lane| (index * LANES + lane) as f32));
+                    let agent = pack.number;
                     let eyes = Eyes { position: pack.position, forward: pack.forward, left: pack.left, agent, lanes };
-                    cast_in(world, &eyes, &self.targets, &mut readings.of_pack(fan, index));
+                    cast_in(world, &eyes, &self.targets, readings.of_pack(fan, index));
                 }
             }
         }
@@ -99,7 +107,7 @@ impl Readings {
     fn of_pack<'a>(&'a mut self, fan: &'a Fan, pack: usize) -> Rays<'a> {
         let blocks = pack * fan.directions.len()..(pack + 1) * fan.directions.len();
         Rays {
-            directions: &fan.directions,
+            lines: &self.lines,
             range: fan.range,
             cone: self.cone,
             distances: &mut self.distances[blocks.clone()],
@@ -117,7 +125,7 @@ fn fixed_targets(world: &World) -> impl Iterator<Item = Target> {
     world.balls.iter().map(|ball| Target { center: ball.center, radius: ball.radius, agent: NOTHING })
 }
 
-fn cast_in(world: &World, eyes: &Eyes, targets: &[Target], rays: &mut Rays<'_>) {
+fn cast_in(world: &World, eyes: &Eyes, targets: &[Target], rays: Rays<'_>) {
     let edges = world.walls.edges().iter();
     if world.three_d {
         vectorize!(simd => cast::<_, true>(simd, eyes, edges, targets, rays));
@@ -158,8 +166,8 @@ impl Neighbourhoods {
             self.near.extend(fixed_targets(world));
             let eyes = eyes_of(crowd, lookers);
             let (distances, met) = (&mut self.distances[..], &mut self.met[..]);
-            let mut rays = Rays { directions: &fan.directions, range: fan.range, cone: readings.cone, distances, met };
-            cast_in(world, &eyes, &self.near, &mut rays);
+            let rays = Rays { lines: &readings.lines, range: fan.range, cone: readings.cone, distances, met };
+            cast_in(world, &eyes, &self.near, rays);
             for lane in lanes_of(eyes.lanes) {
                 let own = readings.of_pack(fan, lookers[lane] / LANES);
                 let pairs = own.distances.iter_mut().zip(&self.distances).chain(own.met.iter_mut().zip(&self.met));

@@ -4,7 +4,7 @@ use super::layout::Slot;
 use super::plan::{Job, Plan, Wiring};
 use super::senses::Input;
 use super::surroundings::Surroundings;
-use crate::body::{Body, Crowd, Pack, Sight, spans};
+use crate::body::{Body, Crowd, Pack, Sight};
 use crate::genome::{Genome, Network};
 use crate::geometry::Vec3;
 use crate::network;
@@ -79,7 +79,6 @@ impl<'a> Brains<'a> {
             }
             let senses =
                 Senses { scene: self.scene, crowd, sight, centroids: &self.centroids, job: &job, wiring, step };
-            senses.ray_sides(values);
             if let Some(surroundings) = &mut self.surroundings {
                 senses.surroundings(surroundings, values);
             }
@@ -139,14 +138,16 @@ impl Senses<'_> {
                     Floats::splat(simd, [at.x, at.y, at.z][axis] * shrink)
                 }
                 Input::Member(party) => {
-                    let (agents, first) = (&self.scene.parties[party].agents, self.job.pack * LANES);
-                    let lanes = spans(agents.start.max(first)..agents.end.max(first))
-                        .next()
-                        .filter(|span| span.0 == self.job.pack);
-                    Mask::from_bitmask(simd, lanes.map_or(0, |span| span.1)).select(zero + 1.0, zero)
+                    let (agents, own) = (&self.scene.parties[party].agents, pack.number.load(simd));
+                    (own.simd_ge(agents.start as f32) & own.simd_lt(agents.end as f32)).select(zero + 1.0, zero)
+                }
+                Input::Side(ray) => {
+                    let met = self.sight.all_met(self.wiring.fan, self.job.pack, ray).load(simd);
+                    let friend = self.sides(simd, met).simd_eq(self.sides(simd, pack.number.load(simd)));
+                    met.simd_lt(0.0).select(zero, friend.select(zero - 1.0, zero + 1.0))
                 }
                 Input::Absent => zero,
-                Input::Side(_) | Input::Route(_) | Input::Neighbors(_) | Input::Walls(_) | Input::Companions(_) => {
+                Input::Route(_) | Input::Neighbors(_) | Input::Walls(_) | Input::Companions(_) => {
                     continue;
                 }
             });
@@ -157,16 +158,14 @@ impl Senses<'_> {
         lanes_of(self.job.lanes).map(|lane| (lane, self.job.pack * LANES + lane))
     }
 
-    /// Fills in whom each ray meets.
-    fn ray_sides(&self, values: &mut [Block]) {
-        for (&input, value) in self.wiring.inputs.iter().zip(values) {
-            let Input::Side(ray) = input else { continue };
-            for (lane, agent) in self.agents() {
-                let friend = |other: usize| self.scene.party(other).side == self.scene.party(agent).side;
-                let met = self.sight.met(self.wiring.fan, agent, ray);
-                value.0[lane] = met.map_or(0.0, |other| if friend(other) { -1.0 } else { 1.0 });
-            }
+    /// The side of each of these agents.
+    #[inline(always)]
+    fn sides<S: Simd>(&self, simd: S, agents: Floats<S>) -> Floats<S> {
+        let mut sides = Floats::splat(simd, 0.0);
+        for party in &self.scene.parties {
+            sides = agents.simd_ge(party.agents.start as f32).select(Floats::splat(simd, party.side as f32), sides);
         }
+        sides
     }
 
     /// Fills in the inputs from [`Surroundings`]. Each sense is worked out when its first input comes.

@@ -19,9 +19,9 @@ use crate::error::Result;
 use crate::genome::Genome;
 use crate::scenario::{Measure, Scene};
 use crate::simd::vectorize;
-use contacts::Contacts;
 use goals::Progress;
 use meter::{Gauges, Moment};
+use motion::Motion;
 use playback::Recorder;
 use weapons::Weapons;
 
@@ -49,7 +49,7 @@ pub(crate) fn run(
     let mut gauges = Gauges::new(meters);
     let mut recorder = record.map(|detail| Recorder::new(scene, detail));
     let counts_contacts = meters.iter().any(|meter| meter.measure() == Measure::Contacts);
-    let mut contacts = (counts_contacts || crowd.count(|pack| pack.solid) > 0).then(Contacts::default);
+    let mut motion = Motion::new(scene, &crowd, counts_contacts);
 
     let mut until_decision = 0;
     for step in 0..scene.steps {
@@ -72,7 +72,7 @@ pub(crate) fn run(
             gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step });
         }
         until_decision -= 1;
-        motion::advance(scene, &mut crowd, contacts.as_mut(), &mut progress.reached);
+        motion.advance(scene, &mut crowd, &mut progress.reached);
         progress.settle(scene, &mut crowd, step + 1);
     }
     gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step: scene.steps });

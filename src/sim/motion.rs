@@ -1,47 +1,59 @@
 //! One step of motion: turn, advance, resolve contacts, and see who has reached a goal.
 
 use super::contacts::Contacts;
-use super::{goals, obstacles};
+use super::goals;
+use super::obstacles::{self, NearEdges};
 use crate::body::{Crowd, Lanes, Pack, Vectors};
 use crate::scenario::Scene;
 use crate::simd::*;
 
-/// Moves every agent in the world, and lists in `reached` each pack's lanes that have come to a line or ball goal.
-pub(super) fn advance(
-    scene: &Scene,
-    crowd: &mut Crowd,
-    contacts: Option<&mut Contacts>,
-    reached: &mut Vec<(usize, Lanes)>,
-) {
-    if scene.world.three_d {
-        vectorize!(simd => advance_in::<_, true>(simd, scene, crowd, contacts, reached));
-    } else {
-        vectorize!(simd => advance_in::<_, false>(simd, scene, crowd, contacts, reached));
-    }
+/// What moving a crowd keeps from step to step.
+pub(super) struct Motion {
+    /// `None` if agents neither push each other nor count their contacts.
+    contacts: Option<Contacts>,
+    /// One for each pack.
+    near_edges: Vec<NearEdges>,
 }
 
-#[inline(always)]
-fn advance_in<S: Simd, const THREE_D: bool>(
-    simd: S,
-    scene: &Scene,
-    crowd: &mut Crowd,
-    contacts: Option<&mut Contacts>,
-    reached: &mut Vec<(usize, Lanes)>,
-) {
-    for pack in &mut crowd.packs {
-        if pack.present != 0 {
-            turn_and_move::<S, THREE_D>(simd, pack, scene.dt);
+impl Motion {
+    pub(super) fn new(scene: &Scene, crowd: &Crowd, counts_contacts: bool) -> Self {
+        let contacts = (counts_contacts || crowd.count(|pack| pack.solid) > 0).then(|| Contacts::new(scene));
+        Self { contacts, near_edges: vec![NearEdges::default(); crowd.packs.len()] }
+    }
+
+    /// Moves every agent in the world, and lists each pack's lanes that have `reached` a line or ball goal.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, scene: &Scene, crowd: &mut Crowd, reached: &mut Vec<(usize, Lanes)>) {
+        if scene.world.three_d {
+            vectorize!(simd => self.advance_in::<_, true>(simd, scene, crowd, reached));
+        } else {
+            vectorize!(simd => self.advance_in::<_, false>(simd, scene, crowd, reached));
         }
     }
-    if let Some(contacts) = contacts {
-        contacts.resolve::<S, THREE_D>(simd, crowd);
-    }
-    for (index, pack) in crowd.packs.iter_mut().enumerate() {
-        if pack.present != 0 {
-            obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world);
-            let lanes = goals::reached::<S, THREE_D>(simd, pack);
-            if lanes != 0 {
-                reached.push((index, lanes));
+
+    #[inline(always)]
+    fn advance_in<S: Simd, const THREE_D: bool>(
+        &mut self,
+        simd: S,
+        scene: &Scene,
+        crowd: &mut Crowd,
+        reached: &mut Vec<(usize, Lanes)>,
+    ) {
+        for pack in &mut crowd.packs {
+            if pack.present != 0 {
+                turn_and_move::<S, THREE_D>(simd, pack, scene.dt);
+            }
+        }
+        if let Some(contacts) = &mut self.contacts {
+            contacts.resolve::<S, THREE_D>(simd, crowd);
+        }
+        for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.near_edges).enumerate() {
+            if pack.present != 0 {
+                obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world, near);
+                let lanes = goals::reached::<S, THREE_D>(simd, pack);
+                if lanes != 0 {
+                    reached.push((index, lanes));
+                }
             }
         }
     }

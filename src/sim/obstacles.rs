@@ -1,13 +1,48 @@
 //! Keeping agents out of balls and walls. No centre ever passes through a wall, however fast or hard pressed.
 
 use super::contacts::SLACK;
-use crate::body::{Pack, Vectors, World};
+use crate::body::{Lanes, Pack, Vectors, World};
 use crate::geometry::{Edge, Vec2, Walls};
 use crate::simd::*;
 
+/// A pack's list of edges holds until an agent has moved this many times its radius.
+const LEASH: f32 = 4.0;
+
+/// The edges that a pack's agents can meet while they stay near where the list was made.
+#[derive(Clone, Default)]
+pub(super) struct NearEdges {
+    anchor: [Block; 2],
+    /// Who was in the world then.
+    present: Lanes,
+    edges: Vec<Edge>,
+}
+
+impl NearEdges {
+    #[inline(always)]
+    fn refresh<S: Simd>(&mut self, simd: S, pack: &Pack, walls: &Walls, step: Floats<S>) {
+        let (x, y) = (pack.position[0].load(simd), pack.position[1].load(simd));
+        let leash = pack.radius.load(simd) * LEASH;
+        let strayed = ((x - self.anchor[0].load(simd)).abs() + (y - self.anchor[1].load(simd)).abs()).simd_gt(leash);
+        if (strayed.to_bitmask() | !self.present) & pack.present == 0 {
+            return;
+        }
+        (self.anchor, self.present) = ([pack.position[0], pack.position[1]], pack.present);
+        // Room for this step's path, for the bodies, and for the pushes of a corner.
+        let reach = max(leash, step) + pack.wall_gap.load(simd) * 2.0;
+        self.edges.clear();
+        for edge in walls.edges() {
+            let (height, along) = locate(edge, x, y);
+            let off = max(height.abs(), (along - edge.length / 2.0).abs() - edge.length / 2.0);
+            if off.simd_lt(reach).to_bitmask() & pack.present != 0 {
+                self.edges.push(*edge);
+            }
+        }
+    }
+}
+
 /// Pushes a pack's agents out of each ball, and then out of each wall, by the shortest way.
 #[inline(always)]
-pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World) {
+pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World, near: &mut NearEdges) {
     let present = Mask::from_bitmask(simd, pack.present);
     let gap = pack.wall_gap.load(simd);
     for ball in &world.balls {
@@ -21,20 +56,23 @@ pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, w
             push(simd, pack, hit, normal, gap + ball.radius - distance);
         }
     }
-    keep_off_walls(simd, pack, &world.walls);
+    if !world.walls.edges().is_empty() {
+        keep_off_walls(simd, pack, &world.walls, near);
+    }
 }
 
 #[inline(always)]
-fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls) {
+fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut NearEdges) {
     let present = Mask::from_bitmask(simd, pack.present);
     let (gap, zero) = (pack.wall_gap.load(simd), Floats::splat(simd, 0.0));
     let (mut x, mut y) = (pack.position[0].load(simd), pack.position[1].load(simd));
     let (old_x, old_y) = (pack.before[0].load(simd), pack.before[1].load(simd));
     // An edge that was neither touched nor crossed in this step is further away than this.
     let reach = gap + (x - old_x).abs() + (y - old_y).abs();
+    listed.refresh(simd, pack, walls, reach);
     let touch = gap * (1.0 - SLACK);
     let (mut pushed, mut nearest) = (zero, gap);
-    for edge in walls.edges() {
+    for edge in &listed.edges {
         let (height, along) = locate(edge, x, y);
         let near =
             height.simd_lt(touch) & height.simd_gt(-reach) & along.simd_gt(-reach) & along.simd_lt(reach + edge.length);
