@@ -7,9 +7,11 @@ use crate::geometry::{Vec2, Walls};
 const NOTICE: f32 = 12.0;
 /// The most groups in a row that one detour passes.
 const MAX_SWERVES: usize = 4;
+/// Points on the half circle round a group, ahead and to the side, at which walls must leave room.
+const ARC: [(f32, f32); 5] = [(-0.866, 0.5), (-0.5, 0.866), (0.0, 1.0), (0.5, 0.866), (0.866, 0.5)];
 
-/// `next`, or a point on the tangent past the standing groups in the way, on the side with the smaller turn that the
-/// walls leave open.
+/// `next`, or a point on the tangent past the standing groups in the way, on the side where walls leave more room. If
+/// both have enough, on the one with the smaller turn.
 pub(crate) fn round_standing(groups: &[Ball], walls: &Walls, position: Vec2, next: Vec2, clearance: f32) -> Vec2 {
     let (length, heading) = ((next - position).length(), (next - position).unit_or_zero());
     let in_the_way = |heading: Vec2, passed: Option<usize>| {
@@ -32,13 +34,16 @@ pub(crate) fn round_standing(groups: &[Ball], walls: &Walls, position: Vec2, nex
             match in_the_way(tangent, Some(index)) {
                 Some(other) => index = other,
                 None => {
-                    let is_walled = walls.blocks(center, center + heading.perp() * (side * (reach + clearance)));
-                    return (!is_walled).then_some(tangent);
+                    let aside = heading.perp() * side;
+                    let room = ARC.map(|(ahead, out)| walls.distance(center + (heading * ahead + aside * out) * reach));
+                    let is_cut_off = walls.blocks(center, center + aside * reach);
+                    return Some((if is_cut_off { 0.0 } else { room.into_iter().fold(clearance, f32::min) }, tangent));
                 }
             }
         }
         None
     };
     let ways = [1.0, -1.0].into_iter().filter_map(swerve);
-    ways.max_by(|a, b| a.dot(heading).total_cmp(&b.dot(heading))).map_or(next, |way| position + way * length)
+    let best = ways.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.dot(heading).total_cmp(&b.1.dot(heading))));
+    best.map_or(next, |(_, way)| position + way * length)
 }
