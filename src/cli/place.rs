@@ -176,9 +176,13 @@ impl Args {
             None if self.no_groups => Ok(Vec::new()),
             None => {
                 let groups = detect_groups(tracks).map_err(|error| error.in_file(&self.target))?;
+                let (groups, streams): (Vec<_>, Vec<_>) =
+                    groups.into_iter().partition(|ids| ids.len() <= LARGEST_LIKELY_GROUP);
                 tracing::info!("groups detected in the whole recording: {}", groups.len());
-                if let Some(size) = groups.iter().map(Vec::len).max().filter(|&size| size > LARGEST_LIKELY_GROUP) {
-                    tracing::warn!("one group has {size} members; in a dense crowd, give --groups or --no-groups");
+                if let Some(size) = streams.iter().map(Vec::len).max() {
+                    tracing::warn!(
+                        "as many as {size} people move alike, and are taken as strangers; --groups says otherwise"
+                    );
                 }
                 Ok(groups)
             }

@@ -87,25 +87,27 @@ pub(super) fn parse_groups(text: &str, tracks: &Tracks) -> Result<(Vec<Vec<Strin
     const FORM: &str = "write the ids of one group on each line, as `4 5 6`";
     let mut people = People::of(tracks);
     let (mut unknown, mut started) = (None::<Unknown>, false);
-    for (line, row) in (1..).zip(text.lines()).filter(|(_, row)| !row.trim_start().starts_with('#')) {
-        let cells = cells(row);
-        let is_id = |cell: &&str| people.named(cell).is_some() || cell.parse::<f64>().is_ok();
-        if !started && !cells.iter().all(is_id) {
+    for (line, row) in (1..).zip(text.lines()) {
+        let cells: Vec<&str> = cells(row).take_while(|cell| !is_comment(cell)).collect();
+        let is_id = |cell: &&&str| {
+            people.named(cell).is_some() || cell.parse::<f64>().is_ok() || cell.chars().all(char::is_numeric)
+        };
+        if !started && 2 * cells.iter().filter(is_id).count() < cells.len() {
             // A title or a header. Under one that names a group's number, rows would be misread as lists of people.
             let labels = ["group", "group_id", "groupid", "companions"];
             let is_label = |cell: &&str| labels.iter().any(|label| cell.eq_ignore_ascii_case(label));
-            let is_person = |cell: &&str| cell.to_lowercase().contains("id") && !is_label(cell);
+            let is_person = |cell: &&str| {
+                let names = ["id", "person", "pedestrian", "agent"];
+                !is_label(cell) && names.iter().any(|name| cell.to_lowercase().contains(name))
+            };
             if cells.iter().any(is_label) && cells.iter().any(is_person) {
                 return Err(Error::input("this table has a column of groups").at_line(line).remedy(FORM));
             }
-            let is_word = |cell: &&str| !is_id(cell) && !cell.contains(|letter: char| letter.is_ascii_digit());
-            if cells.first().is_some_and(is_word) || !cells.iter().any(is_id) {
-                continue;
-            }
+            continue;
         }
         started |= !cells.is_empty();
         let mut first = None;
-        for cell in cells.into_iter().take_while(|cell| !cell.starts_with('#')) {
+        for cell in cells {
             match people.named(cell) {
                 Some(person) => people.join(*first.get_or_insert(person), person),
                 None => unknown.get_or_insert_with(|| Unknown { line, id: excerpt(cell), count: 0 }).count += 1,
@@ -125,12 +127,17 @@ pub(super) fn parse_groups(text: &str, tracks: &Tracks) -> Result<(Vec<Vec<Strin
     }
 }
 
+/// Whether a comment begins with this cell. A spreadsheet's `#N/A` or `#REF!` stands for an id.
+fn is_comment(cell: &str) -> bool {
+    cell.starts_with('#') && cell != "#N/A" && !cell.ends_with(['!', '?'])
+}
+
 /// The cells of a row. Only within quotes can a cell hold a space or a separator.
-fn cells(row: &str) -> Vec<&str> {
+fn cells(row: &str) -> impl Iterator<Item = &str> {
     let separates = |letter: char| letter.is_whitespace() || ",;|".contains(letter);
     let parts = row.split('"').enumerate();
     let cells = parts.flat_map(|(index, part)| part.split(move |letter| index % 2 == 0 && separates(letter)));
-    cells.map(str::trim).filter(|cell| !cell.is_empty()).collect()
+    cells.map(str::trim).filter(|cell| !cell.is_empty())
 }
 
 /// Finds the people who stay near each other and move alike. In a dense stream that is everybody.

@@ -55,6 +55,9 @@ fn a_file_of_groups_reads_alike_however_it_is_written() {
 fn unknown_ids_are_reported_and_a_file_that_names_no_group_is_refused() {
     let (groups, unknown) = parse_groups("1 2\n3 77 78\n", &street()).unwrap();
     assert_eq!((groups.len(), unknown), (1, Some(Unknown { line: 2, id: "77".into(), count: 2 })));
+    for damaged in ["n/a,2\n3,4", "#N/A,2\n3,4", "\u{ff11},\u{ff12}\n3,4"] {
+        assert_eq!(parse_groups(damaged, &street()).unwrap().1.map(|unknown| unknown.line), Some(1), "{damaged}");
+    }
     for (text, expected) in [
         ("", "no line names two"),
         ("\n8 9", "line 2: the recording has no id `8`"),
