@@ -62,6 +62,8 @@ pub(crate) struct Pack {
 pub(crate) enum State {
     Waiting,
     Travelling,
+    /// Held in its place by a formation.
+    Standing,
     /// At its goal, and still in the world.
     Arrived,
     /// Left the world at its goal.
@@ -74,6 +76,7 @@ impl State {
         match self {
             Self::Waiting => "waiting",
             Self::Travelling => "travelling",
+            Self::Standing => "standing",
             Self::Arrived => "arrived",
             Self::Finished => "finished",
             Self::Dead => "dead",
@@ -218,6 +221,7 @@ impl Crowd {
             (true, _, _) => State::Dead,
             (_, true, true) => State::Arrived,
             (_, true, false) => State::Finished,
+            (_, false, true) if is(|pack| pack.standing) => State::Standing,
             (_, false, true) => State::Travelling,
             (_, false, false) => State::Waiting,
         }

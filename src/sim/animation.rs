@@ -71,6 +71,7 @@ impl Life {
         match (self.end, self.finished_at) {
             (State::Finished | State::Dead, _) if is_last => self.end,
             (State::Arrived | State::Dead, Some(finished)) if time >= finished => State::Arrived,
+            (State::Standing, _) => State::Standing,
             _ => State::Travelling,
         }
     }

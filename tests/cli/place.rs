@@ -22,6 +22,7 @@ fn place_shows_the_start_of_the_episode_that_simulate_plays() {
     assert_eq!(first.len(), 30);
     for row in first {
         let agent = &placed["agents"][row["id"].parse::<usize>().unwrap()];
+        assert_eq!(agent["standing"], row["state"] == "standing");
         for axis in ["x_m", "y_m"] {
             assert!((row[axis].parse::<f64>().unwrap() - agent[axis].as_f64().unwrap()).abs() < 1e-3);
         }

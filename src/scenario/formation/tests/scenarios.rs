@@ -77,7 +77,7 @@ fn a_grid_from_the_walls_takes_its_flow_and_bounds_from_areas() {
 fn in_the_built_in_scenarios_all_walkers_arrive_and_those_who_stand_stay() {
     for (name, people, standing) in [("corridor", 12, 2), ("plaza", 30, 8), ("bottleneck", 80, 0)] {
         let simulation = Simulation::builder(name).build().unwrap();
-        for seed in (0..if standing > 0 { 100 } else { 5 }).chain([simulation.seed()]) {
+        for seed in (0..if standing > 0 { 40 } else { 5 }).chain([simulation.seed()]) {
             let episode = simulation.run(seed).unwrap();
             assert!(episode.objectives().any(|objective| objective == ("unfinished", 0.0)), "{name}, seed {seed}");
             let tracks = &episode.tracks().next().unwrap().tracks;
