@@ -120,7 +120,10 @@ impl Plan {
     }
 
     pub(super) fn space(&self, cell: usize, problem: &Problem) -> Space {
-        Space { start: self.starts[cell].as_deref().or(problem.space().start.as_ref()).cloned(), ..problem.space().clone() }
+        Space {
+            start: self.starts[cell].as_deref().or(problem.space().start.as_ref()).cloned(),
+            ..problem.space().clone()
+        }
     }
 
     /// The validation scenario with this index among the problems, driven by `champion`.
@@ -202,7 +205,10 @@ impl Builder<'_> {
         };
         cell.id = cell.derive_id();
         if let Some(algorithm) = algorithm {
-            let space = Space { start: start.as_deref().or(problem.space().start.as_ref()).cloned(), ..problem.space().clone() };
+            let space = Space {
+                start: start.as_deref().or(problem.space().start.as_ref()).cloned(),
+                ..problem.space().clone()
+            };
             if space.dimension() == 0 {
                 let (controller, scenario) = (&cell.controller, &cell.scenario);
                 return Err(Error::input(format!(

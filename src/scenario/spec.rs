@@ -8,9 +8,9 @@ use schemars::JsonSchema;
 use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::formation;
 use super::alarm::Alarm;
 use super::companions::Companions;
+use super::formation;
 use super::objective::Objective;
 use super::shape::Shape;
 use crate::anomaly;

@@ -7,6 +7,8 @@ use crate::geometry::{Vec2, Walls};
 const NOTICE: f32 = 12.0;
 /// The most groups in a row that one detour passes.
 const MAX_SWERVES: usize = 4;
+/// With this many clearances from its path to a wall, a walker can pass one who comes the other way.
+const TWO_WAY: f32 = 3.0;
 /// Points on the half circle round a group, ahead and to the side, at which walls must leave room.
 const ARC: [(f32, f32); 5] = [(-0.866, 0.5), (-0.5, 0.866), (0.0, 1.0), (0.5, 0.866), (0.866, 0.5)];
 
@@ -37,7 +39,10 @@ pub(crate) fn round_standing(groups: &[Ball], walls: &Walls, position: Vec2, nex
                     let aside = heading.perp() * side;
                     let room = ARC.map(|(ahead, out)| walls.distance(center + (heading * ahead + aside * out) * reach));
                     let is_cut_off = walls.blocks(center, center + aside * reach);
-                    return Some((if is_cut_off { 0.0 } else { room.into_iter().fold(clearance, f32::min) }, tangent));
+                    return Some((
+                        if is_cut_off { 0.0 } else { room.into_iter().fold(TWO_WAY * clearance, f32::min) },
+                        tangent,
+                    ));
                 }
             }
         }

@@ -136,7 +136,7 @@ fn is_comment(cell: &str) -> bool {
 fn cells(row: &str) -> impl Iterator<Item = &str> {
     let separates = |letter: char| letter.is_whitespace() || ",;|".contains(letter);
     let parts = row.split('"').enumerate();
-    let cells = parts.flat_map(|(index, part)| part.split(move |letter| index % 2 == 0 && separates(letter)));
+    let cells = parts.flat_map(move |(index, part)| part.split(move |letter| index % 2 == 0 && separates(letter)));
     cells.map(str::trim).filter(|cell| !cell.is_empty())
 }
 

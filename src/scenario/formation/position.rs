@@ -13,6 +13,11 @@ use crate::scenario::scene::{Party, Scene, direction};
 const ATTEMPTS: usize = 40;
 /// The most cells that are tried in all attempts together, beyond a few for each cell and agent.
 const MAX_TRIES: usize = 2_000_000;
+/// The passage that those who stand leave beside walls and obstacles, in gaps between companions. Walkers would
+/// head for a narrower one, since routes do not know of it, and halt there.
+const PASSAGE: f64 = 1.5;
+/// After this many attempts, they may stand anywhere.
+const ATTEMPTS_WITH_PASSAGE: usize = 2;
 /// A walking group forms rows of this many.
 const ABREAST: usize = 3;
 /// Lets neighbours stand exactly `spacing` apart, in spite of rounding.
@@ -51,6 +56,7 @@ pub(super) fn draw(
             own: Taken::new(count, party.spec.spacing.max(1e-3), false),
             occupied: vec![false; grid.cells.len()],
             layout: Layout { points: vec![Point::default(); count], fronts: Vec::new() },
+            leaves_passage: *position == Rule::Context && attempt < ATTEMPTS_WITH_PASSAGE,
             tight: attempt >= ATTEMPTS / 4,
         };
         let placed = placer.fill(&cells, &mut tries, rng);
@@ -86,6 +92,7 @@ struct Placer<'a> {
     layout: Layout,
     /// Whether room is short, so that blocs keep to the centres of cells and walkers may stand in file.
     tight: bool,
+    leaves_passage: bool,
 }
 
 impl Placer<'_> {
@@ -115,6 +122,7 @@ impl Placer<'_> {
         let front = if in_rows && !self.tight { grid.cells[cell].flow } else { Directions::ALL }.pick(rng);
         let slack = if self.tight { 0.0 } else { (grid.frame.side - gap).max(0.0) / 2.0 };
         let anchor = grid.frame.center(cell).map(|value| value + rng.between(-slack, slack));
+        let passage = if bloc.standing && self.leaves_passage { PASSAGE * gap } else { 0.0 };
         points.clear();
         for (member, &rank) in bloc.ranks.iter().enumerate() {
             let offset = match people.get(rank) {
@@ -126,7 +134,9 @@ impl Placer<'_> {
                 }
             };
             let point = [anchor[0] + offset[0], anchor[1] + offset[1]];
-            if !self.admits(point) || (member > 0 && self.scene.world.walls.blocks(anchor.into(), point.into())) {
+            if !self.admits(point, passage)
+                || (member > 0 && self.scene.world.walls.blocks(anchor.into(), point.into()))
+            {
                 return false;
             }
             points.push(point);
@@ -140,14 +150,14 @@ impl Placer<'_> {
         true
     }
 
-    fn admits(&self, [x, y]: Point) -> bool {
+    fn admits(&self, [x, y]: Point, passage: f64) -> bool {
         let (grid, group) = (&self.formation.grid, &self.party.spec);
         let point = Vec2::from([x, y]).with_z(grid.height);
         grid.frame.index_at([x, y]).is_some_and(|index| is_open(self.formation, index) && !self.occupied[index])
             && self.own.is_clear([x, y, 0.0], group.spacing * ALMOST)
             && self.earlier.is_clear([x, y, grid.height.into()], group.spacing * ALMOST)
             && self.party.start.as_ref().is_none_or(|start| start.contains(point))
-            && self.scene.has_room(point, group.radius as f32)
+            && self.scene.has_room(point, (group.radius + passage) as f32)
     }
 }
 
