@@ -12,6 +12,8 @@ mod error;
 
 mod experiment;
 
+mod explore;
+
 mod fitness;
 
 mod genome;
@@ -23,6 +25,8 @@ mod network;
 mod optimize;
 
 mod random;
+
+mod report;
 
 mod scenario;
 

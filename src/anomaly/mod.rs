@@ -48,4 +48,6 @@ mod tree;
 pub use detection::{Detection, Segment};
 pub use detector::{Detector, Rates};
 pub(crate) use findings::{OddAgent, OddMetric};
+pub(crate) use metric::{Measure, Metric, Operator};
+pub(crate) use segments::Segments;
 pub use settings::{Method, Scale, Settings};

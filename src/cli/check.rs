@@ -7,9 +7,9 @@ use serde_json::json;
 use super::output::{Output, table};
 use super::progress::duration;
 use super::run::ExperimentArgs;
-use super::summary::counted;
 use crate::error::Result;
 use crate::experiment::Experiment;
+use crate::report::format::counted;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

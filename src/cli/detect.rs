@@ -1,51 +1,32 @@
 //! `evocrowd detect`: what a reference does not explain, or a recording's own outliers.
 
 use std::fmt::Write as _;
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::detect_folder::{Recipe, check_replaceable};
 use super::output::{Output, table};
-use super::track_args::{ReferenceArgs, TrackArgs};
-use crate::anomaly::{Detection, Detector, OddAgent, OddMetric, Rates, Scale, Segment, Settings};
-use crate::error::{Error, Result};
+use super::subjects::Inputs;
+use crate::anomaly::{Detection, OddAgent, OddMetric, Rates, Scale, Segment, Settings};
+use crate::error::Result;
+use crate::report::Findings;
+use crate::report::format::percent;
 use crate::settings::{Document, decode, within};
-use crate::text::{csv_text, excerpt};
-use crate::trajectory::{Source, Tracks, replace};
-
-/// The tables of `--out`: the tracks' segments, and the reference's.
-const TABLES: [&str; 2] = ["segments.csv", "reference_segments.csv"];
-/// Their first columns, by which they are also recognised as ours.
-const LEADING_COLUMNS: [&str; 7] = ["id", "group", "start_s", "end_s", "x_m", "y_m", "z_m"];
-const TRAILING_COLUMNS: [&str; 7] = ["score", "outlier", "raw_score", "oddest_metric", "deviation", "pc1", "pc2"];
+use crate::text::excerpt;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// The tracks to judge: a file, a folder with a file per agent, or dataset:NAME
-    tracks: PathBuf,
-    /// Tracks that show what is ordinary. Without it, TRACKS are searched for their own outliers
-    #[arg(long, value_name = "TRACKS")]
-    reference: Option<PathBuf>,
-    /// The floor plan (WKT), for `wall_distance`. A side that has none takes the other's
-    #[arg(long, value_name = "FILE")]
-    geometry: Option<String>,
-    /// The reference's floor plan, if it is another
-    #[arg(long, value_name = "FILE", requires = "reference")]
-    reference_geometry: Option<String>,
-    /// Write every segment with its verdict to this folder
+    /// Write a report, and every segment with its verdict, to this folder
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// How many of the worst agents to list
     #[arg(long, value_name = "N", default_value_t = 5)]
     worst: usize,
     #[command(flatten)]
+    inputs: Inputs,
+    #[command(flatten)]
     detector: DetectorArgs,
-    #[command(flatten)]
-    reading: TrackArgs,
-    #[command(flatten)]
-    reference_reading: ReferenceArgs,
 }
 
 #[derive(clap::Args)]
@@ -82,8 +63,8 @@ pub(super) struct DetectorArgs {
 }
 
 impl DetectorArgs {
-    /// The checked settings, with every default filled in.
-    pub(super) fn settings(&self) -> Result<Settings> {
+    /// The checked settings, and the body that fills in their remaining defaults.
+    pub(super) fn unresolved(&self) -> Result<(Settings, Scale)> {
         let metrics: Vec<String> = self.metrics.iter().map(|name| name.trim().to_lowercase()).collect();
         let flags: [(&str, Option<toml::Value>); 6] = [
             ("method", self.method.as_ref().map(|name| name.to_lowercase().into())),
@@ -103,117 +84,31 @@ impl DetectorArgs {
         within("--body-radius", self.body_radius, 0.01, 1000.0)?;
         within("--body-speed", self.body_speed, 0.01, 1000.0)?;
         let body = Scale::new(self.body_radius, self.body_speed);
-        let settings = decode::<Settings>(document.table.clone()).map(|settings| settings.resolved(body));
-        settings.and_then(|settings| settings.check().map(|()| settings)).map_err(|error| document.locate(error))
+        let checked = |settings: Settings| settings.resolved(body).check().map(|()| (settings, body));
+        decode(document.table.clone()).and_then(checked).map_err(|error| document.locate(error))
     }
 }
 
 pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
-    let settings = args.detector.settings()?;
-    if let Some(folder) = &args.out {
-        TABLES.iter().try_for_each(|name| check_replaceable(&folder.join(name)))?;
-    }
-    let (tracks, reference) = args.load()?;
-    let detector = Detector::fit(std::slice::from_ref(reference.as_ref().unwrap_or(&tracks)), &settings)
-        .map_err(|error| error.in_file(args.reference.as_ref().unwrap_or(&args.tracks)))?;
-    let in_tracks = |error: Error| error.in_file(&args.tracks);
-    let test = reference.as_ref().map(|_| detector.measure(&tracks)).transpose().map_err(in_tracks)?;
-    let detection = match &test {
-        Some(test) => detector.detect_segments(test).map_err(in_tracks)?,
-        None => detector.own_outliers(),
-    };
-    if detection.reference_segments.iter().any(|segment| segment.raw_score.is_infinite()) {
+    let (settings, body) = args.detector.unresolved()?;
+    let (settings, sources) = (settings.resolved(body), args.inputs.sources()?);
+    args.out.as_deref().map_or(Ok(()), check_replaceable)?;
+    let (tracks, reference) = sources.load()?;
+    let mut findings = Findings::of(&tracks, reference.as_ref(), &settings)?;
+    let floor = findings.measure_floor();
+    if findings.lacks_neighbors() {
         tracing::warn!("the tracks, or a group of them, have fewer segments than k, so its reference is all missing");
     }
     if let Some(folder) = &args.out {
-        write_tables(folder, &detection)?;
+        let page = Recipe::new(&sources, &settings).write(&findings, folder)?;
+        tracing::info!("wrote {}", page.display());
     }
+    let Findings { detection, odd, missing, .. } = findings;
     let mut worst = OddAgent::among(&detection.segments);
     worst.truncate(args.worst);
-    let summary = Summary {
-        settings: &settings,
-        detection: &detection,
-        floor: detector.floor(),
-        odd: OddMetric::among(&detection.segments, detector.reference()),
-        missing: test.map_or_else(Vec::new, |test| OddMetric::among(&detection.reference_segments, &test)),
-        worst,
-        axes: if tracks.three_d { 3 } else { 2 },
-    };
+    let axes = if tracks.tracks.three_d { 3 } else { 2 };
+    let summary = Summary { settings: &settings, detection: &detection, floor, odd, missing, worst, axes };
     output.result(&summary.json(), || summary.text())
-}
-
-impl Args {
-    /// The tracks, and the reference if there is one.
-    fn load(&self) -> Result<(Tracks, Option<Tracks>)> {
-        let Some(path) = &self.reference else {
-            let options = self.reference_reading.options();
-            if options != ReferenceArgs::default().options() {
-                return Err(
-                    Error::input("a --reference-... flag is given, but no reference").remedy("add --reference TRACKS")
-                );
-            }
-            return Ok((self.load_tracks()?, None));
-        };
-        let tracks = self.load_tracks()?;
-        let source = Source { geometry: self.reference_geometry.clone(), ..self.reference_reading.source(path) };
-        let mut reference = source.load()?;
-        if reference.geometry.is_none() {
-            reference.geometry.clone_from(&tracks.geometry);
-        }
-        Ok((tracks, Some(reference)))
-    }
-
-    fn load_tracks(&self) -> Result<Tracks> {
-        Source { geometry: self.geometry.clone(), ..self.reading.source(&self.tracks) }.load()
-    }
-}
-
-/// Refuses a path that holds anything but a table of an earlier detection.
-fn check_replaceable(path: &Path) -> Result<()> {
-    let header = LEADING_COLUMNS.join(",");
-    let is_ours = || {
-        let mut start = vec![0; header.len()];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == header.as_bytes()
-    };
-    match path.symlink_metadata() {
-        Ok(existing) if !(existing.is_file() && is_ours()) => {
-            Err(Error::input("this was not written by `evocrowd detect`, and would be lost")
-                .in_file(path)
-                .remedy("move it, or name another folder with --out"))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn write_tables(folder: &Path, detection: &Detection) -> Result<()> {
-    for (name, segments) in TABLES.iter().zip([&detection.segments, &detection.reference_segments]) {
-        let path = folder.join(name);
-        if !segments.is_empty() {
-            replace(&path, |file| write_table(file, &detection.metrics, segments))?;
-            tracing::info!("wrote {}", path.display());
-        } else if path.exists() {
-            // It belongs to an earlier detection, and would be taken for part of this one.
-            std::fs::remove_file(&path).map_err(|cause| Error::writing(&path, &cause))?;
-        }
-    }
-    Ok(())
-}
-
-fn write_table(file: &File, metrics: &[String], segments: &[Segment]) -> io::Result<()> {
-    let mut csv = csv::Writer::from_writer(file);
-    csv.write_record(LEADING_COLUMNS.into_iter().chain(metrics.iter().map(String::as_str)).chain(TRAILING_COLUMNS))?;
-    for segment in segments {
-        let Segment { id, group, start_s, end_s, place, score, outlier, raw_score, deviation, pca, .. } = segment;
-        csv.write_field(&*csv_text(id))?;
-        csv.write_field(&*csv_text(group.as_deref().unwrap_or_default()))?;
-        for value in [start_s, end_s].into_iter().chain(place).chain(&segment.metrics) {
-            csv.write_field(value.to_string())?;
-        }
-        let oddest = &metrics[segment.oddest_metric];
-        let cells: [&dyn ToString; 7] = [score, &u8::from(*outlier), raw_score, oddest, deviation, &pca[0], &pca[1]];
-        csv.write_record(cells.map(ToString::to_string))?;
-    }
-    csv.flush()
 }
 
 /// What the command prints.
@@ -348,8 +243,4 @@ fn metrics_table(classes: &[OddMetric], others: &str) -> String {
         &["oddest metric", "is", "segments", "their median", others, "unit"],
         &Vec::from_iter(classes.iter().map(row)),
     )
-}
-
-fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
 }

@@ -8,6 +8,10 @@ mod data;
 
 mod detect;
 
+mod detect_folder;
+
+mod explore;
+
 mod inspect;
 
 mod list;
@@ -22,9 +26,13 @@ mod place;
 
 mod progress;
 
+mod report;
+
 mod run;
 
 mod status;
+
+mod subjects;
 
 mod summary;
 
@@ -69,12 +77,16 @@ enum Command {
     Check(check::Args),
     /// Show how far the runs of a result folder have come
     Status(status::Args),
+    /// Write the report of a result folder again, finished or not
+    Report(report::Args),
     /// Play one episode of a scenario or of a saved champion
     Simulate(simulate::Args),
     /// Show where a scenario's agents start, or take a formation from a recording
     Place(Box<place::Args>),
     /// Find motion that a reference does not explain, or a recording's own outliers
     Detect(Box<detect::Args>),
+    /// Try out the detector's settings on a local page
+    Explore(Box<explore::Args>),
     /// Show what a file of tracks holds, and what looks wrong in it
     Inspect(inspect::Args),
     /// Write tracks in another format
@@ -99,6 +111,8 @@ impl Command {
             Self::Status(args) => status::execute(args, output),
             Self::Simulate(args) => simulate::execute(&args, output),
             Self::Place(args) => place::execute(&args, output),
+            Self::Report(args) => report::execute(&args, output),
+            Self::Explore(args) => explore::execute(&args, output),
             Self::Detect(args) => detect::execute(&args, output),
             Self::Inspect(args) => inspect::execute(args, output),
             Self::Convert(args) => convert::execute(args, output),

@@ -13,6 +13,7 @@ use crate::error::{Error, Result};
 use crate::experiment::{
     Analysis, CHECKPOINT_SECONDS, Experiment, FILLED_FILE, MAX_THREADS, Results, Runner, is_result_folder,
 };
+use crate::report::format::counted;
 
 /// Where result folders go, unless `--out` names one.
 const RESULTS: &str = "results";
@@ -102,7 +103,7 @@ pub(super) fn run(
     plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
     stop_on_signal(&runner);
     let runs = plan.runs();
-    let (count, threads) = (summary::counted(runs.len(), "run"), summary::counted(runner.threads(), "thread"));
+    let (count, threads) = (counted(runs.len(), "run"), counted(runner.threads(), "thread"));
     tracing::info!("{count} on {threads}, into {}", root.display());
     progress::show(&runner, output, || runner.run(&plan, &folder, &runs))?;
     let results = Results::open(root)?;
@@ -120,6 +121,11 @@ pub(super) fn run(
 pub(super) fn publish(results: &Results) -> Result<Analysis<'_>> {
     let analysis = Analysis::of(results);
     analysis.write_tables()?;
+    // The runs are safe and their tables written, so a report that fails is no failure of theirs.
+    match crate::report::write_results(&analysis, results.folder.root()) {
+        Ok(page) => tracing::info!("the report is {}", page.display()),
+        Err(error) => tracing::warn!("there is no new report; `evocrowd report` tries again: {error}"),
+    }
     Ok(analysis)
 }
 

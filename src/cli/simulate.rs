@@ -28,7 +28,7 @@ pub(super) struct Args {
     /// Change a key of the scenario, or of a controller as controller.NAME.KEY
     #[arg(long = "set", value_name = "KEY=VALUE")]
     assignments: Vec<String>,
-    /// Write the tracks: .txt is Jülich text, .csv adds group, orientation and state; also .sqlite and .bin
+    /// Write the tracks: .txt is Jülich text, .csv adds group, orientation and state; also .sqlite and .bin. An .html file plays them
     #[arg(long, value_name = "TRACKS")]
     out: Option<PathBuf>,
     /// Frames per second of --out [default: the scenario's rate]
@@ -39,6 +39,9 @@ pub(super) struct Args {
 pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     if let Some(fps) = args.fps.filter(|fps| !(0.01..=10_000.0).contains(fps)) {
         return Err(Error::input(format!("--fps {fps} is out of range")).remedy("give 0.01 to 10000 frames per second"));
+    }
+    if args.fps.is_some() && args.out.as_deref().is_some_and(is_page) {
+        return Err(Error::input("the player has no frame rate to set").remedy("leave out --fps"));
     }
     let mut builder = args.assignments.iter().fold(Simulation::builder(&args.target), |builder, key| builder.set(key));
     if let Some(name) = &args.controller {
@@ -61,10 +64,16 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
             simulation.run(seed)?
         }
     };
-    if let Some(path) = &args.out {
-        write(&simulation, &episode, path, args.fps)?;
+    match &args.out {
+        Some(path) if is_page(path) => crate::report::write_player(&simulation, &episode, seed, path)?,
+        Some(path) => write(&simulation, &episode, path, args.fps)?,
+        None => {}
     }
     output.result(&answer(&simulation, &episode, seed), || text(&simulation, &episode, seed))
+}
+
+fn is_page(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|page| extension.eq_ignore_ascii_case(page)))
 }
 
 fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {

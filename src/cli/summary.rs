@@ -1,12 +1,9 @@
 //! The results of an experiment as text.
 
-use serde::Serialize;
-
 use super::output::table;
 use crate::experiment::{Analysis, CellSummary, ParameterSummary, Pinned, ProblemInfo};
+use crate::report::format::{self, percent, reference, score, word};
 
-/// Objectives that are shares, and are shown in percent.
-const SHARES: [&str; 3] = ["outlier_rate", "missing_rate", "unfinished"];
 /// The most rows of cells that are shown for one scenario.
 const MAX_ROWS: usize = 40;
 /// Parameters are listed for every cell of a scenario with no more cells than this, and else for its best.
@@ -92,10 +89,10 @@ fn scenario(cells: &[CellSummary]) -> String {
     if let Some(problem) = cells.iter().map(|cell| cell.problem).find(|problem| problem.reference().is_some()) {
         let rates = ["outlier_rate", "missing_rate"];
         let columns = rates.map(|name| column(name, move |cell| score(name, cell.mean(&format!("fresh_{name}")))));
-        let (mut columns, mut title) = (Vec::from(columns), reference(problem));
+        let mut columns = Vec::from(columns);
         // A sweep over the detector gives each cell its own floor.
         columns.push(column("floor", |cell| floor(cell.problem)));
-        title.insert_str(0, "Rates on fresh seeds, against ");
+        let title = format!("Rates on fresh seeds, against {}", reference(problem));
         text += &format!("\n{title}\n{}", cell_table(cells, columns));
     }
     text
@@ -162,49 +159,16 @@ pub(super) fn parameters(cell: &CellSummary) -> String {
     text
 }
 
-pub(super) fn reference(problem: &ProblemInfo) -> String {
-    if problem.synthetic { "a synthetic reference" } else { "the recording" }.into()
-}
-
 /// The floor of the outlier rate, and that of the missing rate.
 fn floor(problem: &ProblemInfo) -> String {
     let both = problem.floor.map(|floor| [floor.outlier_rate, floor.missing_rate].map(percent).join(", "));
     both.unwrap_or_default()
 }
 
-pub(super) fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
-}
-
-/// A value of the column `name`.
-pub(super) fn score(name: &str, value: Option<f64>) -> String {
-    let is_share = SHARES.contains(&name.strip_prefix("fresh_").unwrap_or(name));
-    if is_share { value.map(percent).unwrap_or_default() } else { number(value) }
-}
-
-/// With three or four significant digits.
 fn number(value: Option<f64>) -> String {
-    let Some(value) = value else { return String::new() };
-    match value.abs() {
-        0.0 => "0".into(),
-        ..1e-4 | 1e7.. => format!("{value:.2e}"),
-        ..0.01 => format!("{value:.5}"),
-        ..10.0 => format!("{value:.3}"),
-        ..100.0 => format!("{value:.2}"),
-        ..1000.0 => format!("{value:.1}"),
-        _ => format!("{value:.0}"),
-    }
+    value.map(format::number).unwrap_or_default()
 }
 
 fn p_value(p: Option<f64>) -> String {
     p.map(|p| if p < 0.001 { "< 0.001".into() } else { format!("{p:.3}") }).unwrap_or_default()
-}
-
-/// The word that the tables have for `value`.
-fn word(value: impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|word| word.as_str().map(str::to_owned)).unwrap_or_default()
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -8,10 +8,11 @@ use toml::{Table, Value};
 
 use super::output::{Output, table};
 use super::run::{CheckpointArgs, ExperimentArgs, publish, run, succeeded};
-use super::summary::{self, score};
+use super::summary;
 use super::track_args::TrackArgs;
 use crate::error::{Error, Result};
 use crate::experiment::{Analysis, CellSummary, Experiment, FILLED_FILE, Run, Scores, safe_name};
+use crate::report::format::{counted, percent, rate_named, reference, score};
 use crate::settings::{Document, encode};
 
 const CONTROLLER: &str = "orca";
@@ -83,11 +84,8 @@ fn scenario_names(tracks: &[PathBuf]) -> Vec<String> {
 fn document(args: &Args, names: &[String]) -> Result<Document> {
     let (plans, recordings) = (args.geometry.len(), args.tracks.len());
     if plans > 1 && plans != recordings {
-        return Err(Error::input(format!(
-            "there are {plans} floor plans for {}",
-            summary::counted(recordings, "recording")
-        ))
-        .remedy("give --geometry once for all recordings, or once for each in their order"));
+        return Err(Error::input(format!("there are {plans} floor plans for {}", counted(recordings, "recording")))
+            .remedy("give --geometry once for all recordings, or once for each in their order"));
     }
     let mut scenarios = Table::new();
     for (index, (tracks, name)) in args.tracks.iter().zip(names).enumerate() {
@@ -133,15 +131,11 @@ fn answer(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> serde_json
 fn text(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> String {
     let (before, after) = (cell.problem.defaults.as_ref(), champion.fresh.as_ref());
     let row = |name: &str| {
-        let floor = cell.problem.floor.and_then(|floor| match name {
-            "outlier_rate" => Some(floor.outlier_rate),
-            "missing_rate" => Some(floor.missing_rate),
-            _ => None,
-        });
+        let floor = rate_named(name, cell.problem.floor);
         let values = [before.and_then(|scores| scores.get(name)), after.and_then(|scores| scores.get(name)), floor];
         // The objective is the size of the logarithm of a ratio, which reads better as that ratio.
         let [before, after, floor] = values.map(|value| match name {
-            "travel_time" => value.map(|value| summary::percent(libm::expm1(value))).unwrap_or_default(),
+            "travel_time" => value.map(|value| percent(libm::expm1(value))).unwrap_or_default(),
             _ => score(name, value),
         });
         vec![if name == "travel_time" { "travel_time, off by" } else { name }.to_owned(), before, after, floor]
@@ -149,13 +143,13 @@ fn text(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> String {
     let rows: Vec<_> = cell.problem.objectives.keys().map(String::as_str).chain(["fitness"]).map(row).collect();
 
     let root = analysis.results.folder.root();
-    let (runs, evaluations) = (summary::counted(analysis.results.runs().len(), "run"), cell.cell.evaluations);
+    let (runs, evaluations) = (counted(analysis.results.runs().len(), "run"), cell.cell.evaluations);
     let mut parts = vec![format!("{}: the best of {runs} of {evaluations} evaluations\n", cell.cell.title())];
     parts.extend((!cell.problem.parameters.is_empty()).then(|| summary::parameters(cell)));
     parts.push(format!(
         "{}The floor is half of {} against the other half.\n",
         table(&["on fresh seeds", "before", "after", "floor"], &rows),
-        summary::reference(cell.problem),
+        reference(cell.problem),
     ));
     parts.extend(summary::validation(analysis, std::slice::from_ref(cell)));
     parts.push(format!(

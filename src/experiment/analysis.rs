@@ -66,12 +66,7 @@ impl<'a> Analysis<'a> {
         }
         for cells in self.scenarios() {
             let scenario = &cells[0].cell.scenario;
-            let weights = |summary: &CellSummary<'a>| {
-                let weighed = summary.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
-                weighed.collect::<indexmap::IndexMap<_, _>>()
-            };
-            let on_fitness = matches!(manifest.compare.as_str(), "fitness" | "fresh_fitness");
-            if on_fitness && cells.iter().any(|other| weights(other) != weights(&cells[0])) {
+            if !is_on_one_scale(cells) {
                 notes.insert(format!(
                     "{scenario}: its cells weigh the objectives differently, so their fitness is not on one scale; \
                      set `compare` to `task_fitness` or an objective"
@@ -89,6 +84,16 @@ impl<'a> Analysis<'a> {
         notes.extend(self.cells.iter().filter_map(CellSummary::trouble));
         notes.into_iter().collect()
     }
+}
+
+/// False if the cells of a scenario are compared by a fitness whose weights differ between them.
+pub(crate) fn is_on_one_scale<'a>(cells: &[CellSummary<'a>]) -> bool {
+    let weights = |summary: &CellSummary<'a>| {
+        let weighed = summary.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
+        weighed.collect::<indexmap::IndexMap<_, _>>()
+    };
+    !matches!(cells[0].compare, "fitness" | "fresh_fitness")
+        || cells.iter().all(|other| weights(other) == weights(&cells[0]))
 }
 
 fn same_scenario(a: &CellSummary, b: &CellSummary) -> bool {

@@ -30,16 +30,18 @@ mod tables;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-pub(crate) use analysis::{Analysis, CellSummary};
+pub(crate) use analysis::{Analysis, CellSummary, is_on_one_scale};
+pub(crate) use comparison::Verdict;
 pub(crate) use file::schema;
 pub(crate) use folder::{is_result_folder, safe_name};
-pub(crate) use manifest::ProblemInfo;
+pub(crate) use manifest::{Cell, ProblemInfo};
 pub(crate) use parameters::{ParameterSummary, Pinned};
 pub(crate) use progress::Status;
 pub use results::Results;
 pub use run::Run;
 pub(crate) use run::Scores;
 pub(crate) use runner::{CHECKPOINT_SECONDS, MAX_THREADS, Runner};
+pub(crate) use sweep::label as swept_label;
 
 use crate::error::Result;
 use crate::settings::Document;

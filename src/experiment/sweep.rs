@@ -97,7 +97,7 @@ pub(super) fn plain(value: &Value) -> serde_json::Value {
 }
 
 /// A swept value as text. 1 and 1.0 read the same, because they name the same cell.
-pub(super) fn label(value: &serde_json::Value) -> String {
+pub(crate) fn label(value: &serde_json::Value) -> String {
     match value {
         serde_json::Value::String(text) => text.clone(),
         serde_json::Value::Number(number) if number.is_f64() => number.as_f64().unwrap_or_default().to_string(),

@@ -7,7 +7,7 @@ mod setup;
 mod simulation;
 
 pub(crate) use champion::Champion;
-pub(crate) use problem::{Outcome, Problem};
+pub(crate) use problem::{Outcome, Problem, Stage};
 pub(crate) use setup::Setup;
 pub use simulation::{Simulated, Simulation, SimulationBuilder};
 

@@ -160,6 +160,16 @@ fn reference(setup: &Setup, scene: &Scene, recording: Option<Tracks>) -> Result<
     Reference::fit(&episodes, spec, keys.simulate.is_some()).map(Some).map_err(|error| error.under("reference"))
 }
 
+pub(super) fn first_reference_episode(setup: &Setup, scene: &Scene) -> Result<Option<Tracks>> {
+    match &scene.spec.reference {
+        Some(keys) => match &keys.simulate {
+            Some(controller) => Ok(simulate(setup, scene, controller, Some(1))?.pop()),
+            None => keys.source().load().map(Some),
+        },
+        None => scene.spec.replay.as_ref().map(|source| source.load()).transpose(),
+    }
+}
+
 /// Episodes in which `controller`, at its defaults, drives every group.
 fn simulate(setup: &Setup, scene: &Scene, controller: &str, starts: Option<usize>) -> Result<Vec<Tracks>> {
     let (name, settings) = setup.controller(controller)?;

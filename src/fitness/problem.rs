@@ -6,14 +6,16 @@ use indexmap::IndexMap;
 
 use super::NUMERICS;
 use super::champion::{self, Champion, Team};
-use super::part::{Part, stage};
+use super::part::{Part, first_reference_episode, stage};
 use super::setup::Setup;
-use crate::anomaly::Rates;
+use crate::anomaly::{Detector, Rates};
 use crate::control::{Kind, Plan, Slot, Squad, layout};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::derive_seed;
+use crate::scenario::Scene;
 use crate::sim::{Detail, Playback};
+use crate::trajectory::Tracks;
 
 /// What a genome scores: means over the seeds, and over the parts of a combination.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,15 @@ pub(crate) struct Outcome {
     pub task_fitness: f64,
     /// Unweighted, in the order of [`Problem::objectives`].
     pub objectives: Vec<f64>,
+}
+
+/// One part of a problem, for those who show it.
+pub(crate) struct Stage<'a> {
+    pub name: &'a str,
+    pub scene: &'a Scene,
+    pub detector: Option<&'a Detector>,
+    /// Whether its reference is simulated.
+    pub synthetic: bool,
 }
 
 pub(crate) struct Problem {
@@ -116,6 +127,21 @@ impl Problem {
     /// Assesses one episode, and records it in each part.
     pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
         self.play(genome, &[seed], true, Some(Detail::Everything))
+    }
+
+    /// Each part, in the order of the playbacks.
+    pub(crate) fn stages(&self) -> impl Iterator<Item = Stage<'_>> {
+        self.parts.iter().map(|part| Stage {
+            name: &part.name,
+            scene: &part.scene,
+            detector: part.reference.as_ref().map(|reference| &reference.detector),
+            synthetic: part.reference.as_ref().is_some_and(|reference| reference.synthetic),
+        })
+    }
+
+    /// The first episode of a part's reference. A search needs only its segments, so it is read or simulated again.
+    pub(crate) fn reference_episode(&self, part: usize) -> Result<Option<Tracks>> {
+        first_reference_episode(&self.setup, &self.parts[part].scene)
     }
 
     fn play(

@@ -12,6 +12,8 @@ mod place;
 
 mod people;
 
+mod report;
+
 mod results;
 
 mod resume;

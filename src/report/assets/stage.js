@@ -1,0 +1,259 @@
+// Draws one moment of a film on a canvas. The same code serves the view from above and the one in perspective.
+
+import { course, facingAt, isDead, isPresent, placeAt } from "./film.js";
+
+/** @typedef {import("./film.js").Film} Film */
+/** @typedef {import("./film.js").Actor} Actor */
+/** @typedef {{ actor: Actor, start: number, end: number }} Focus An agent that stands out, and a stretch of its track. */
+/** @typedef {{ depth: number, draw: () => void }} Piece */
+
+const INK = "#22262b";
+const GOAL = "#009e73";
+/** For how many seconds a shot is seen, and a trail is left. */
+export const SHOT_SECONDS = 0.4;
+const TRAIL_SECONDS = 1.2;
+/** Larger crowds are drawn without trails. */
+const MAX_TRAILS = 600;
+/** How high a person stands in perspective, in radii. */
+const PERSON_HEIGHT = 7;
+
+/**
+ * The metres between the lines on the ground.
+ * @param {Film} film
+ */
+export function gridStep({ bounds: [low, high] }) {
+  const rough = Math.max(high[0] - low[0], high[1] - low[1], 1) / 14;
+  const steps = [1, 2, 5, 10].map((factor) => Number(`${factor}e${Math.floor(Math.log10(rough))}`));
+  return steps.find((step) => step >= rough) ?? rough;
+}
+
+export class Stage {
+  /** @type {import("./camera.js").Lens} */
+  lens = () => ({ x: 0, y: 0, scale: 1, depth: 0 });
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Film} film
+   * @param {import("./camera.js").Camera} camera
+   */
+  constructor(canvas, film, camera) {
+    this.canvas = canvas;
+    this.film = film;
+    this.camera = camera;
+    this.pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  }
+
+  /**
+   * @param {number} time
+   * @param {(actor: Actor, time: number) => string} colourOf
+   * @param {Focus | undefined} focus
+   */
+  draw(time, colourOf, focus) {
+    const { canvas, film, pen } = this;
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight];
+    const pixels = [width, height].map((length) => Math.round(length * devicePixelRatio));
+    if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    pen.lineCap = pen.lineJoin = "round";
+    this.lens = this.camera.lens(film.bounds, width, height);
+    this.ground();
+
+    const present = film.actors.filter((actor) => isPresent(actor, time));
+    for (const actor of film.actors.filter((actor) => isDead(actor, time))) this.cross(actor, colourOf(actor, actor.to));
+    for (const actor of present.length <= MAX_TRAILS ? present : []) {
+      this.line(course(actor, time - TRAIL_SECONDS, time, 6), colourOf(actor, time), 1.5, 0.4);
+    }
+    const bodies = present.map((actor) => this.body(actor, time, colourOf(actor, time)));
+    const pieces = [...this.walls(), ...film.balls.map((ball) => this.ball(ball)), ...bodies];
+    for (const piece of pieces.sort((a, b) => b.depth - a.depth)) piece.draw();
+
+    for (const shot of film.shots) {
+      const age = (time - shot.time) / SHOT_SECONDS;
+      if (age >= 0 && age < 1) this.line(shot.ends, "#c1121f", 2.5, 1 - age / 2);
+    }
+    if (focus) this.emphasise(focus, time);
+  }
+
+  /**
+   * The agent that is drawn nearest to a pixel, if one is near.
+   * @param {number} x
+   * @param {number} y
+   * @param {number} time
+   */
+  pick(x, y, time) {
+    let [nearest, found] = [24, /** @type {Actor | undefined} */ (undefined)];
+    for (const actor of this.film.actors.filter((actor) => isPresent(actor, time))) {
+      const spot = this.lens(placeAt(actor, time));
+      const distance = Math.hypot(spot.x - x, spot.y - y);
+      if (distance < nearest) [nearest, found] = [distance, actor];
+    }
+    return found;
+  }
+
+  /** Draws the grid, the solids and the goals. */
+  ground() {
+    const { film, pen } = this;
+    const [low, high] = film.bounds;
+    const step = gridStep(film);
+    for (const axis of [0, 1]) {
+      for (let index = Math.ceil(low[axis] / step); index * step <= high[axis]; index++) {
+        this.line([low, high].map((end) => [end[0], end[1], low[2]].with(axis, index * step)), "#dfe3e8", 1);
+      }
+    }
+    for (const ring of film.solids) this.area(ring, "#c9ced4");
+    pen.setLineDash([6, 6]);
+    for (const line of film.goalLines) this.line(line, GOAL, 1.5);
+    for (const [x, y, z, radius] of film.goalBalls) {
+      const turns = Array.from({ length: 49 }, (_, turn) => (turn * Math.PI) / 24);
+      const rim = turns.map((turn) => [radius * Math.cos(turn), radius * Math.sin(turn)]);
+      this.line(rim.map(([a, b]) => [x + a, y + b, z]), GOAL, 1.5);
+      if (film.threeD && this.camera.orbits) this.line(rim.map(([a, b]) => [x + a, y, z + b]), GOAL, 1.5);
+    }
+    pen.setLineDash([]);
+  }
+
+  /** @returns {Piece[]} */
+  walls() {
+    const top = this.camera.orbits ? 4 * Math.max(...this.film.groups.map((group) => group.radius)) : 0;
+    return this.film.walls.map(([a, b]) => ({
+      depth: this.lens([(a[0] + b[0]) / 2, (a[1] + b[1]) / 2]).depth,
+      draw: () => {
+        const ridge = [b, a].map(([x, y]) => [x, y, top]);
+        if (top > 0) this.area([a, b, ...ridge], "rgb(130 140 152 / 28%)");
+        this.line(ridge, top > 0 ? "#666e78" : INK, top > 0 ? 1 : 1.5);
+      },
+    }));
+  }
+
+  /**
+   * @param {number[]} ball
+   * @returns {Piece}
+   */
+  ball(ball) {
+    const { x, y, scale, depth } = this.lens(ball);
+    const [pen, radius] = [this.pen, ball[3] * scale];
+    const draw = () => {
+      const shade = pen.createRadialGradient(x - radius / 3, y - radius / 3, 0, x, y, radius);
+      shade.addColorStop(0, "rgb(226 229 233 / 90%)");
+      shade.addColorStop(1, "rgb(150 158 168 / 90%)");
+      this.disc(x, y, radius, shade);
+    };
+    return { depth, draw };
+  }
+
+  /**
+   * A person is a disc, or a pillar in perspective. Any other body is an arrowhead.
+   * @param {Actor} actor
+   * @param {number} time
+   * @param {string} colour
+   * @returns {Piece}
+   */
+  body(actor, time, colour) {
+    const { body, radius } = this.film.groups[actor.group];
+    const place = placeAt(actor, time);
+    const { x, y, scale, depth } = this.lens(place);
+    const pen = this.pen;
+    const person = () => {
+      const size = Math.max(radius * scale, 2.5);
+      if (!this.camera.orbits) return this.disc(x, y, size, colour, "#fff");
+      const spine = [radius, PERSON_HEIGHT * radius].map((height) => place.with(2, place[2] + height));
+      this.line(spine, "#fff", 1.6 * size + 1.5);
+      this.line(spine, colour, 1.6 * size);
+    };
+    const arrowhead = () => {
+      const facing = facingAt(actor, time);
+      const ahead = this.lens(place.map((value, axis) => value + radius * facing[axis]));
+      const [size, angle] = [Math.max(radius * scale, 3.5), Math.atan2(ahead.y - y, ahead.x - x)];
+      pen.beginPath();
+      for (const [turn, length] of [[0, 1.5], [2.4, 1.3], [Math.PI, 0.45], [-2.4, 1.3]]) {
+        pen.lineTo(x + size * length * Math.cos(angle + turn), y + size * length * Math.sin(angle + turn));
+      }
+      pen.fillStyle = colour;
+      pen.fill();
+    };
+    return { depth, draw: body === "pedestrian" ? person : arrowhead };
+  }
+
+  /**
+   * Marks where an agent died.
+   * @param {Actor} actor
+   * @param {string} colour
+   */
+  cross(actor, colour) {
+    const { x, y } = this.lens(placeAt(actor, actor.to));
+    this.pen.beginPath();
+    for (const slope of [-4, 4]) {
+      this.pen.moveTo(x - 4, y - slope);
+      this.pen.lineTo(x + 4, y + slope);
+    }
+    this.stroke(colour, 2, 0.8);
+  }
+
+  /**
+   * @param {Focus} focus
+   * @param {number} time
+   */
+  emphasise({ actor, start, end }, time) {
+    this.line(course(actor, actor.from, actor.to, actor.x.length), INK, 1.2);
+    if (end > start) {
+      const stretch = course(actor, start, end, Math.min(actor.x.length, 200));
+      this.line(stretch, INK, 6);
+      this.line(stretch, "#f0e442", 3.5);
+    }
+    if (isPresent(actor, time)) {
+      const { x, y, scale } = this.lens(placeAt(actor, time));
+      this.disc(x, y, Math.max(this.film.groups[actor.group].radius * scale, 4) + 3, "transparent", INK);
+    }
+  }
+
+  /** @param {number[][]} points */
+  trace(points) {
+    this.pen.beginPath();
+    for (const { x, y } of points.map(this.lens)) this.pen.lineTo(x, y);
+  }
+
+  /**
+   * @param {string} colour
+   * @param {number} width
+   */
+  stroke(colour, width, opacity = 1) {
+    Object.assign(this.pen, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity }).stroke();
+    this.pen.globalAlpha = 1;
+  }
+
+  /**
+   * @param {number[][]} points
+   * @param {string} colour
+   * @param {number} width
+   */
+  line(points, colour, width, opacity = 1) {
+    this.trace(points);
+    this.stroke(colour, width, opacity);
+  }
+
+  /**
+   * @param {number[][]} points
+   * @param {string} colour
+   */
+  area(points, colour) {
+    this.trace(points);
+    this.pen.fillStyle = colour;
+    this.pen.fill();
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   * @param {number} radius
+   * @param {string | CanvasGradient} fill
+   * @param {string} [rim]
+   */
+  disc(x, y, radius, fill, rim) {
+    this.pen.beginPath();
+    this.pen.arc(x, y, radius, 0, 2 * Math.PI);
+    this.pen.fillStyle = fill;
+    this.pen.fill();
+    if (rim) this.stroke(rim, rim === INK ? 2 : 0.8);
+  }
+}

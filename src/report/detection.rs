@@ -1,0 +1,333 @@
+//! The views of a detection, which its report and the explorer share.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::film::{MAX_FILM_SAMPLES, film};
+use super::footage::{Footage, Scenery};
+use super::format::{number, percent, rate_named, rounded, word};
+use super::maps::Map;
+use super::markup::tag;
+use super::page::Page;
+use super::plot::{Axis, Chart, Figure, INK, Key, Pen, dot, ramp, thinned};
+use super::table::{Entry, Table};
+use crate::anomaly::{Detection, Detector, Metric, OddAgent, OddMetric, Rates, Segment, Settings};
+use crate::error::{Error, Result};
+use crate::trajectory::Tracks;
+
+/// Of more segments, an even sample is drawn one by one. The rates, heatmap and histogram count all.
+const MAX_DRAWN: usize = 6000;
+const WORST_AGENTS: usize = 10;
+const BINS: usize = 20;
+
+/// A set of tracks, and the file that it came from.
+pub(crate) struct Subject {
+    pub path: PathBuf,
+    pub tracks: Tracks,
+}
+
+/// Whose segments are judged.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Direction {
+    /// Those of the tracks.
+    Outliers,
+    /// Those of the reference, against the tracks.
+    Missing,
+}
+
+/// A detection, with all that is needed to show it.
+pub(crate) struct Findings<'a> {
+    tracks: &'a Subject,
+    reference: Option<&'a Subject>,
+    pub detector: Detector,
+    pub detection: Detection,
+    /// What makes the outliers odd, and what the missing segments.
+    pub odd: Vec<OddMetric>,
+    pub missing: Vec<OddMetric>,
+    /// It takes longer than all the rest, so the explorer adds it afterwards.
+    pub floor: Option<Rates>,
+}
+
+impl Subject {
+    pub(crate) fn name(&self) -> String {
+        self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy().into_owned()
+    }
+
+    /// Stores the tracks in `page`, for the views in `direction`.
+    pub(crate) fn store(&self, page: &mut Page, direction: Direction) {
+        let scenery = Scenery::of_recording(&self.tracks);
+        let film =
+            film(&Footage::recorded("", &self.tracks), &scenery, scenery.bounds(&[&self.tracks]), 2 * MAX_FILM_SAMPLES);
+        page.store_as(&format!("film-{}", word(direction)), &film);
+    }
+}
+
+impl<'a> Findings<'a> {
+    /// Judges `tracks` against `reference`, or without one against themselves.
+    pub(crate) fn of(tracks: &'a Subject, reference: Option<&'a Subject>, settings: &Settings) -> Result<Self> {
+        let ordinary = reference.unwrap_or(tracks);
+        let detector = Detector::fit(std::slice::from_ref(&ordinary.tracks), settings)
+            .map_err(|error| error.in_file(&ordinary.path))?;
+        let in_tracks = |error: Error| error.in_file(&tracks.path);
+        let test = reference.map(|_| detector.measure(&tracks.tracks)).transpose().map_err(in_tracks)?;
+        let detection = match &test {
+            Some(test) => detector.detect_segments(test).map_err(in_tracks)?,
+            None => detector.own_outliers(),
+        };
+        let odd = OddMetric::among(&detection.segments, detector.reference());
+        let missing = test.map_or_else(Vec::new, |test| OddMetric::among(&detection.reference_segments, &test));
+        Ok(Self { tracks, reference, detector, detection, odd, missing, floor: None })
+    }
+
+    pub(crate) fn measure_floor(&mut self) -> Rates {
+        *self.floor.get_or_insert_with(|| self.detector.floor())
+    }
+
+    pub(super) fn page(&self) -> Page {
+        let mut page = Page::new("Detection", &self.tracks.name());
+        self.summarise(&mut page);
+        let mut table = Table::new(
+            "rates",
+            "The rates, each beside its floor.",
+            ["rate", "group", "value", "floor", "flagged", "segments"],
+        );
+        let share = |value: Option<f64>| Entry::shown(value, percent);
+        for (name, rate, floor, segments) in [
+            (
+                "outlier_rate",
+                Some(self.detection.outlier_rate),
+                self.floor.map(|floor| floor.outlier_rate),
+                &self.detection.segments,
+            ),
+            (
+                "missing_rate",
+                self.detection.missing_rate,
+                self.floor.map(|floor| floor.missing_rate),
+                &self.detection.reference_segments,
+            ),
+        ] {
+            let Some(rate) = rate else { continue };
+            let flagged = segments.iter().filter(|segment| segment.outlier).count();
+            table.push([
+                name.into(),
+                "".into(),
+                share(Some(rate)),
+                share(floor),
+                Entry::count(flagged),
+                Entry::count(segments.len()),
+            ]);
+            for (group, rates) in &self.detection.groups {
+                table.push([name.into(), group.as_str().into(), share(rate_named(name, Some(*rates)))]);
+            }
+        }
+        page.table(table);
+        for (subject, direction) in [(Some(self.tracks), Direction::Outliers), (self.reference, Direction::Missing)] {
+            if let Some(subject) = subject {
+                subject.store(&mut page, direction);
+                self.show(&mut page, direction);
+            }
+        }
+        page
+    }
+
+    /// Gives `page` its verdict.
+    pub(crate) fn summarise(&self, page: &mut Page) {
+        let (detection, settings) = (&self.detection, self.detector.settings());
+        let floor = |rate: fn(Rates) -> f64| self.floor.map_or("…".to_owned(), |floor| percent(rate(floor)));
+        let (name, outliers, outlier_floor) =
+            (self.tracks.name(), percent(detection.outlier_rate), floor(|floor| floor.outlier_rate));
+        let pieces = if settings.whole_tracks { "tracks" } else { "segments" };
+        page.verdict = match (self.reference, detection.missing_rate) {
+            (Some(reference), Some(missing)) => format!(
+                "Against {}, {outliers} of the {pieces} of {name} are outliers (floor {outlier_floor}), and {} of the \
+                 reference's are missing (floor {}).",
+                reference.name(),
+                percent(missing),
+                floor(|floor| floor.missing_rate),
+            ),
+            _ => format!(
+                "{outliers} of the {} {pieces} of {name} are its own outliers (floor {outlier_floor}).",
+                detection.segments.len()
+            ),
+        };
+        let length =
+            if settings.whole_tracks { "whole tracks".into() } else { format!("segments of {} s", settings.segment) };
+        let dyads =
+            detection.fits.first().and_then(|fit| fit.dyads).map(|(used, all)| format!(" on {used} of {all} dyads"));
+        page.facts = format!(
+            "Method {}{}, alpha {}, {length}; {}. The floor is what half the {}agents score against the other half.",
+            word(settings.method),
+            dyads.unwrap_or_default(),
+            settings.alpha,
+            detection.metrics.join(", "),
+            if self.reference.is_some() { "reference's " } else { "" },
+        );
+        if self.reference.is_none() {
+            page.notes.push(
+                "Without a reference the rate is about alpha by construction: what tells is which they are.".into(),
+            );
+        }
+        if self.lacks_neighbors() {
+            page.notes.push(
+                "The tracks, or a group of them, have fewer segments than k, so its reference is all missing.".into(),
+            );
+        }
+    }
+
+    pub(crate) fn lacks_neighbors(&self) -> bool {
+        self.detection.reference_segments.iter().any(|segment| segment.raw_score.is_infinite())
+    }
+
+    /// Adds every view of one direction. The page that shows them must hold that direction's film.
+    pub(crate) fn show(&self, page: &mut Page, direction: Direction) {
+        let (subject, segments, odd) = match self.reference.filter(|_| direction == Direction::Missing) {
+            Some(reference) => {
+                page.section(
+                    "Missing motion",
+                    &format!("The segments of {}, judged against {}.", reference.name(), self.tracks.name()),
+                );
+                (reference, &self.detection.reference_segments, &self.missing)
+            }
+            None => {
+                let others = self.reference.map_or("those of the other agents".into(), Subject::name);
+                page.section("Outliers", &format!("The segments of {}, judged against {others}.", self.tracks.name()));
+                (self.tracks, &self.detection.segments, &self.odd)
+            }
+        };
+        let name = word(direction);
+        let mut agents = OddAgent::among(segments);
+        agents.truncate(WORST_AGENTS);
+        let mut drawn: Vec<&Segment> =
+            thinned(segments, MAX_DRAWN).chain(agents.iter().map(|agent| agent.worst)).collect();
+        drawn.sort_by_key(|segment| std::ptr::from_ref(*segment));
+        drawn.dedup_by_key(|segment| std::ptr::from_ref(*segment));
+        drawn.sort_by(|a, b| a.score.total_cmp(&b.score).then(a.raw_score.total_cmp(&b.raw_score)));
+        let sample = (drawn.len() < segments.len())
+            .then(|| format!(" {} of the {} segments are drawn.", drawn.len(), segments.len()));
+        let sample = sample.unwrap_or_default();
+
+        let scenery = Scenery::of_recording(&subject.tracks);
+        let map = Map { scenery: &scenery, bounds: scenery.bounds(&[&subject.tracks]), tracks: &subject.tracks };
+        let (heat, cell) = map.heat(&[&name, "heatmap"], "Heatmap", segments);
+        let caption = format!(
+            "Where the odd motion is, and how much of it. A segment's score is the share of ordinary segments that are less \
+             odd, so an ordinary crowd has a flat histogram and a mean of 0.5. The heatmap's cells are {cell} m wide.{sample}"
+        );
+        page.figures(
+            &caption,
+            [
+                heat,
+                map.segments(&[&name, "segments"], "Segments, the oddest on top", &drawn),
+                self.histogram(&name, segments),
+            ],
+        );
+
+        let scatter = page.plot(self.scatter(&name, &drawn));
+        let data = format!("segments-{name}");
+        page.store_as(&data, &self.data(&drawn));
+        let finder =
+            tag("div").class("finder").with("data-film", format_args!("film-{name}")).with("data-segments", &data);
+        let caption = format!(
+            "Each point is a segment, on the first two principal components of the reference's scaled metrics. Outliers \
+             have a ring. Click a point to see its track.{sample}"
+        );
+        page.figure(&caption, finder.around(&scatter));
+        page.table(odd_metrics(odd).of(&name));
+        page.table(self.odd_agents(&agents, &drawn).of(&name));
+    }
+
+    fn histogram(&self, name: &str, segments: &[Segment]) -> Figure {
+        let mut shares = [0.0; BINS];
+        for segment in segments {
+            shares[((segment.score * BINS as f64 + 1e-9) as usize).min(BINS - 1)] += 100.0 / segments.len() as f64;
+        }
+        let (threshold, even) = (1.0 - self.detector.settings().alpha, 100.0 / BINS as f64);
+        let y = Axis::between("share of segments (%)", 0.0, 1.08 * shares.into_iter().fold(even, f64::max));
+        let keys = [
+            Key::Line(Pen::RULE, "an ordinary crowd".into()),
+            Key::Line(Pen::solid(INK), format!("threshold {}", rounded(threshold, 6))),
+        ];
+        let mut chart = Chart::new("Scores", Axis::between("score", 0.0, 1.0), y, &keys);
+        for (bin, share) in shares.into_iter().enumerate() {
+            let at = |within: f64| (bin as f64 + within) / BINS as f64;
+            chart.bar([at(0.04), 0.0], [at(0.96), share], &ramp(at(0.5)));
+        }
+        chart.level(even, Pen::RULE);
+        chart.upright(threshold, Pen::solid(INK));
+        chart.finish(&[name, "histogram"])
+    }
+
+    fn scatter(&self, name: &str, drawn: &[&Segment]) -> Figure {
+        let axis = |at: usize| {
+            let label =
+                format!("component {} ({:.0}% of the variance)", at + 1, 100.0 * self.detection.pca_variance[at]);
+            Axis::around(&label, &Vec::from_iter(drawn.iter().map(|segment| segment.pca[at])))
+        };
+        let mut chart = Chart::of_height("Segments by their metrics", axis(0), axis(1), &[Key::Ramp("score")], 280.0);
+        let point = |segment: &&Segment| {
+            let point =
+                dot(chart.at(segment.pca), if segment.outlier { 3.0 } else { 2.2 }).with("fill", ramp(segment.score));
+            point.with_some("stroke", segment.outlier.then_some(INK)).empty()
+        };
+        // The script finds a point's segment by its place in this group.
+        let points = tag("g").class("points").with("stroke-width", 0.7).holding(drawn.iter().map(point));
+        chart.add(points);
+        chart.finish(&[name, "pca"])
+    }
+
+    /// What `assets/finder.js` reads.
+    fn data(&self, drawn: &[&Segment]) -> Value {
+        let metric = |name: &String| json!({ "name": name, "unit": Metric::parse(name).map_or("", Metric::unit) });
+        let segment = |segment: &&Segment| {
+            json!({
+                "track": segment.track, "id": segment.id, "start": rounded(segment.start_s, 3), "end": rounded(segment.end_s, 3),
+                "score": rounded(segment.score, 4), "outlier": segment.outlier, "oddest": segment.oddest_metric,
+                "high": segment.deviation > 0.0, "values": Value::from_iter(segment.metrics.iter().map(|&value| rounded(value, 3))),
+            })
+        };
+        json!({
+            "metrics": Value::from_iter(self.detection.metrics.iter().map(metric)),
+            "segments": Value::from_iter(drawn.iter().map(segment)),
+        })
+    }
+
+    fn odd_agents(&self, agents: &[OddAgent], drawn: &[&Segment]) -> Table {
+        let header = ["agent", "group", "outliers", "segments", "from (s)", "to (s)", "oddest metric", "is", "value"];
+        let mut table = Table::new("agents", "The oddest agents, each at its oddest segment.", header);
+        for &OddAgent { outliers, segments, worst } in agents {
+            let time = |time: f64| Entry::shown(Some(time), |time| format!("{time:.1}"));
+            table.push([
+                Entry::from(worst.id.as_str()).showing(drawn.iter().position(|other| std::ptr::eq(*other, worst))),
+                worst.group.clone().unwrap_or_default().into(),
+                Entry::count(outliers),
+                Entry::count(segments),
+                time(worst.start_s),
+                time(worst.end_s),
+                self.detection.metrics[worst.oddest_metric].as_str().into(),
+                if worst.deviation > 0.0 { "high" } else { "low" }.into(),
+                Entry::shown(Some(worst.metrics[worst.oddest_metric]), number),
+            ]);
+        }
+        table
+    }
+}
+
+fn odd_metrics(classes: &[OddMetric]) -> Table {
+    let caption = "The flagged segments, by the metric in which each differs most from its nearest on the other side.";
+    let mut table =
+        Table::new("metrics", caption, ["oddest metric", "is", "segments", "their median", "usual median", "unit"]);
+    for class in classes {
+        table.push([
+            class.metric.as_str().into(),
+            if class.higher { "high" } else { "low" }.into(),
+            Entry::count(class.outliers),
+            Entry::shown(Some(class.median), number),
+            Entry::shown(Some(class.usual_median), number),
+            class.unit.into(),
+        ]);
+    }
+    table
+}

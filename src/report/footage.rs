@@ -1,0 +1,157 @@
+//! What there is to show of one scene: all that stands still, and the crowds that moved through it.
+
+use crate::anomaly::{Detector, Segment};
+use crate::body::Body;
+use crate::fitness::Stage;
+use crate::geometry::{Geometry, Point, Vec3, Walls};
+use crate::scenario::{Figure, Scene};
+use crate::sim::Playback;
+use crate::trajectory::{Track, Tracks};
+
+/// A centre and a radius.
+pub(super) type Sphere = [f64; 4];
+
+#[derive(Default)]
+pub(super) struct Scenery {
+    pub walls: Vec<[Point; 2]>,
+    pub solids: Vec<Vec<Point>>,
+    pub balls: Vec<Sphere>,
+    pub goal_lines: Vec<Vec<Point>>,
+    pub goal_balls: Vec<Sphere>,
+    /// The body and the radius of each group, by its name.
+    pub bodies: Vec<(String, Body, f64)>,
+}
+
+/// One crowd.
+pub(super) struct Footage<'a> {
+    pub title: &'static str,
+    pub tracks: &'a Tracks,
+    /// What a simulation knows beyond the tracks.
+    pub playback: Option<&'a Playback>,
+    /// The detector's verdicts, if there is one.
+    pub segments: Vec<Segment>,
+    /// Its own, if it was not simulated in the scene.
+    pub scenery: Option<Scenery>,
+}
+
+/// One part of a scenario, with crowds to be seen side by side.
+pub(super) struct Staged<'a> {
+    pub name: String,
+    pub scenery: Scenery,
+    pub crowds: Vec<Footage<'a>>,
+}
+
+impl<'a> Staged<'a> {
+    pub(super) fn of(stage: &Stage, playback: &'a Playback) -> Self {
+        let crowds = vec![Footage::simulated("", playback, stage.detector)];
+        Self { name: stage.name.to_owned(), scenery: Scenery::of_scene(stage.scene), crowds }
+    }
+
+    pub(super) fn scenery_of(&'a self, crowd: &'a Footage) -> &'a Scenery {
+        crowd.scenery.as_ref().unwrap_or(&self.scenery)
+    }
+
+    /// The box to show for `crowd`. Crowds in the same scenery get the same one.
+    pub(super) fn bounds_of(&self, crowd: &Footage) -> [[f64; 3]; 2] {
+        match &crowd.scenery {
+            Some(own) => own.bounds(&[crowd.tracks]),
+            None => {
+                let sharing = self.crowds.iter().filter(|other| other.scenery.is_none());
+                self.scenery.bounds(&Vec::from_iter(sharing.map(|other| other.tracks)))
+            }
+        }
+    }
+}
+
+impl<'a> Footage<'a> {
+    pub(super) fn simulated(title: &'static str, playback: &'a Playback, detector: Option<&Detector>) -> Self {
+        // Tracks that are too short for a segment are shown without scores.
+        let detection = detector.and_then(|detector| detector.detect(&playback.tracks).ok());
+        let segments = detection.map(|detection| detection.segments).unwrap_or_default();
+        Self { title, tracks: &playback.tracks, playback: Some(playback), segments, scenery: None }
+    }
+
+    pub(super) fn recorded(title: &'static str, tracks: &'a Tracks) -> Self {
+        Self { title, tracks, playback: None, segments: Vec::new(), scenery: None }
+    }
+}
+
+impl Scenery {
+    pub(super) fn of_scene(scene: &Scene) -> Self {
+        let sphere = |center: &Vec3, radius: f32| [center.x, center.y, center.z, radius].map(f64::from);
+        let mut scenery = Self::of_plan(&scene.plan, &scene.world.walls);
+        scenery
+            .solids
+            .extend(scene.obstacles.iter().filter(|solid| solid.holes.is_empty()).map(|solid| solid.outer.clone()));
+        scenery.balls = scene.world.balls.iter().map(|ball| sphere(&ball.center, ball.radius)).collect();
+        for party in &scene.parties {
+            scenery.bodies.push((party.name.clone(), party.spec.body, party.spec.radius));
+        }
+        for goal in scene.parties.iter().flat_map(|party| party.goals()) {
+            match goal {
+                Figure::Lines(lines) => scenery.goal_lines.extend_from_slice(lines),
+                Figure::Area { polygons, .. } => {
+                    let rings = polygons.iter().map(|polygon| &polygon.outer);
+                    scenery.goal_lines.extend(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
+                }
+                Figure::Ball { center, radius } => scenery.goal_balls.push(sphere(center, *radius)),
+                Figure::Points { centers, radius } => {
+                    scenery.goal_balls.extend(centers.iter().map(|center| sphere(center, *radius)));
+                }
+            }
+        }
+        scenery
+    }
+
+    pub(super) fn of_recording(tracks: &Tracks) -> Self {
+        tracks.geometry.as_ref().map(|plan| Self::of_plan(plan, &tracks.walls(plan))).unwrap_or_default()
+    }
+
+    fn of_plan(plan: &Geometry, walls: &Walls) -> Self {
+        let ends = walls.edges().iter().map(|edge| [edge.a, edge.b].map(|end| [end.x.into(), end.y.into()]));
+        let solids = plan.areas.iter().flat_map(|area| area.holes.clone()).collect();
+        Self { walls: ends.collect(), solids, ..Self::default() }
+    }
+
+    /// The box around `crowds`, and around as much of the scenery as does not dwarf them.
+    pub(super) fn bounds(&self, crowds: &[&Tracks]) -> [[f64; 3]; 2] {
+        /// The scenery may widen the crowds' box by this many times its size, on each side.
+        const REACH: f64 = 4.0;
+        let positions = crowds.iter().flat_map(|crowd| &crowd.tracks).flat_map(|track| track.positions.iter().copied());
+        let [low, high] = box_around(positions).unwrap_or_default();
+        let reach = REACH * (high[0] - low[0]).max(high[1] - low[1]).max(1.0);
+        let flat = self.walls.as_flattened().iter().chain(self.goal_lines.iter().flatten()).map(|&[x, y]| [x, y, 0.0]);
+        let flies = f64::from(crowds.iter().any(|crowd| crowd.three_d));
+        let round = self.balls.iter().chain(&self.goal_balls);
+        let round = round.flat_map(|&[x, y, z, radius]| [-radius, radius].map(|by| [x + by, y + by, flies * (z + by)]));
+        let near =
+            flat.chain(round).map(|at| [0, 1, 2].map(|axis| at[axis].max(low[axis] - reach).min(high[axis] + reach)));
+        box_around(near.chain([low, high])).unwrap_or_default()
+    }
+}
+
+fn box_around(points: impl Iterator<Item = [f64; 3]>) -> Option<[[f64; 3]; 2]> {
+    points.fold(None, |bounds, point| {
+        let [low, high] = bounds.unwrap_or([point; 2]);
+        Some([[0, 1, 2].map(|axis| low[axis].min(point[axis])), [0, 1, 2].map(|axis| high[axis].max(point[axis]))])
+    })
+}
+
+/// `count` even steps through a track from one time to another, both included: the sample at or before each time,
+/// and the position then.
+pub(super) fn walk(track: &Track, from: f64, to: f64, count: usize) -> impl Iterator<Item = (usize, [f64; 3])> {
+    (0..=count).map(move |step| {
+        let time = from + (to - from) * step as f64 / count.max(1) as f64;
+        let before = track.times.partition_point(|&other| other <= time + 1e-9).saturating_sub(1);
+        let after = (before + 1).min(track.times.len() - 1);
+        let gap = track.times[after] - track.times[before];
+        let share = if gap > 0.0 { ((time - track.times[before]) / gap).clamp(0.0, 1.0) } else { 0.0 };
+        let (a, b) = (track.positions[before], track.positions[after]);
+        (before, [0, 1, 2].map(|axis| a[axis] + share * (b[axis] - a[axis])))
+    })
+}
+
+/// The times of a track's first and last sample.
+pub(super) fn lifetime(track: &Track) -> (f64, f64) {
+    (track.times.first().copied().unwrap_or(0.0), track.times.last().copied().unwrap_or(0.0))
+}

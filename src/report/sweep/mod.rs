@@ -1,0 +1,121 @@
+//! The report of a result folder.
+
+mod champions;
+mod names;
+mod parameters;
+mod plots;
+mod tables;
+mod verdict;
+
+use super::format::counted;
+use super::page::Page;
+use super::plot::{PALETTE, Pen};
+use crate::experiment::{Analysis, CellSummary};
+use names::Names;
+
+/// Plots are drawn for this many scenarios. The tables have all.
+const MAX_SCENARIOS: usize = 40;
+
+/// An analysis, arranged for showing.
+struct Sweep<'a> {
+    analysis: &'a Analysis<'a>,
+    /// The cells of each scenario.
+    scenarios: Vec<&'a [CellSummary<'a>]>,
+    names: Names,
+    /// The column that is tested.
+    compare: &'a str,
+}
+
+pub(super) fn page(analysis: &Analysis) -> Page {
+    let manifest = &analysis.results.manifest;
+    let scenarios: Vec<_> = analysis.scenarios().collect();
+    let sweep = Sweep { analysis, names: Names::of(&scenarios), scenarios, compare: &manifest.compare };
+    let is_tuning = matches!(&analysis.cells[..], [only] if only.cell.searches() && only.problem.reference().is_some());
+    let mut page = Page::new(if is_tuning { "Tuning" } else { "Experiment" }, &manifest.name);
+    page.verdict = verdict::of(&sweep);
+    page.facts = sweep.facts();
+    page.notes = analysis.notes.iter().map(|note| format!("Note: {note}")).collect();
+    if sweep.scenarios.len() > MAX_SCENARIOS {
+        page.notes.push(format!("Note: only the first {MAX_SCENARIOS} scenarios are drawn; the tables have all"));
+    }
+    let sections: [fn(&Sweep, &mut Page); 9] = if is_tuning {
+        [
+            tables::rates,
+            champions::add,
+            parameters::add,
+            tables::validation,
+            plots::curves,
+            tables::results,
+            plots::objectives,
+            plots::swept,
+            plots::fronts,
+        ]
+    } else {
+        [
+            tables::results,
+            plots::curves,
+            tables::rates,
+            plots::swept,
+            plots::objectives,
+            plots::fronts,
+            parameters::add,
+            tables::validation,
+            champions::add,
+        ]
+    };
+    sections.iter().for_each(|add| add(&sweep, &mut page));
+    page
+}
+
+impl<'a> Sweep<'a> {
+    fn facts(&self) -> String {
+        let results = self.analysis.results;
+        let budgets = || results.manifest.cells.iter().filter(|cell| cell.searches()).map(|cell| cell.evaluations);
+        let budget = match (budgets().min(), budgets().max()) {
+            (Some(least), Some(most)) if least < most => format!(" of {least} to {most} evaluations"),
+            (Some(all), _) => format!(" of {all} evaluations"),
+            _ => String::new(),
+        };
+        format!(
+            "{}, {}, and {}{budget} in a cell. Seed {}, run by evocrowd {}.",
+            counted(self.scenarios.len(), "scenario"),
+            counted(self.analysis.cells.len(), "cell"),
+            counted(results.manifest.runs as usize, "run"),
+            results.manifest.seed,
+            results.manifest.version,
+        )
+    }
+
+    /// The scenarios that get plots, with their names.
+    fn drawn(&self) -> impl Iterator<Item = (&'a str, &'a [CellSummary<'a>])> {
+        self.scenarios.iter().take(MAX_SCENARIOS).map(|&cells| (cells[0].cell.scenario.as_str(), cells))
+    }
+
+    /// The `most` best cells that have runs, in their own order, each with its pen, and a title that says if some are
+    /// left out. A cell has one pen in all scenarios, as long as there are enough.
+    fn series(&self, cells: &'a [CellSummary<'a>], most: usize) -> (Vec<(&'a CellSummary<'a>, Pen)>, String) {
+        let mut shown: Vec<&CellSummary> = cells.iter().filter(|cell| !cell.runs.is_empty()).collect();
+        let mut title = cells[0].cell.scenario.clone();
+        if shown.len() > most {
+            title = format!("{title}, best {most} of {} cells", shown.len());
+            shown.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+            shown.truncate(most);
+            shown.sort_by_key(|cell| cell.index);
+        }
+        let enough = self.names.columns.len() <= PALETTE.len();
+        let pen = |(turn, cell)| (cell, Pen::nth(if enough { self.names.column(cell) } else { turn }));
+        (shown.into_iter().enumerate().map(pen).collect(), title)
+    }
+
+    /// The prefix of the columns that are measured like the tested one: `fresh_`, or none.
+    fn prefix(&self) -> &'static str {
+        if self.compare.starts_with("fresh_") { "fresh_" } else { "" }
+    }
+}
+
+/// The cell that the others of its scenario are tested against, or the only one with a champion.
+fn best<'a>(cells: &'a [CellSummary<'a>]) -> Option<&'a CellSummary<'a>> {
+    let tested_against = cells.iter().find(|cell| cell.verdict.is_some() && cell.p_vs_best.is_none());
+    tested_against
+        .or_else(|| cells.iter().filter(|cell| cell.best_run().is_some()).min_by(|a, b| a.cost().total_cmp(&b.cost())))
+}

@@ -1,0 +1,69 @@
+//! Short names for cells: only what tells them apart.
+
+use indexmap::IndexSet;
+
+use crate::experiment::{Cell, CellSummary, swept_label};
+
+pub(super) struct Names {
+    /// Each name once. Cells of different scenarios that share one stand in one column of a table.
+    pub columns: IndexSet<String>,
+    /// By a cell's index.
+    places: Vec<usize>,
+    with_controller: bool,
+    with_algorithm: bool,
+    /// Whether the last parts of the swept keys differ.
+    short_keys: bool,
+}
+
+impl Names {
+    pub(super) fn of(scenarios: &[&[CellSummary]]) -> Self {
+        let all = || scenarios.iter().flat_map(|cells| cells.iter()).map(|summary| summary.cell);
+        let keys: IndexSet<&str> = all().flat_map(|cell| cell.swept.keys()).map(String::as_str).collect();
+        let mut names = Self {
+            columns: IndexSet::new(),
+            places: Vec::new(),
+            with_controller: scenarios
+                .iter()
+                .any(|cells| cells.iter().any(|one| one.cell.controller != cells[0].cell.controller)),
+            with_algorithm: IndexSet::<_>::from_iter(all().map(|cell| &cell.algorithm)).len() > 1,
+            short_keys: IndexSet::<_>::from_iter(keys.iter().map(|key| last_part(key))).len() == keys.len(),
+        };
+        for cells in scenarios {
+            let short: IndexSet<String> = cells.iter().map(|summary| names.without(summary.cell, None)).collect();
+            for (index, summary) in cells.iter().enumerate() {
+                let name = if short.len() == cells.len() {
+                    short[index].clone()
+                } else {
+                    format!("{} ({})", summary.cell.label(), index + 1)
+                };
+                names.places.push(names.columns.insert_full(name).0);
+            }
+        }
+        names
+    }
+
+    pub(super) fn column(&self, cell: &CellSummary) -> usize {
+        self.places[cell.index]
+    }
+
+    pub(super) fn get(&self, cell: &CellSummary) -> &str {
+        &self.columns[self.column(cell)]
+    }
+
+    /// The name of `cell`, less the swept key `left_out`.
+    pub(super) fn without(&self, cell: &Cell, left_out: Option<&str>) -> String {
+        let mut parts = Vec::new();
+        parts.extend(
+            Some(cell.controller.clone()).filter(|name| !name.is_empty() && (self.with_controller || !cell.searches())),
+        );
+        parts.extend((self.with_algorithm && cell.searches()).then(|| cell.algorithm.clone()));
+        for (key, value) in cell.swept.iter().filter(|(key, _)| Some(key.as_str()) != left_out) {
+            parts.push(format!("{}={}", if self.short_keys { last_part(key) } else { key }, swept_label(value)));
+        }
+        if parts.is_empty() { cell.algorithm.clone() } else { parts.join(" ") }
+    }
+}
+
+fn last_part(key: &str) -> &str {
+    key.rsplit('.').next().unwrap_or(key)
+}

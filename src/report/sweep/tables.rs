@@ -1,0 +1,212 @@
+//! The tables of an experiment. The first three are those of Wang, Gain and Nitschke (2015).
+
+use super::{Sweep, plots};
+use crate::experiment::{CellSummary, Verdict};
+use crate::report::format::{percent, rate_named, reference};
+use crate::report::page::Page;
+use crate::report::table::{Entry, Table};
+
+/// With more names of cells than this, a table has a row for each cell, not a column for each name.
+const MAX_COLUMNS: usize = 8;
+pub(super) const RATES: [&str; 2] = ["outlier_rate", "missing_rate"];
+
+pub(super) fn results(sweep: &Sweep, page: &mut Page) {
+    let compare = sweep.compare;
+    let direction = if sweep.analysis.cells.iter().any(|cell| cell.larger_is_better) { "Higher" } else { "Lower" };
+    let seeds = if sweep.prefix().is_empty() {
+        "on the episodes that it was trained on"
+    } else {
+        "on seeds that no search has seen"
+    };
+    page.section("Results", &format!("Each run counts with its champion's {compare}, {seeds}. {direction} is better."));
+
+    let task = format!("{}task_fitness", sweep.prefix());
+    let mut caption = format!("Mean {compare}, with its 95% interval.");
+    if sweep.analysis.cells.iter().any(|cell| cell.problem.threshold.is_some()) {
+        caption += " Bold: by the scenario's own weights, the mean is under the threshold.";
+    }
+    page.table(sweep.grid("fitness", &caption, compare, true, &|cell| {
+        let under = cell.mean(&task).zip(cell.problem.threshold).is_some_and(|(mean, threshold)| mean < threshold);
+        Entry::mean(compare, cell.compared).strong(under)
+    }));
+
+    let caption = "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and \
+                   the two-sided p after Holm's correction. Bold: significant, with both under 0.05.";
+    page.table(sweep.grid("p-values", caption, "p", false, &|cell| match (cell.p_vs_best, cell.p_holm_vs_best) {
+        (Some(p), Some(holm)) => {
+            let detail = if cell.verdict == Some(Verdict::TooFewRuns) {
+                "too few runs".into()
+            } else {
+                format!("Holm {}", p_value(holm))
+            };
+            Entry::shown(Some(p), p_value)
+                .detailed(detail, &[("p_holm", holm)])
+                .strong(cell.verdict == Some(Verdict::Worse))
+        }
+        _ => cell.verdict.map(|_| "best mean".into()).unwrap_or_default(),
+    }));
+
+    let caption =
+        "Mean wall time of a run in seconds, with its 95% interval. Runs that share a machine slow each other.";
+    page.table(sweep.grid("seconds", caption, "seconds", false, &|cell| {
+        Entry::mean("seconds", cell.summary(|run| Some(run.seconds)))
+    }));
+
+    let caption = "Runs that ended under the threshold, and the median number of evaluations that those took.";
+    page.table(sweep.grid("threshold", caption, "runs under", false, &|cell| {
+        let Some(under) = cell.under_threshold().filter(|_| !cell.runs.is_empty()) else { return Entry::default() };
+        let (runs, after) = (cell.runs.len(), cell.evaluations_to_threshold());
+        let extras =
+            Vec::from_iter([("runs", runs as f64)].into_iter().chain(after.map(|after| ("evaluations", after))));
+        Entry::count(under).detailed(
+            format!("of {runs}{}", after.map(|after| format!(", after {after:.0}")).unwrap_or_default()),
+            &extras,
+        )
+    }));
+
+    if let Some(ranks) = &sweep.analysis.ranks {
+        let caption =
+            format!("Mean rank over {} scenarios; 1 is best. Friedman's p is {}.", ranks.scenarios, p_value(ranks.p));
+        let mut table = Table::new("ranks", &caption, ["cell", "mean rank"]);
+        for rank in &ranks.entries {
+            table.push([
+                sweep.names.without(&rank.cell, None).into(),
+                Entry::shown(Some(rank.mean_rank), |rank| format!("{rank:.2}")),
+            ]);
+        }
+        page.table(table);
+    }
+    plots::distributions(sweep, page);
+}
+
+impl Sweep<'_> {
+    /// One number for each cell, under the heading `what` if the table has a row for each.
+    fn grid(
+        &self,
+        name: &str,
+        caption: &str,
+        what: &str,
+        with_limits: bool,
+        entry: &dyn Fn(&CellSummary) -> Entry,
+    ) -> Table {
+        let limits = |cell: &CellSummary| {
+            let floor = Entry::score(self.compare, rate_named(self.compare, cell.problem.floor));
+            let synthetic = if cell.problem.synthetic { "synthetic" } else { "" };
+            let limits = [cell.problem.threshold.map(Entry::exact).unwrap_or_default(), floor, synthetic.into()];
+            if with_limits { limits } else { Default::default() }
+        };
+        let shares_limits = |cells: &&[CellSummary]| {
+            let of = |cell: &CellSummary| {
+                (cell.problem.threshold, rate_named(self.compare, cell.problem.floor), cell.problem.synthetic)
+            };
+            cells.iter().all(|cell| of(cell) == of(&cells[0]))
+        };
+        let wide = self.names.columns.len() <= MAX_COLUMNS && self.scenarios.iter().all(shares_limits);
+        let middle = if wide { self.names.columns.iter().map(String::as_str).collect() } else { vec!["cell", what] };
+        let mut table =
+            Table::new(name, caption, [&["scenario"], &middle[..], &["threshold", "floor", "reference"]].concat());
+        for cells in &self.scenarios {
+            let scenario = || Entry::from(cells[0].cell.scenario.as_str());
+            if wide {
+                let mut row = vec![Entry::default(); middle.len()];
+                cells.iter().for_each(|cell| row[self.names.column(cell)] = entry(cell));
+                table.push([scenario()].into_iter().chain(row).chain(limits(&cells[0])));
+            } else {
+                for cell in *cells {
+                    table.push([scenario(), self.names.get(cell).into(), entry(cell)].into_iter().chain(limits(cell)));
+                }
+            }
+        }
+        table
+    }
+
+    /// The entries that say which cell a row is of. They are empty where there is no choice.
+    pub(super) fn heading(&self, cell: &CellSummary) -> [Entry; 2] {
+        let entry = |text: &str, choices: usize| if choices > 1 { text.into() } else { Entry::default() };
+        [entry(&cell.cell.scenario, self.scenarios.len()), entry(self.names.get(cell), self.names.columns.len())]
+    }
+}
+
+/// The scores of the cells that have a reference.
+pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
+    page.section(
+        "Against the reference",
+        "The outlier rate is the share of simulated segments that the reference does not explain, and the missing rate the \
+         share of the reference's that the simulation lacks. Even a perfect model scores the floor: half the reference \
+         against its other half.",
+    );
+    let caption = "Scores on fresh seeds: of the controller at its defaults, of the run with the best training fitness, and \
+                   the mean of all runs with its 95% interval.";
+    let mut table = Table::new(
+        "rates",
+        caption,
+        ["scenario", "cell", "score", "defaults", "best run", "all runs", "floor", "reference"],
+    );
+    for cell in sweep.analysis.cells.iter().filter(|cell| !cell.runs.is_empty()) {
+        let (problem, Some(kind)) = (cell.problem, cell.problem.reference()) else { continue };
+        let all = problem.objectives.keys().map(String::as_str).chain(["fitness"]);
+        for name in all.filter(|name| sweep.analysis.cells.len() == 1 || RATES.contains(name)) {
+            let fresh = format!("fresh_{name}");
+            let floor = rate_named(name, problem.floor);
+            table.push(sweep.heading(cell).into_iter().chain([
+                name.into(),
+                Entry::score(name, problem.defaults.as_ref().and_then(|scores| scores.get(name))),
+                Entry::score(name, cell.best_run().filter(|_| cell.cell.searches()).and_then(|run| run.value(&fresh))),
+                Entry::mean(name, cell.summary(|run| run.value(&fresh))),
+                Entry::score(name, floor),
+                if floor.is_some() || problem.synthetic { kind } else { "" }.into(),
+            ]));
+        }
+    }
+    page.table(table);
+    plots::rates(sweep, page);
+}
+
+pub(super) fn validation(sweep: &Sweep, page: &mut Page) {
+    page.section("Validation", "The champions on scenarios that they were never trained on.");
+    let caption = "The champions' mean score with its 95% interval, beside that of the controller at its defaults.";
+    let header = ["scenario", "cell", "validated on", "score", "defaults", "champions", "floor", "against"];
+    let mut table = Table::new("validation", caption, header);
+    for cell in &sweep.analysis.cells {
+        for other in sweep.analysis.results.manifest.validation(cell.cell) {
+            for name in ["fitness", RATES[0], RATES[1]] {
+                let summary = cell.summary(|run| run.validation.get(&other.scenario)?.as_ref()?.get(name));
+                if summary.is_some() {
+                    table.push(sweep.heading(cell).into_iter().chain([
+                        other.scenario.as_str().into(),
+                        name.into(),
+                        Entry::score(name, other.defaults.as_ref().and_then(|scores| scores.get(name))),
+                        Entry::mean(name, summary),
+                        Entry::score(name, rate_named(name, other.floor)),
+                        other.reference().map_or("", |_| reference(other)).into(),
+                    ]));
+                }
+            }
+        }
+    }
+    page.table(table);
+}
+
+/// The objectives of one scenario's cells, measured like the tested column.
+pub(super) fn objectives(sweep: &Sweep, cells: &[CellSummary], names: &[&str]) -> Table {
+    let scenario = &cells[0].cell.scenario;
+    let caption = format!("The champions' objectives in {scenario}, not weighted: the mean, with its 95% interval.");
+    let mut table =
+        Table::new("objectives", &caption, [&["cell"], names, &["floors", "reference"]].concat()).of(scenario);
+    for cell in cells {
+        let entry =
+            |name: &&str| Entry::mean(name, cell.summary(|run| run.value(&format!("{}{name}", sweep.prefix()))));
+        let floors = RATES.iter().filter_map(|name| rate_named(name, cell.problem.floor)).map(percent);
+        let rest = [Vec::from_iter(floors).join(", ").into(), cell.problem.reference().unwrap_or_default().into()];
+        table.push([sweep.names.get(cell).into()].into_iter().chain(names.iter().map(entry)).chain(rest));
+    }
+    table
+}
+
+fn p_value(p: f64) -> String {
+    match p {
+        ..0.001 => format!("{p:.1e}"),
+        ..0.1 => format!("{p:.4}"),
+        _ => format!("{p:.2}"),
+    }
+}

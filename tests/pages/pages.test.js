@@ -1,0 +1,23 @@
+// One browser serves all, since starting it takes longer than most tests.
+
+import { after, describe } from "node:test";
+import detection from "./detection.js";
+import experiment from "./experiment.js";
+import explorer from "./explorer.js";
+import names from "./names.js";
+import player from "./player.js";
+import { HALL, Sandbox, crowd, launch } from "./support.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+for (const [topic, define] of Object.entries({ experiment, player, detection, explorer, names })) {
+  describe(topic, () => {
+    const box = new Sandbox();
+    after(() => box.remove());
+    box.write("calm.csv", crowd(1.2));
+    box.write("runners.csv", crowd(1.22, { 20: "ann", 41: "bo" }));
+    box.write("hall.wkt", HALL);
+    define(browser, box);
+  });
+}
