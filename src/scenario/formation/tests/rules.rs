@@ -151,7 +151,7 @@ impl Site {
         if (!on_lawn && lawn_run > 0.21) || clearance < 0.7 * RADIUS || meets(-1e-3) {
             return Some(true);
         }
-        (!(near_lawn && !on_lawn) && clearance > 0.91 * RADIUS && !meets(1e-3)).then_some(false)
+        ((on_lawn || !near_lawn) && clearance > 0.91 * RADIUS && !meets(1e-3)).then_some(false)
     }
 
     /// The directions that the flow and adjacency rules may leave an agent, with the benefit of every doubt.
