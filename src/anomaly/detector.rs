@@ -96,6 +96,11 @@ impl Detector {
         Ok(Self { settings: settings.clone(), reference, everyone, groups: groups.unwrap_or_default() })
     }
 
+    /// Whether the reference has groups that were to be compared one by one, and cannot be.
+    pub(crate) fn pools_groups(&self) -> bool {
+        self.settings.by_group && self.groups.is_empty() && self.reference.groups.iter().any(|names| names.len() > 1)
+    }
+
     /// The settings that it was fitted with.
     pub fn settings(&self) -> &Settings {
         &self.settings

@@ -172,11 +172,6 @@ impl Crowd {
         self.value(agent, |pack| &pack.radius)
     }
 
-    /// Where the agent was before this step's move.
-    pub(crate) fn before(&self, agent: usize) -> Vec2 {
-        Vec2::new(self.value(agent, |pack| &pack.before[0]), self.value(agent, |pack| &pack.before[1]))
-    }
-
     pub(crate) fn has_goal(&self, agent: usize) -> bool {
         self.is(agent, |pack| pack.line_goal | pack.ball_goal | pack.other_goal)
     }

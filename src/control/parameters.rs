@@ -47,16 +47,10 @@ impl Build {
 
 /// The parameters of a controller on a body.
 pub(super) fn defaults(kind: Kind, build: Build, cast: Cast<'_>) -> Vec<Parameter> {
-    if !kind.has_parameters() {
-        return Vec::new();
-    }
-    let mut parameters = if build.body == Body::Pedestrian { walking() } else { driving(build) };
+    let mut parameters = of_body(kind, build.body, build.radius, build.max_speed);
     match kind {
+        Kind::Network => return parameters,
         Kind::SelfConscious => parameters.extend(cast.parameters(build.alarm)),
-        Kind::SocialForce => {
-            parameters.retain(|shared| !ORCA_ONLY.contains(&shared.name.as_str()));
-            parameters.extend(forces(build));
-        }
         _ => {}
     }
     if build.companions {
@@ -76,6 +70,20 @@ pub(super) fn defaults(kind: Kind, build: Build, cast: Cast<'_>) -> Vec<Paramete
     }
     if let Some(range) = build.threat {
         parameters.push(Parameter::new("flee_distance", 0.0, 2.0 * range, 0.0));
+    }
+    parameters
+}
+
+/// Those of a controller's parameters that depend on nothing but the body.
+pub(super) fn of_body(kind: Kind, body: Body, radius: f64, max_speed: f64) -> Vec<Parameter> {
+    let mut parameters = if body == Body::Pedestrian { walking() } else { driving(radius, max_speed) };
+    match kind {
+        Kind::Network => parameters.clear(),
+        Kind::SocialForce => {
+            parameters.retain(|shared| !ORCA_ONLY.contains(&shared.name.as_str()));
+            parameters.extend(forces(body, radius, max_speed));
+        }
+        _ => {}
     }
     parameters
 }
@@ -111,7 +119,7 @@ fn walking() -> Vec<Parameter> {
 }
 
 /// In proportion to the body's size and top speed.
-fn driving(Build { radius, max_speed, .. }: Build) -> Vec<Parameter> {
+fn driving(radius: f64, max_speed: f64) -> Vec<Parameter> {
     vec![
         Parameter::new("radius", radius, 3.0 * radius, 1.25 * radius),
         Parameter::new("preferred_speed", max_speed / 5.0, max_speed, max_speed * 4.0 / 5.0),
@@ -128,7 +136,7 @@ fn driving(Build { radius, max_speed, .. }: Build) -> Vec<Parameter> {
 }
 
 /// For people, the published constants over a mass of 80 kg. Other bodies must begin to turn much further off.
-fn forces(Build { body, radius, max_speed, .. }: Build) -> Vec<Parameter> {
+fn forces(body: Body, radius: f64, max_speed: f64) -> Vec<Parameter> {
     let (strength, range) = if body == Body::Pedestrian { (25.0, 0.08) } else { (2.0 * max_speed, 1.5 * radius) };
     let repulsion = |name: &str| {
         [

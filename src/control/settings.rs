@@ -8,8 +8,8 @@ use toml::{Table, Value};
 use super::parameters;
 use super::profiles::{Cast, ProfileTable};
 use crate::error::{Error, Result, unknown_name};
-use crate::genome::{Activation, ParameterSpec, Shape};
-use crate::scenario::Teams;
+use crate::genome::{Activation, Parameter, ParameterSpec, Shape};
+use crate::scenario::{Group, Teams};
 use crate::settings::{Document, decode, lookup, merge};
 
 /// How many controllers may stand on each other through `base`.
@@ -142,6 +142,24 @@ impl Settings {
 
     pub(super) fn cast(&self) -> Cast<'_> {
         Cast { table: self.profiles.unwrap_or_default(), mix: self.mix.as_ref(), ratings: self.ratings.as_ref() }
+    }
+
+    /// Writes out the range of each parameter that the bodies of all `groups` agree on.
+    ///
+    /// A range that is wrong stays as it was given, for the error that comes when the genome is laid out.
+    pub(crate) fn spell_out(&mut self, groups: &[&Group]) {
+        let of = |group: &&Group| parameters::of_body(self.base, group.body, group.radius, group.max_speed);
+        let defaults: Vec<Vec<Parameter>> = groups.iter().map(of).collect();
+        let agreed = defaults.iter().take(1).flatten().filter(|one| defaults.iter().all(|all| all.contains(one)));
+        let spelled = agreed.filter_map(|default| {
+            let parameter = self.parameters.get(&default.name).map_or(Ok(default.clone()), |spec| default.with(spec));
+            Some((default.name.clone(), parameter.ok()?.to_spec()))
+        });
+        let mut all: IndexMap<_, _> = spelled.collect();
+        for (name, spec) in std::mem::take(&mut self.parameters) {
+            all.entry(name).or_insert(spec);
+        }
+        self.parameters = all;
     }
 
     pub(super) fn shape(&self, name: &str, inputs: Vec<String>, outputs: Vec<String>) -> Shape {

@@ -271,15 +271,19 @@ fn notes(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
     let mut notes = Vec::new();
     for part in parts {
         let own = part.scene.replay.iter().flat_map(|replay| &replay.notes);
-        notes.extend(own.map(|note| if parts.len() > 1 { format!("{}: {note}", part.name) } else { note.clone() }));
+        let pooled = part.reference.as_ref().is_some_and(|reference| reference.detector.pools_groups());
+        let pooled =
+            pooled.then(|| "a group of the reference is too small, so all agents are compared as one".to_owned());
+        notes.extend(
+            own.chain(&pooled)
+                .map(|note| if parts.len() > 1 { format!("{}: {note}", part.name) } else { note.clone() }),
+        );
     }
     // Such a key may be meant for another scenario of the experiment, so it is no error.
     if let Some(settings) = setup.controllers.get(&setup.controller_name).filter(|_| !space.parameters.is_empty()) {
         let is_used = |key: &String| {
-            space
-                .parameters
-                .iter()
-                .any(|parameter| parameter.name == *key || parameter.name.ends_with(&format!(".{key}")))
+            let mut own = parts.iter().flat_map(|part| &part.plan.squads).flat_map(|squad| &squad.parameters);
+            own.any(|(name, _)| name == key) || space.parameters.iter().any(|parameter| parameter.name == *key)
         };
         let unused = settings.parameters.keys().filter(|key| !is_used(key));
         notes

@@ -65,6 +65,16 @@ impl Setup {
         for (index, (name, spec)) in specs.iter().enumerate() {
             setup.add_controllers(name, spec).map_err(|error| setup.origin.drafts[index].locate(error))?;
         }
+        for (name, settings) in &mut setup.controllers {
+            let driven = specs.iter().flat_map(|(_, spec)| {
+                let is_reference = spec.reference.as_ref().is_some_and(|keys| keys.simulate.as_ref() == Some(name));
+                let main = &setup.controller_name;
+                let uses =
+                    move |group: &Group| group.frozen.is_none() && group.controller.as_ref().unwrap_or(main) == name;
+                spec.group.values().filter(move |group| is_reference || uses(group))
+            });
+            settings.spell_out(&driven.collect::<Vec<_>>());
+        }
         Ok(setup)
     }
 

@@ -161,8 +161,9 @@ impl SimulationBuilder {
         if let Some(champion) = &brought {
             setup = setup.with_champion(champion)?;
             setup.controller_name.clone_from(&champion.setup.controller_name);
-            let settings = champion.setup.controllers.clone();
-            settings.into_iter().for_each(|(name, settings)| drop(setup.controllers.entry(name).or_insert(settings)));
+            for (name, settings) in &champion.setup.controllers {
+                setup.controllers.entry(name.clone()).or_insert_with(|| settings.clone());
+            }
         }
         let in_target = |error: Error| if is_champion { error.in_file(path) } else { error };
         let problem = Problem::new(&setup).map_err(in_target)?;

@@ -11,7 +11,7 @@ mod space;
 mod tests;
 mod walls;
 
-pub(crate) use space::{Avoider3, Mover3, Sphere};
+pub(crate) use space::{Avoider3, Sphere};
 
 use crate::geometry::{Vec2, Walls};
 use crate::simd::{Block, LANES, Simd, SimdMask, lanes_of, vectorize};
