@@ -1,5 +1,6 @@
 use serde_json::Value;
 
+use super::space::Mover3;
 use super::*;
 use crate::geometry::{Geometry, Point, Polygon, Vec3};
 use crate::random::Rng;
