@@ -15,8 +15,6 @@ use crate::trajectory::{Source, Tracks, replace};
 
 /// The side of a recording's cells, in metres.
 const DEFAULT_CELL: f64 = 0.5;
-/// A detected group with more members is more likely a queue or a stream.
-const LARGEST_LIKELY_GROUP: usize = 8;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -174,18 +172,7 @@ impl Args {
         match &self.groups {
             Some(path) => read_groups(path, tracks),
             None if self.no_groups => Ok(Vec::new()),
-            None => {
-                let groups = detect_groups(tracks).map_err(|error| error.in_file(&self.target))?;
-                let (groups, streams): (Vec<_>, Vec<_>) =
-                    groups.into_iter().partition(|ids| ids.len() <= LARGEST_LIKELY_GROUP);
-                tracing::info!("groups detected in the whole recording: {}", groups.len());
-                if let Some(size) = streams.iter().map(Vec::len).max() {
-                    tracing::warn!(
-                        "as many as {size} people move alike, and are taken as strangers; --groups says otherwise"
-                    );
-                }
-                Ok(groups)
-            }
+            None => detect_groups(tracks).map_err(|error| error.in_file(&self.target)),
         }
     }
 }

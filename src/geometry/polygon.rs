@@ -34,11 +34,6 @@ impl Polygon {
         bounds_of(&self.outer).unwrap_or_default()
     }
 
-    /// The area, less that of the holes.
-    pub(crate) fn area(&self) -> f64 {
-        signed_area(&self.outer).abs() - self.holes.iter().map(|hole| signed_area(hole).abs()).sum::<f64>()
-    }
-
     /// Refuses coordinates out of range, and rings that are too short, flat or cross themselves.
     pub(crate) fn check(&self) -> Result<()> {
         self.rings().try_for_each(|ring| check_ring(ring))?;
@@ -131,6 +126,6 @@ mod tests {
         let polygon = &plan.areas[0];
         assert_eq!([[4.0, 1.0], [2.0, 2.0], [9.0, 8.0]].map(|point| polygon.distance(point)), [0.0, 1.0, 5.0]);
         assert!(polygon.contains([0.5, 3.0]) && !polygon.contains([2.0, 2.0]));
-        assert_eq!((polygon.area(), polygon.bounds()), (20.0, [[0.0, 0.0], [6.0, 4.0]]));
+        assert_eq!(polygon.bounds(), [[0.0, 0.0], [6.0, 4.0]]);
     }
 }

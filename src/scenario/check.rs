@@ -12,6 +12,8 @@ use crate::trajectory::{Source, is_wkt};
 
 /// The most agents in a scenario.
 pub(super) const MAX_AGENTS: usize = 1_000_000;
+/// The most agents of a group that need not keep apart at the start. A pile costs the square of its size.
+const MAX_PILE: usize = 2_000;
 /// The most groups, objectives, or parts of a combination.
 const MAX_NAMES: usize = 1_000;
 /// The most rays of one agent.
@@ -137,6 +139,13 @@ impl Group {
                     .remedy("add `start = { x = [0, 10], y = [0, 10] }`, or a `formation`"));
             };
             self.count.get_or_insert(start.points.as_ref().map_or(1, Vec::len));
+        }
+        let is_point =
+            self.start.as_ref().is_some_and(|start| start.center.is_some() && start.radius.unwrap_or(0.0) == 0.0);
+        let is_scattered = self.start.as_ref().is_some_and(|start| start.points.is_none());
+        if is_point || (is_scattered && self.spacing < self.radius) {
+            at_most("count", self.count.unwrap_or(0), MAX_PILE, "agents that may start on top of each other")
+                .map_err(|error| error.remedy("give them a start area, and a `spacing` of at least their radius"))?;
         }
         if let Some(companions) = &self.companions {
             if self.formation.is_some() {

@@ -28,7 +28,6 @@ pub(crate) struct Replay {
     pub walls: Walls,
     pub routes: Routes,
     pub duration: f32,
-    pub mean_travel_time: f32,
     /// One per track, in order of time.
     pub entries: Vec<Entry>,
     /// What the user should know about how the recording was taken.
@@ -49,8 +48,6 @@ pub(crate) struct Entry {
     pub exit_direction: Vec2,
     /// When the twin left, if it ended within a metre of its start.
     pub leaves_at: Option<f32>,
-    /// How long the twin was in view.
-    pub travel_time: f32,
 }
 
 impl Entry {
@@ -83,10 +80,9 @@ impl Replay {
         let entries = tracks.tracks.iter().map(|track| entry(track, start, &walls, &routes, &mut findings));
         let mut entries = entries.collect::<Result<Vec<Entry>>>()?;
         entries.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let total_time: f64 = entries.iter().map(|entry| f64::from(entry.travel_time)).sum();
         let notes = findings.notes(tracks, plan, &walls, &entries);
-        let (duration, mean_travel_time) = ((end - start) as f32, (total_time / people as f64) as f32);
-        Ok(Self { walls, routes, duration, mean_travel_time, entries, notes })
+        let duration = (end - start) as f32;
+        Ok(Self { walls, routes, duration, entries, notes })
     }
 }
 
@@ -134,7 +130,6 @@ fn entry(track: &Track, start: f64, walls: &Walls, routes: &Routes, findings: &m
         field,
         exit_direction: (path[last] - *before_exit).unit_or_zero(),
         leaves_at: stays.then(|| (times[last] - start) as f32),
-        travel_time: (times[last] - times[0]) as f32,
     })
 }
 
@@ -217,10 +212,10 @@ mod tests {
         let mut walker = track("walker", 102.0, &[[0.0, 0.0], [1.0, 0.0], [3.0, 0.0], [3.0, 2.0]]);
         walker.positions[1][1] = 0.4;
         let replay = replay(vec![walker, track("idler", 100.0, &[[5.0, 5.0], [5.5, 5.0]])], None).unwrap();
-        assert_eq!((replay.duration, replay.mean_travel_time, replay.walls.edges().len()), (5.0, 2.0, 0));
+        assert_eq!((replay.duration, replay.walls.edges().len()), (5.0, 0));
         let [idler, walker] = &replay.entries[..] else { panic!("two entries") };
         assert_eq!((idler.id.as_str(), idler.leaves_at, idler.has_arrived(idler.goal)), ("idler", Some(1.0), false));
-        assert_eq!((walker.time, walker.travel_time, walker.leaves_at), (2.0, 3.0, None));
+        assert_eq!((walker.time, walker.leaves_at), (2.0, None));
         assert_eq!((walker.velocity, walker.exit_direction), (Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)));
         let places = [[3.0, 1.95], [3.0, 1.8], [3.9, 2.1], [3.9, 1.9], [4.1, 2.1]];
         assert_eq!(places.map(|place| walker.has_arrived(place.into())), [true, false, true, false, false]);

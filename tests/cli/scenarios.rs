@@ -206,6 +206,7 @@ fn mistakes_in_a_scenario_are_refused_with_their_line() {
         ("count = 3", "cuont = 3", "hall.toml:6", "did you mean `count`"),
         ("count = 3", "count = 900", "hall.toml:7", "agents fit"),
         ("count = 3", "count = 9000000000", "hall.toml:6", "limit of 1000000"),
+        ("count = 3", "count = 100_000\nspacing = 0", "hall.toml:6", "on top of each other"),
         ("count = 3", "senses = ['ray']", "hall.toml:6", "did you mean `rays`"),
         ("count = 3", "controller = 'orka'", "hall.toml:6", "did you mean `orca`"),
         ("'car'", "'Car'", "hall.toml:5", "did you mean `car`"),

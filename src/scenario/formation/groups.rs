@@ -24,6 +24,8 @@ const MIN_LOOKS: u32 = 5;
 const MAX_PAIRS: usize = 5_000_000;
 /// The most distances that one detection measures.
 const MAX_COMPARISONS: usize = 2_000_000_000;
+/// A detected group with more members is more likely a queue or a stream.
+const LARGEST_LIKELY_GROUP: usize = 8;
 
 /// The people of a recording, as sets that can be joined.
 struct People<'a> {
@@ -140,8 +142,19 @@ fn cells(row: &str) -> impl Iterator<Item = &str> {
     cells.map(str::trim).filter(|cell| !cell.is_empty())
 }
 
-/// Finds the people who stay near each other and move alike. In a dense stream that is everybody.
+/// Finds the people who walk together. More than a few who move alike are a stream of strangers.
 pub(crate) fn detect_groups(tracks: &Tracks) -> Result<Vec<Vec<String>>> {
+    let (groups, streams): (Vec<_>, Vec<_>) =
+        moving_alike(tracks)?.into_iter().partition(|ids| ids.len() <= LARGEST_LIKELY_GROUP);
+    tracing::info!("groups detected in the whole recording: {}", groups.len());
+    if let Some(size) = streams.iter().map(Vec::len).max() {
+        tracing::warn!("as many as {size} people move alike, and are taken as strangers; a groups file says otherwise");
+    }
+    Ok(groups)
+}
+
+/// The people who stay near each other and move alike. In a dense stream that is everybody.
+fn moving_alike(tracks: &Tracks) -> Result<Vec<Vec<String>>> {
     let mut people = People::of(tracks);
     let start = tracks.time_span().0;
     let mut seen = vec![0_u32; people.ids.len()];
