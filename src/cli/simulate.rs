@@ -64,6 +64,10 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
             simulation.run(seed)?
         }
     };
+    if !episode.fitness().is_finite() {
+        let error = Error::failed(format!("the fitness is {}", episode.fitness()));
+        return Err(error.remedy("check the objectives' weights"));
+    }
     match &args.out {
         Some(path) if is_page(path) => crate::report::write_player(&simulation, &episode, seed, path)?,
         Some(path) => write(&simulation, &episode, path, args.fps)?,

@@ -32,7 +32,6 @@ pub(crate) struct Playback {
 
 /// What a track does not say of its agent.
 pub(crate) struct Life {
-    pub agent: usize,
     /// The forward and the left axis of the body, at each sample.
     pub axes: Vec<[Vec3; 2]>,
     /// When it reached its goal.
@@ -126,7 +125,6 @@ impl<'a> Recorder<'a> {
             if let Some(axes) = self.axes.get_mut(agent) {
                 let finished_at = progress.finished_at[agent].map(|step| f64::from(step) / rate);
                 lives.push(Life {
-                    agent,
                     axes: std::mem::take(axes),
                     finished_at,
                     end: crowd.state(agent),
