@@ -55,9 +55,9 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let results = run(experiment, &folder, &args.experiment, &args.checkpoint, output)?;
     let analysis = publish(&results)?;
 
-    // The training fitness chooses, so that the scores on the fresh seeds are not picked for their luck.
+    // The fresh seeds do not choose, so that the scores on them are not picked for their luck.
     let champions = analysis.cells.iter().filter_map(|cell| Some((cell, cell.best_run()?)));
-    let best = champions.min_by(|a, b| a.1.fitness().unwrap_or_default().total_cmp(&b.1.fitness().unwrap_or_default()));
+    let best = champions.min_by(|a, b| a.1.standing().total_cmp(&b.1.standing()));
     if let Some((cell, champion)) = best {
         output.result(&answer(&analysis, cell, champion), || text(&analysis, cell, champion))?;
     }

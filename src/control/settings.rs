@@ -72,7 +72,7 @@ pub(crate) struct Settings {
     pub base: Kind,
     /// Who shares a network or a set of parameters. Default: as the scenario says.
     pub teams: Option<Teams>,
-    /// The sizes of a network's hidden layers. Default: [6], or [4] for a hybrid.
+    /// The sizes of a network's hidden layers. Default: [6], or none for a hybrid.
     pub hidden: Option<Vec<usize>>,
     /// The activation of a network's hidden nodes. Default: "sigmoid", or "tanh" for a hybrid.
     pub activation: Option<Activation>,
@@ -105,11 +105,9 @@ impl Settings {
     pub(crate) fn settle(&mut self) -> Result<()> {
         let kind = self.base;
         if kind.has_network() {
-            // A hybrid's search starts at zero weights, where sigmoid nodes would add only a bias.
-            let (size, activation) =
-                if kind == Kind::Hybrid { (4, Activation::Tanh) } else { (6, Activation::Sigmoid) };
-            self.hidden.get_or_insert_with(|| vec![size]);
-            self.activation.get_or_insert(activation);
+            // A hybrid's search starts at zero weights, where no single weight of a hidden layer has any effect.
+            self.hidden.get_or_insert_with(|| if kind == Kind::Hybrid { Vec::new() } else { vec![6] });
+            self.activation.get_or_insert(if kind == Kind::Hybrid { Activation::Tanh } else { Activation::Sigmoid });
             self.bias.get_or_insert(true);
             self.recurrent.get_or_insert(false);
             self.shape("any", vec!["input".to_owned()], vec!["output".to_owned()]).validate()?;

@@ -139,10 +139,10 @@ impl<'a> CellSummary<'a> {
         self.runs.iter().filter(|run| run.failure().is_some()).count()
     }
 
-    /// The run with the best training fitness. Neither the fresh seeds nor validation take part in the choice.
+    /// The run with the best fitness on the selection seeds, or else in training. A crowd that jams in most episodes
+    /// can be lucky in the one that it trained on. Neither the fresh seeds nor validation take part in the choice.
     pub(crate) fn best_run(&self) -> Option<&'a Run> {
-        let scored = self.runs.iter().filter_map(|run| Some((run.fitness()?, run)));
-        scored.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, run)| run)
+        self.runs.iter().filter(|run| run.fitness().is_some()).min_by(|a, b| a.standing().total_cmp(&b.standing()))
     }
 
     /// How many runs ended under the scenario's threshold, if it has one.

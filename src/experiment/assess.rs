@@ -22,6 +22,9 @@ use crate::stats::{mean, standard_deviation};
 /// How far a parameter is moved each way to measure its effect, as a share of its range.
 pub(super) const SENSITIVITY_STEP: f64 = 0.25;
 
+/// The episodes on which the champions of a fit to a reference are ranked.
+const SELECTION_SEEDS: u64 = 5;
+
 /// What is left to do of a run.
 pub(super) enum Remaining {
     Nothing,
@@ -167,6 +170,10 @@ impl<'a> Job<'a> {
             match on_fresh_seeds(&self.problem, genome) {
                 Ok((scores, sd)) => (run.fresh, run.fresh_sd) = (Some(scores), Some(sd)),
                 Err(fault) => run.error = run.error.take().or(Some(fault)),
+            }
+            if self.info.floor.is_some() {
+                let seeds: Vec<u64> = (0..SELECTION_SEEDS).map(|index| derive_seed(0, &["selection"], index)).collect();
+                run.selection_fitness = assess(&self.problem, genome, &seeds).ok().map(|outcome| outcome.fitness);
             }
         } else {
             // Nothing was trained on this run's episodes, so they are fresh.

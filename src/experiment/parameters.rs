@@ -33,7 +33,7 @@ pub(crate) enum Pinned {
 #[derive(Clone, Debug)]
 pub(crate) struct ParameterSummary<'a> {
     pub parameter: &'a Parameter,
-    /// In the run with the best training fitness.
+    /// In the best run.
     pub best: Option<f64>,
     pub values: Option<Summary>,
     /// The standard deviation over the runs, as a share of the range on the scale of the search.

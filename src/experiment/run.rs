@@ -102,6 +102,8 @@ pub struct Run {
     pub(crate) fresh: Option<Scores>,
     /// The standard deviation of its fitness from one fresh seed to the next.
     pub(crate) fresh_sd: Option<f64>,
+    /// With a reference, its mean fitness on the selection seeds.
+    pub(crate) selection_fitness: Option<f64>,
     pub(crate) parameters: IndexMap<String, f64>,
     pub(crate) sensitivity: Option<IndexMap<String, Rise>>,
     /// The champion on the fresh seeds of other scenarios; `None` where it fails.
@@ -121,6 +123,11 @@ pub(super) enum Stored {
 }
 
 impl Run {
+    /// What champions are ranked by. Less is better.
+    pub(crate) fn standing(&self) -> f64 {
+        self.selection_fitness.or(self.fitness()).unwrap_or(f64::INFINITY)
+    }
+
     pub(super) fn read(place: &RunFolder, cell: &Cell, number: u32) -> Result<Stored> {
         let Some(bytes) = folder::read(&place.result())? else { return Ok(Stored::Absent) };
         Ok(match serde_json::from_slice::<Self>(&bytes) {
