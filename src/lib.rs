@@ -16,6 +16,9 @@ mod explore;
 
 mod fitness;
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
+
 mod genome;
 
 mod geometry;

@@ -57,6 +57,18 @@ fn within_limit(bytes: Vec<u8>) -> Result<Vec<u8>> {
     if bytes.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
+/// Refuses TOML or JSON with too many values, each of which takes a parser far more memory than it takes the text.
+///
+/// It counts the signs that begin a value, so `limit` leaves room for those inside strings and comments.
+pub(crate) fn check_values(text: &str, signs: &[u8], limit: usize) -> Result<()> {
+    if text.len() > limit && text.bytes().filter(|byte| signs.contains(byte)).nth(limit).is_some() {
+        return Err(
+            Error::input(format!("its values are past the limit of {limit}")).remedy("check that it is the right file")
+        );
+    }
+    Ok(())
+}
+
 pub(crate) fn too_large() -> Error {
     Error::input(format!("the content exceeds the size limit of {} MB", MAX_FILE_BYTES / 1_000_000))
         .remedy("split it, or keep only the part that you need")

@@ -21,7 +21,7 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let runner = args.experiment.runner()?;
-    let plan = runner.plan(&args.experiment.change(Experiment::open(&args.file)?)?)?;
+    let plan = runner.plan(&args.experiment.change(Experiment::open(&args.file)?)?, None)?;
     let (manifest, estimates) = (&plan.manifest, plan.estimate()?);
     let (threads, folder) = (runner.threads(), args.experiment.folder_of(&args.file));
     let seconds = estimates.iter().map(|estimate| estimate.seconds).sum::<f64>() / threads as f64;

@@ -34,7 +34,11 @@ mod status;
 
 mod subjects;
 
+mod submit;
+
 mod summary;
+
+mod shell;
 
 mod simulate;
 
@@ -75,6 +79,11 @@ enum Command {
     Tune(tune::Args),
     /// Check an experiment, list its cells and estimate its time
     Check(check::Args),
+    /// Run an experiment on a Slurm cluster, or send what it still lacks
+    Submit(submit::Args),
+    /// What the jobs of `submit` run
+    #[command(hide = true)]
+    Task(submit::TaskArgs),
     /// Show how far the runs of a result folder have come
     Status(status::Args),
     /// Write the report of a result folder again, finished or not
@@ -93,6 +102,10 @@ enum Command {
     Convert(convert::Args),
     /// List and download public recordings
     Data(data::Args),
+    /// Print the script that completes commands and flags in a shell
+    Completions(shell::CompletionsArgs),
+    /// Print the manual page, or write one for each command
+    Man(shell::ManArgs),
     /// List the built-in scenarios, controllers, algorithms and objectives
     List(list::Args),
     /// Write a commented scenario file to edit
@@ -108,6 +121,10 @@ impl Command {
             Self::Run(args) => run::execute(args, output),
             Self::Tune(args) => tune::execute(args, output),
             Self::Check(args) => check::execute(args, output),
+            Self::Submit(args) => submit::execute(&args, output),
+            Self::Task(args) => submit::task(&args, output),
+            Self::Completions(args) => shell::completions(&args, output),
+            Self::Man(args) => shell::man(&args, output),
             Self::Status(args) => status::execute(args, output),
             Self::Simulate(args) => simulate::execute(&args, output),
             Self::Place(args) => place::execute(&args, output),

@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use super::output::Output;
 use super::schema;
 use crate::error::{Error, Result};
-use crate::scenario::{Draft, Spec};
+use crate::scenario::{COMMAND, Draft, Spec};
 use crate::settings::{Document, encode};
 
 /// A list that is longer than this, in letters, gets a line for each item.
@@ -30,7 +30,7 @@ const MORE: &str = "
 pub(super) struct Args {
     /// The new scenario's name; it is written to NAME.toml
     name: PathBuf,
-    /// The built-in scenario or scenario file to copy
+    /// The built-in scenario or scenario file to copy, or `command` for a program of your own in Python
     #[arg(long, value_name = "SCENARIO", default_value = "car-bridge")]
     from: String,
 }
@@ -41,10 +41,31 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
         path.push(".toml");
     }
     let path = PathBuf::from(path);
+    if args.from == COMMAND {
+        return command(&path, output);
+    }
     create(&path, &commented(&Draft::open(&Document::default(), &args.from)?.resolve()?)?)?;
     let shown = path.display();
     output.result(&json!({ "files": [path.to_string_lossy()] }), || {
         format!("Wrote {shown}. Next:\n  evocrowd simulate {shown} --controller orca\n  evocrowd run {shown}")
+    })
+}
+
+/// A scenario with a `command`, and its program.
+fn command(path: &Path, output: &Output) -> Result<()> {
+    let program = path.with_extension("py");
+    // Without the folder, a name with a dash in front would be a flag.
+    let name = format!("./{}", program.file_name().unwrap_or_default().to_string_lossy());
+    let scenario = include_str!("../../configs/command/scenario.toml")
+        .replace("PYTHON", if cfg!(windows) { "python" } else { "python3" })
+        .replace("\"simulator.py\"", &json!(name).to_string());
+    create(path, &scenario)?;
+    create(&program, include_str!("../../configs/command/simulator.py"))
+        .inspect_err(|_| drop(std::fs::remove_file(path)))?;
+    let shown = path.display();
+    output.result(&json!({ "files": [path.to_string_lossy(), program.to_string_lossy()] }), || {
+        let next = format!("evocrowd simulate {shown}\n  evocrowd run {shown} --set evaluations=300");
+        format!("Wrote {shown} and {}. Next:\n  {next}", program.display())
     })
 }
 
@@ -74,6 +95,7 @@ fn commented(spec: &Spec) -> Result<String> {
         writer.explain("Spec", key);
         let kind = match key {
             "replay" => "Source".to_owned(),
+            "tracks" => "TrackKeys".to_owned(),
             "detector" => "Detector".to_owned(),
             _ => key[..1].to_uppercase() + &key[1..],
         };
@@ -87,7 +109,7 @@ fn commented(spec: &Spec) -> Result<String> {
             writer.keys(&kind, inner);
         }
     }
-    Ok(writer.text + MORE)
+    Ok(writer.text + if spec.is_command() { "" } else { MORE })
 }
 
 type Describe = Box<dyn Fn(&str, &str) -> Option<String>>;

@@ -41,14 +41,14 @@ pub(super) struct ExperimentArgs {
     assignments: Vec<String>,
     /// Threads to use; the results do not depend on it [default: one for each processor]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_THREADS as u64))]
-    threads: Option<usize>,
+    pub threads: Option<usize>,
 }
 
 #[derive(clap::Args)]
 pub(super) struct CheckpointArgs {
     /// Seconds between the checkpoints of a run: the most that a kill can lose
     #[arg(long, value_name = "SECONDS", default_value_t = CHECKPOINT_SECONDS, value_parser = seconds)]
-    checkpoint: f64,
+    pub checkpoint: f64,
 }
 
 fn seconds(text: &str) -> Result<f64, String> {
@@ -98,7 +98,7 @@ pub(super) fn run(
 ) -> Result<Results> {
     let mut runner = args.runner()?;
     runner.checkpoint_interval = Duration::from_secs_f64(checkpoint.checkpoint);
-    let mut plan = runner.plan(&args.change(experiment)?)?;
+    let mut plan = runner.plan(&args.change(experiment)?, Some(root))?;
     let folder = runner.prepare(&mut plan, root)?;
     plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
     stop_on_signal(&runner);
@@ -138,7 +138,7 @@ pub(super) fn succeeded(results: &Results) -> Result<()> {
 }
 
 /// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
-fn stop_on_signal(runner: &Runner) {
+pub(super) fn stop_on_signal(runner: &Runner) {
     let stop = runner.stop.clone();
     let mut first: Option<Instant> = None;
     let installed = ctrlc::set_handler(move || match first {

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::output::{Output, table};
 use crate::error::{Error, Result};
 use crate::fitness::{Simulated, Simulation};
-use crate::genome::Genome;
+use crate::genome::{Genome, MAX_WEIGHTS};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -50,7 +50,7 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     if let Some(path) = &args.with {
         builder = builder.champion(path);
     }
-    let simulation = builder.build()?;
+    let simulation = builder.allow_commands_for(args.seed).build()?;
     simulation.problem.notes().iter().for_each(|note| tracing::info!("{note}"));
     let seed = args.seed.unwrap_or(simulation.seed());
     let episode = match &args.weights {
@@ -69,6 +69,9 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
         return Err(error.remedy("check the objectives' weights"));
     }
     match &args.out {
+        Some(_) if episode.tracks().any(|tracks| tracks.tracks.is_empty()) && simulation.problem.is_command() => {
+            return Err(Error::failed("the program wrote no tracks").remedy("let it write them, or leave out --out"));
+        }
         Some(path) if is_page(path) => crate::report::write_player(&simulation, &episode, seed, path)?,
         Some(path) => write(&simulation, &episode, path, args.fps)?,
         None => {}
@@ -81,7 +84,9 @@ fn is_page(path: &Path) -> bool {
 }
 
 fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {
-    let numbers: Vec<f64> = serde_json::from_str(&crate::text::read(path)?).map_err(|cause| {
+    let text = crate::text::read(path)?;
+    crate::text::check_values(&text, b",", MAX_WEIGHTS).map_err(|error| error.in_file(path))?;
+    let numbers: Vec<f64> = serde_json::from_str(&text).map_err(|cause| {
         Error::input(format!("this is no JSON array of numbers: {cause}"))
             .in_file(path)
             .at_line(cause.line().max(1))
@@ -94,7 +99,8 @@ fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {
 fn write(simulation: &Simulation, episode: &Simulated, path: &Path, fps: Option<f64>) -> Result<()> {
     for ((name, spec), playback) in simulation.setup().specs().zip(&episode.playbacks) {
         let path = if episode.playbacks.len() > 1 { with_suffix(path, name) } else { path.to_owned() };
-        let rows = if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let rows = if is_csv && !spec.is_command() {
             playback.write_animation(&path, fps.unwrap_or(spec.rate))?
         } else {
             let written = playback.tracks.write_at(&path, fps)?;

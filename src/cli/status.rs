@@ -7,7 +7,7 @@ use serde_json::json;
 use super::output::{Output, table};
 use super::progress::duration;
 use crate::error::Result;
-use crate::experiment::{Results, Status};
+use crate::experiment::{Results, Status, slurm};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -19,7 +19,10 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let results = Results::open(&args.folder)?;
     let Status { total, cells, progress } = Status::of(&results);
-    let left = progress.seconds_left(total.running);
+    let queue = slurm::queue_of(&results);
+    let on_cluster = queue.filter(|queue| queue.running + queue.pending > 0);
+    // Where locks hold only within a node, the runs of other nodes do not show as running.
+    let left = progress.seconds_left(total.running.max(queue.map_or(0, |queue| queue.running)));
     let cells = || results.manifest.cells.iter().zip(&cells);
 
     let listed = cells().map(|(cell, counts)| {
@@ -34,6 +37,7 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     });
     let mut answer = json!(total);
     (answer["share_done"], answer["seconds_left"]) = (json!(progress.share()), json!(left));
+    answer["slurm"] = json!(queue);
     answer["cells"] = listed.collect();
 
     output.result(&answer, || {
@@ -44,6 +48,10 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
         let rows = table(&["scenario", "cell", "done", "running", "failed", "waiting"], &rows.collect::<Vec<_>>());
         let outlook = match (total.running, total.waiting, left.map(duration)) {
             (0, 0, _) => String::new(),
+            (0, _, left) if on_cluster.is_some() => {
+                left.map(|left| format!(" About {left} of work left.")).unwrap_or_default()
+            }
+            (0, _, _) if queue.is_some() => " No task is working on the rest: `submit` sends it again.".into(),
             (0, _, Some(left)) => {
                 format!(" Nothing is working on the rest, about {left} on one thread: `run` goes on.")
             }
@@ -52,6 +60,11 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
             (_, _, None) => " The time left is known after the first checkpoint.".into(),
         };
         let (done, runs, running, failed) = (total.done, total.runs, total.running, total.failed);
-        format!("{rows}\n{done} of {runs} runs done, {running} running, {failed} failed.{outlook}")
+        let tasks =
+            on_cluster.map(|queue| format!("\nTasks on Slurm: {} running, {} pending.", queue.running, queue.pending));
+        format!(
+            "{rows}\n{done} of {runs} runs done, {running} running, {failed} failed.{outlook}{}",
+            tasks.unwrap_or_default()
+        )
     })
 }

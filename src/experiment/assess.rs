@@ -6,7 +6,7 @@ use std::time::Instant;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::checkpoint::Checkpoint;
+use super::checkpoint::{Checkpoint, Failure};
 use super::folder::{self, Folder, RunFolder};
 use super::inputs::sha256;
 use super::manifest::{Cell, FORMAT, ProblemInfo, RunId, VERSION};
@@ -18,9 +18,12 @@ use crate::fitness::{Champion, NUMERICS, Outcome, Problem, fresh_seeds};
 use crate::genome::{Genome, Parameter};
 use crate::random::derive_seed;
 use crate::stats::{mean, standard_deviation};
+use crate::trajectory::Tracks;
 
 /// How far a parameter is moved each way to measure its effect, as a share of its range.
 pub(super) const SENSITIVITY_STEP: f64 = 0.25;
+/// How often a user's program is asked for a champion's scores, so that one stray crash does not cost a whole run.
+const CHAMPION_ATTEMPTS: usize = 3;
 
 /// The episodes on which the champions of a fit to a reference are ranked.
 const SELECTION_SEEDS: u64 = 5;
@@ -136,6 +139,7 @@ impl<'a> Job<'a> {
         if tally.evaluations != evaluations || self.runner.is_stopping() {
             return Ok(None);
         }
+        self.save_failures(&tally.failures)?;
         (run.failed_evaluations, run.error) = (tally.failed_evaluations, tally.first_failure);
         (run.seconds, run.curve) = (tally.seconds, tally.curve);
         if let Some(best) = tally.best {
@@ -149,15 +153,44 @@ impl<'a> Job<'a> {
         Ok(Some(run))
     }
 
+    fn save_failures(&self, failures: &[Failure]) -> Result<()> {
+        if failures.is_empty() {
+            return folder::remove(&self.place.failures());
+        }
+        folder::write_with(&self.place.failures(), |file| {
+            failures.iter().try_for_each(|Failure { evaluation, parameters, message }| {
+                let named = self.info.parameters.iter().zip(parameters);
+                let values: String =
+                    named.map(|(parameter, value)| format!(", {} = {value}", parameter.name)).collect();
+                writeln!(file, "== evaluation {evaluation}{values}\n{message}\n")
+            })
+        })
+    }
+
+    /// Reading a result folder never runs a command, so the tracks that one wrote for the champion are kept.
+    fn save_tracks(&self, parts: &[Tracks]) -> Result<()> {
+        parts.iter().enumerate().try_for_each(|(part, tracks)| {
+            let path = Champion::tracks_file(&self.place.best(), part);
+            if tracks.tracks.is_empty() { folder::remove(&path) } else { tracks.write_at(&path, None).map(drop) }
+        })
+    }
+
     /// Saves and measures the champion. `searched` is the fitness that the search saw.
     fn crown(&self, run: &mut Run, genome: &Genome, searched: Option<f64>) -> Result<()> {
-        let outcome = match assess(&self.problem, genome, &self.seeds) {
-            Ok(outcome) => outcome,
+        let attempt = || {
+            let (outcome, tracks) =
+                self.problem.assess_to_keep(genome, &self.seeds).map_err(|error| fault_of(&error))?;
+            finite(outcome).map(|outcome| (outcome, tracks))
+        };
+        let attempts = if self.problem.is_command() { CHAMPION_ATTEMPTS } else { 1 };
+        let (outcome, tracks) = match (1..attempts).fold(attempt(), |result, _| result.or_else(|_| attempt())) {
+            Ok(assessed) => assessed,
             Err(fault) => {
                 run.error = Some(fault);
                 return Ok(());
             }
         };
+        self.save_tracks(&tracks)?;
         let champion = self.problem.champion(genome, &self.seeds, &outcome);
         let bytes = folder::json(&champion)?;
         folder::write(&self.place.best(), &bytes)?;
@@ -245,7 +278,10 @@ fn step_from(parameter: &Parameter, value: f64, step: f64) -> Option<f64> {
 
 /// An outcome with a finite fitness, or what went wrong.
 fn assess(problem: &Problem, genome: &Genome, seeds: &[u64]) -> Result<Outcome, String> {
-    let outcome = problem.assess(genome, seeds).map_err(|error| fault_of(&error))?;
+    finite(problem.assess(genome, seeds).map_err(|error| fault_of(&error))?)
+}
+
+fn finite(outcome: Outcome) -> Result<Outcome, String> {
     match [outcome.fitness, outcome.task_fitness].iter().find(|value| !value.is_finite()) {
         Some(value) => Err(format!("the fitness is {value}")),
         None => Ok(outcome),

@@ -129,6 +129,9 @@ impl Pair<'_> {
             }
         };
         self.same_value(&mut Vec::new(), &tables(old)?, &tables(new)?)?;
+        if old.objectives != new.objectives {
+            return Err(Change { key, what: "its program answers other objectives".into() });
+        }
         // Some inputs, such as a dataset's files, are not named by a path in the settings.
         let hashes: Vec<_> = old.files.iter().map(|path| hash(self.old, path)).collect();
         match new.files.iter().find(|path| !hashes.contains(&hash(self.new, path))) {
@@ -158,7 +161,7 @@ impl Pair<'_> {
 
     /// Order counts within a scenario: that of groups numbers the agents, and that of objectives rounds their sum.
     fn same_table(&self, key: &mut Vec<String>, old: &Table, new: &Table) -> Unchanged {
-        let is_setting = |name: &&String| key.len() != 2 || *name != "description";
+        let is_setting = |name: &&String| key.len() != 2 || !["description", "folder"].contains(&name.as_str());
         let [before, now] = [old, new].map(|table| table.keys().filter(is_setting).collect::<Vec<_>>());
         for &name in before.iter().chain(now.iter().filter(|name| !old.contains_key(**name))) {
             key.push(name.clone());

@@ -16,6 +16,8 @@ use crate::optimize::{Algorithm, Search};
 
 /// The most that a checkpoint may unpack to.
 const MAX_BYTES: u64 = 4 << 30;
+/// How many failed evaluations of a run are described.
+const MAX_FAILURES: usize = 100;
 
 /// The result of one evaluation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +42,13 @@ pub(super) struct Best {
     pub fitness: f64,
 }
 
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub evaluation: u64,
+    pub parameters: Vec<f64>,
+    pub message: String,
+}
+
 /// What a run has seen. Evaluations are counted in the order in which they were asked for, however they were spread.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tally {
@@ -48,6 +57,9 @@ pub(super) struct Tally {
     pub evaluations: u64,
     pub failed_evaluations: u64,
     pub first_failure: Option<String>,
+    /// The first ones.
+    #[serde(default)]
+    pub failures: Vec<Failure>,
     pub seconds: f64,
     pub best: Option<Best>,
     pub evaluations_to_threshold: Option<u64>,
@@ -67,6 +79,10 @@ impl Tally {
                 Trial::Failed(ref message) => {
                     self.failed_evaluations += 1;
                     self.first_failure.get_or_insert_with(|| message.clone());
+                    if self.failures.len() < MAX_FAILURES {
+                        let (parameters, message) = (genomes[self.counted].parameters.clone(), message.clone());
+                        self.failures.push(Failure { evaluation: self.evaluations, parameters, message });
+                    }
                 }
                 Trial::Scored { fitness, task_fitness, .. }
                     if self.best.as_ref().is_none_or(|best| fitness < best.fitness) =>

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toml::{Table, Value};
 
+use super::slurm;
 use crate::error::{Error, Result, unknown_name};
 use crate::optimize::Algorithm;
 use crate::settings::{Document, decode, merge, within};
@@ -79,6 +80,8 @@ pub(super) struct File {
     /// The settings of the outlier detector.
     #[schemars(with = "Option<AnyTable>")]
     pub detector: Option<Table>,
+    /// What `evocrowd submit` asks of the cluster. It changes no result.
+    pub slurm: Option<slurm::Settings>,
 }
 
 impl Default for File {
@@ -104,6 +107,7 @@ impl Default for File {
             objectives: None,
             objective: None,
             detector: None,
+            slurm: None,
         }
     }
 }
@@ -126,6 +130,7 @@ impl File {
         within("runs", self.runs, 1, MAX_RUNS)?;
         within("evaluations", self.evaluations, 0, MAX_EVALUATIONS)?;
         within("repeats", self.repeats, 1, MAX_REPEATS)?;
+        self.slurm.iter().try_for_each(slurm::Settings::check).map_err(|error| error.under("slurm"))?;
         let lists = [&self.scenarios, &self.controllers, &self.algorithms, &self.validate];
         for (key, names) in ["scenarios", "controllers", "algorithms", "validate"].into_iter().zip(lists) {
             at_most(key, names.len())?;

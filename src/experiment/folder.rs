@@ -24,7 +24,7 @@ const MAX_NAME_LETTERS: usize = 32;
 pub(crate) struct Folder(PathBuf);
 
 impl Folder {
-    pub(super) fn new(root: &Path) -> Self {
+    pub(crate) fn new(root: &Path) -> Self {
         Self(root.to_owned())
     }
 
@@ -48,7 +48,8 @@ impl Folder {
             Err(cause) => return Err(Error::reading(&self.0, &cause).remedy("name a folder that you can read")),
         };
         let path = self.0.join(MANIFEST);
-        let manifest = read(&path)?.map(|bytes| Manifest::parse(&bytes, &path)).transpose()?.flatten();
+        let manifest =
+            path.exists().then(|| Manifest::parse(&crate::text::read_bytes(&path)?, &path)).transpose()?.flatten();
         if manifest.is_none() && occupied {
             let error = Error::input("this is not a result folder of evocrowd, and it holds other files");
             return Err(error.in_file(&self.0).remedy("name a result folder, or a new or empty one for a new run"));
@@ -101,6 +102,10 @@ impl RunFolder {
 
     pub(super) fn checkpoint(&self) -> PathBuf {
         self.0.join("checkpoint.gz")
+    }
+
+    pub(super) fn failures(&self) -> PathBuf {
+        self.0.join("failures.txt")
     }
 
     pub(super) fn progress(&self) -> PathBuf {

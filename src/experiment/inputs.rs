@@ -41,7 +41,7 @@ fn hash(path: &Path, depth: usize) -> io::Result<String> {
     } else {
         let mut names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
         names.sort();
-        for name in names.iter().filter(|name| !name.to_string_lossy().starts_with('.')) {
+        for name in names.iter().filter(|name| !name.to_string_lossy().starts_with('.') && *name != "__pycache__") {
             hasher.update(format!("{}/{}", name.to_string_lossy(), hash(&path.join(name), depth + 1)?));
         }
     }

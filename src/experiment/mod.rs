@@ -24,6 +24,7 @@ mod results;
 mod run;
 mod runner;
 mod search;
+pub(crate) mod slurm;
 mod sweep;
 mod tables;
 
@@ -33,7 +34,7 @@ use std::path::Path;
 pub(crate) use analysis::{Analysis, CellSummary, is_on_one_scale};
 pub(crate) use comparison::Verdict;
 pub(crate) use file::schema;
-pub(crate) use folder::{is_result_folder, safe_name};
+pub(crate) use folder::{Folder, is_result_folder, safe_name};
 pub(crate) use manifest::{Cell, ProblemInfo};
 pub(crate) use parameters::{ParameterSummary, Pinned};
 pub(crate) use progress::Status;
@@ -48,6 +49,12 @@ use crate::settings::Document;
 
 /// The copy of an experiment in its result folder, with every default filled in.
 pub(crate) const FILLED_FILE: &str = "experiment.toml";
+
+/// Resolves every cell, without building a scene.
+#[cfg(fuzzing)]
+pub(crate) fn check_settings(document: &Document) -> Result<()> {
+    cells::Cells::of(document).map(drop)
+}
 
 /// An experiment file, which `docs/experiments.md` describes, and the changes made to it.
 ///
@@ -104,7 +111,7 @@ impl Experiment {
     /// Does the runs that `folder` lacks, and writes its tables. A run that failed is among the results, not an error.
     pub fn run(&self, folder: impl AsRef<Path>) -> Result<Results> {
         let runner = Runner::new(self.threads)?;
-        let mut plan = runner.plan(self)?;
+        let mut plan = runner.plan(self, Some(folder.as_ref()))?;
         let folder = runner.prepare(&mut plan, folder.as_ref())?;
         runner.run(&plan, &folder, &plan.runs())?;
         let results = Results::open(folder.root())?;

@@ -13,16 +13,17 @@ use super::folder::{self, Folder};
 use super::inputs::Input;
 use super::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
 use super::problems::{MAX_KEPT, Problems};
-use super::{Experiment, changes, filled};
+use super::{Experiment, changes, filled, slurm};
 use crate::error::{Error, Result, unknown_name};
-use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Setup};
+use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Programs, Setup, Trial};
 use crate::genome::{Genome, Space};
 use crate::optimize::{Algorithm, Search};
 use crate::settings::{Document, split_key};
 
 pub(crate) struct Plan {
     pub manifest: Manifest,
-    document: Document,
+    pub slurm: slurm::Settings,
+    pub(super) document: Document,
     /// The text of `experiment.toml`.
     filled: String,
     /// For each cell.
@@ -35,10 +36,11 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn new(experiment: &Experiment) -> Result<Self> {
+    pub(super) fn new(experiment: &Experiment, programs: Arc<Programs>, earlier: Option<Manifest>) -> Result<Self> {
         let document = &experiment.document;
-        let cells = Cells::of(document)?;
+        let mut cells = Cells::of(document)?;
         refuse_swept_assignments(experiment, &cells)?;
+        permit_commands(&mut cells, &programs, earlier)?;
         let manifest = Manifest {
             program: PROGRAM.into(),
             format: FORMAT,
@@ -56,6 +58,7 @@ impl Plan {
         };
         let plan = Self {
             manifest,
+            slurm: cells.file.slurm.clone().unwrap_or_default(),
             document: document.clone(),
             filled: String::new(),
             algorithms: Vec::new(),
@@ -130,6 +133,22 @@ impl Plan {
     pub(super) fn with_champion(&self, index: usize, champion: &Champion) -> Result<Problem> {
         Problem::new(&self.setups[index].clone().with_champion(champion)?)
     }
+}
+
+/// Lets the setups that cells use start their programs. Objectives that an earlier run has learnt are not asked again.
+fn permit_commands(cells: &mut Cells, programs: &Arc<Programs>, earlier: Option<Manifest>) -> Result<()> {
+    let stored = earlier.into_iter().flat_map(|manifest| manifest.problems);
+    let stored = stored.filter_map(|info| serde_json::from_value::<Setup>(info.setup).ok()).filter(Setup::is_command);
+    let known: BTreeMap<String, _> = stored.map(|setup| (setup.tables().to_string(), setup.answered)).collect();
+    let used = cells.cells.iter().flat_map(|cell| cell.settings.validate.iter().chain([&cell.settings.setup]));
+    for &index in used.collect::<IndexSet<_>>() {
+        let setup = &mut cells.setups[index];
+        if setup.is_command() {
+            setup.answered = known.get(&setup.tables().to_string()).cloned().unwrap_or_default();
+            setup.permit(programs, Trial::Search)?;
+        }
+    }
+    Ok(())
 }
 
 /// The sweep would silently win over `--set`.

@@ -19,6 +19,7 @@ use super::plan::Plan;
 use super::progress::{Mark, Progress};
 use super::run::Run;
 use crate::error::{Error, Result};
+use crate::fitness::Programs;
 
 /// How often a run saves its search, unless told otherwise.
 pub(crate) const CHECKPOINT_SECONDS: f64 = 10.0;
@@ -57,8 +58,11 @@ impl Runner {
     }
 
     /// Checks an experiment and lists its cells. It writes nothing.
-    pub(crate) fn plan(&self, experiment: &Experiment) -> Result<Plan> {
-        self.pool.install(|| Plan::new(experiment))
+    ///
+    /// It runs a user's program once to learn its objectives, unless the result folder `root` knows them.
+    pub(crate) fn plan(&self, experiment: &Experiment, root: Option<&Path>) -> Result<Plan> {
+        let earlier = root.and_then(|root| Folder::new(root).manifest().ok().flatten());
+        self.pool.install(|| Plan::new(experiment, Programs::new(self.stop.clone()), earlier))
     }
 
     /// Makes the result folder, or extends the one that is there.
@@ -81,7 +85,8 @@ impl Runner {
         Ok(())
     }
 
-    fn pending(&self, plan: &Plan, folder: &Folder, runs: &[RunId]) -> Result<Vec<RunId>> {
+    /// Those of `runs` that are not finished.
+    pub(crate) fn pending(&self, plan: &Plan, folder: &Folder, runs: &[RunId]) -> Result<Vec<RunId>> {
         let mut progress = Progress::new(plan.manifest.cells.len());
         let mut pending = Vec::new();
         for &id in runs {

@@ -1,6 +1,6 @@
 //! `best.json`: a controller with all that is needed to run it again.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -16,6 +16,8 @@ use crate::scenario::Group;
 
 pub(super) const FORMAT: &str = "evocrowd-champion";
 pub(super) const VERSION: u32 = 1;
+/// Several times those of the largest genome.
+const MAX_VALUES: usize = 10_000_000;
 
 /// The content of a `best.json`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,12 +84,18 @@ impl Champion {
         Self::parse(&crate::text::read(path)?).map_err(|error| error.in_file(path))
     }
 
+    /// Where the tracks that a user's program wrote in the part with this index lie, beside the champion `best`.
+    pub(crate) fn tracks_file(best: &Path, part: usize) -> PathBuf {
+        best.with_file_name(if part == 0 { "tracks.csv.gz".to_owned() } else { format!("tracks-{}.csv.gz", part + 1) })
+    }
+
     pub(crate) fn parse(text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
             format: Option<String>,
             version: Option<u32>,
         }
+        crate::text::check_values(text, b",[{", MAX_VALUES)?;
         let remedy = "give an unedited best.json from a result folder";
         let broken = |cause: serde_json::Error| {
             Error::input(format!("this is not a whole best.json: {cause}")).at_line(cause.line().max(1)).remedy(remedy)

@@ -1,12 +1,14 @@
 //! From a genome to weighted objectives: the one place where the simulation meets the detector.
 
 mod champion;
+pub(crate) mod command;
 mod part;
 mod problem;
 mod setup;
 mod simulation;
 
 pub(crate) use champion::Champion;
+pub(crate) use command::{Programs, Trial};
 pub(crate) use problem::{Outcome, Problem, Stage};
 pub(crate) use setup::Setup;
 pub use simulation::{Simulated, Simulation, SimulationBuilder};

@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::command::Simulator;
 use super::setup::Setup;
 use crate::anomaly::Detector;
 use crate::control::{Driver, Plan, layout};
 use crate::error::{Error, Result};
-use crate::genome::Genome;
+use crate::genome::{Genome, Parameter};
+use crate::geometry::Geometry;
 use crate::random::derive_seed;
 use crate::scenario::{COMPARISONS, Scene, Spec};
 use crate::sim::{self, Detail, Meter, Playback};
@@ -34,16 +36,26 @@ pub(super) struct Reference {
     /// The mean time that its agents are in view.
     travel_time: f64,
     pub synthetic: bool,
+    /// Its floor plan.
+    pub geometry: Option<Geometry>,
+}
+
+/// What plays an episode.
+enum Engine {
+    /// With a meter for each term that is no comparison with the reference.
+    Own {
+        scene: Box<Scene>,
+        plan: Box<Plan>,
+        meters: Vec<Meter>,
+    },
+    Command(Box<Simulator>),
 }
 
 pub(super) struct Part {
     pub name: String,
-    pub scene: Scene,
-    pub plan: Plan,
+    engine: Engine,
     /// In the order of the scenario's weights.
     pub terms: Vec<Term>,
-    /// One for each term that is no comparison with the reference.
-    meters: Vec<Meter>,
     pub reference: Option<Reference>,
 }
 
@@ -65,7 +77,29 @@ impl Part {
                 .map_err(|error| error.under(&term.name).under("objective"))
         };
         let meters = terms.iter().filter(|term| !term.is_comparison()).map(meter).collect::<Result<_>>()?;
-        Ok(Self { name: name.to_owned(), scene, plan, terms, meters, reference })
+        let engine = Engine::Own { scene: scene.into(), plan: plan.into(), meters };
+        Ok(Self { name: name.to_owned(), engine, terms, reference })
+    }
+
+    /// A scenario with a `command`. `genes` are the parameters of the genome.
+    pub(super) fn of_command(setup: &Setup, name: &str, spec: &Spec, genes: &[Parameter]) -> Result<Self> {
+        let simulator = setup.simulator(name, spec, genes)?;
+        let fitted = spec.reference.as_ref().map(|keys| Reference::fit(&[keys.source().load()?], spec, false));
+        let reference = fitted.transpose().map_err(|error| error.under("reference"))?;
+        Ok(Self {
+            name: name.to_owned(),
+            terms: simulator.terms()?,
+            engine: Engine::Command(simulator.into()),
+            reference,
+        })
+    }
+
+    /// `None` if a user's program simulates it.
+    pub(super) fn staged(&self) -> Option<(&Scene, &Plan)> {
+        match &self.engine {
+            Engine::Own { scene, plan, .. } => Some((scene, plan)),
+            Engine::Command(_) => None,
+        }
     }
 
     /// Plays one episode, and returns the value of each term. Unless `all`, one that weighs nothing may be NaN.
@@ -78,11 +112,19 @@ impl Part {
     ) -> Result<(Vec<f64>, Option<Playback>)> {
         let wants = |name: &str| self.terms.iter().any(|term| term.name == name && (all || term.weight != 0.0));
         let reference = self.reference.as_ref().filter(|_| COMPARISONS.into_iter().any(wants));
+        let (scene, plan, meters) = match &self.engine {
+            Engine::Own { scene, plan, meters } => (scene, plan, meters),
+            Engine::Command(simulator) => {
+                let played =
+                    simulator.play((&genome.parameters, seed), &self.terms, reference, wants, record.is_some());
+                return played.map(|(values, tracks)| (values, Some(Playback::of(tracks.unwrap_or_default()))));
+            }
+        };
         let record = record.or(reference.map(|_| Detail::Positions));
-        let episode = sim::run(&self.scene, &self.plan, genome, seed, &self.meters, record)?;
+        let episode = sim::run(scene, plan, genome, seed, meters, record)?;
         let compared = reference.zip(episode.playback.as_ref()).map(|(reference, Playback { tracks, .. })| {
             // In a replay, only the recorded people have a travel time to match.
-            let replayed = self.scene.replay.as_ref().map(|_| self.scene.party_index(self.scene.replayed().start));
+            let replayed = scene.replay.as_ref().map(|_| scene.party_index(scene.replayed().start));
             let travellers = tracks.tracks.iter().filter(|track| replayed.is_none_or(|group| track.group == group));
             reference.compare(tracks, mean_travel_time(travellers), wants)
         });
@@ -108,11 +150,12 @@ impl Reference {
             detector,
             travel_time: mean_travel_time(episodes.iter().flat_map(|episode| &episode.tracks)),
             synthetic,
+            geometry: episodes.first().and_then(|episode| episode.geometry.clone()),
         })
     }
 
     /// The values of [`COMPARISONS`]. One that is not wanted may be NaN.
-    fn compare(&self, tracks: &Tracks, travel_time: f64, wants: impl Fn(&str) -> bool) -> [f64; 4] {
+    pub(super) fn compare(&self, tracks: &Tracks, travel_time: f64, wants: impl Fn(&str) -> bool) -> [f64; 4] {
         let [outliers, missing, distance, _] = COMPARISONS.map(wants);
         let rates = if distance {
             Some(self.detector.rates_with_distance(tracks))
@@ -126,7 +169,7 @@ impl Reference {
     }
 }
 
-fn mean_travel_time<'a>(tracks: impl Iterator<Item = &'a Track>) -> f64 {
+pub(super) fn mean_travel_time<'a>(tracks: impl Iterator<Item = &'a Track>) -> f64 {
     let durations = tracks.filter_map(|track| Some(track.times.last()? - track.times.first()?));
     let (sum, count) = durations.fold((0.0, 0.0), |(sum, count), duration| (sum + duration, count + 1.0));
     sum / count

@@ -1,11 +1,13 @@
 //! A setup made ready to score genomes, from any number of threads.
 
+use std::path::Path;
 use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
 use super::NUMERICS;
 use super::champion::{self, Champion, Team};
+use super::command::shared_space;
 use super::part::{Part, first_reference_episode, stage};
 use super::setup::Setup;
 use crate::anomaly::{Detector, Rates};
@@ -15,7 +17,7 @@ use crate::genome::{Genome, Score, Space};
 use crate::random::derive_seed;
 use crate::scenario::Scene;
 use crate::sim::{Detail, Playback};
-use crate::trajectory::Tracks;
+use crate::trajectory::{ReadOptions, Tracks};
 
 /// What a genome scores: means over the seeds, and over the parts of a combination.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +32,8 @@ pub(crate) struct Outcome {
 /// One part of a problem, for those who show it.
 pub(crate) struct Stage<'a> {
     pub name: &'a str,
-    pub scene: &'a Scene,
+    /// `None` if a user's program simulates it.
+    pub scene: Option<&'a Scene>,
     pub detector: Option<&'a Detector>,
     /// Whether its reference is simulated.
     pub synthetic: bool,
@@ -52,30 +55,7 @@ pub(crate) struct Problem {
 impl Problem {
     /// Reads the recordings, lays out the genome and fits the detectors.
     pub(crate) fn new(setup: &Setup) -> Result<Self> {
-        let located = |index: usize| move |error: Error| setup.locate(index, error);
-        let staged = setup.specs().enumerate().map(|(index, (_, spec))| stage(spec).map_err(located(index)));
-        let staged: Vec<_> = staged.collect::<Result<_>>()?;
-        let driven =
-            setup.specs().zip(&staged).map(|((name, spec), (scene, _))| Ok((scene, setup.drivers(name, spec)?)));
-        let (mut space, squads) =
-            layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
-        space.validate().map_err(|error| located(0)(error.under(&setup.controller_name).under("controller")))?;
-
-        // Zero weights make a hybrid plain ORCA, which its search should have to beat.
-        if squads
-            .iter()
-            .flatten()
-            .any(|squad| squad.kind == Kind::Hybrid && matches!(squad.network, Some(Slot::Gene(_))))
-        {
-            space.start = Some(space.default_genome());
-        }
-
-        let mut parts = Vec::new();
-        for (index, (((name, _), (scene, recording)), squads)) in setup.specs().zip(staged).zip(squads).enumerate() {
-            let part =
-                Plan::new(&scene, squads, &space).and_then(|plan| Part::new(setup, name, scene, plan, recording));
-            parts.push(part.map_err(located(index))?);
-        }
+        let (mut space, parts) = if setup.is_command() { command_parts(setup) } else { own_parts(setup) }?;
         let mut shown: IndexMap<&str, (f64, f64)> = IndexMap::new();
         for term in parts.iter().flat_map(|part| &part.terms).filter(|term| term.shown) {
             let (weights, count) = shown.entry(&term.name).or_default();
@@ -124,6 +104,17 @@ impl Problem {
         Ok(self.play(genome, seeds, true, None)?.0)
     }
 
+    /// Like [`Self::assess`], with the first episode's tracks in each part if only a user's program can make them again.
+    pub(crate) fn assess_to_keep(&self, genome: &Genome, seeds: &[u64]) -> Result<(Outcome, Vec<Tracks>)> {
+        let (outcome, playbacks) = self.play(genome, seeds, true, self.is_command().then_some(Detail::Positions))?;
+        Ok((outcome, playbacks.into_iter().map(|playback| playback.tracks).collect()))
+    }
+
+    /// Whether users' programs simulate it.
+    pub(crate) fn is_command(&self) -> bool {
+        self.setup.is_command()
+    }
+
     /// Assesses one episode, and records it in each part.
     pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
         self.play(genome, &[seed], true, Some(Detail::Everything))
@@ -133,7 +124,7 @@ impl Problem {
     pub(crate) fn stages(&self) -> impl Iterator<Item = Stage<'_>> {
         self.parts.iter().map(|part| Stage {
             name: &part.name,
-            scene: &part.scene,
+            scene: part.staged().map(|(scene, _)| scene),
             detector: part.reference.as_ref().map(|reference| &reference.detector),
             synthetic: part.reference.as_ref().is_some_and(|reference| reference.synthetic),
         })
@@ -141,7 +132,22 @@ impl Problem {
 
     /// The first episode of a part's reference. A search needs only its segments, so it is read or simulated again.
     pub(crate) fn reference_episode(&self, part: usize) -> Result<Option<Tracks>> {
-        first_reference_episode(&self.setup, &self.parts[part].scene)
+        if let Some((scene, _)) = self.parts[part].staged() {
+            return first_reference_episode(&self.setup, scene);
+        }
+        let source = self.setup.specs().nth(part).and_then(|(_, spec)| spec.sources().next());
+        source.map(|source| source.load()).transpose()
+    }
+
+    /// The tracks that users' programs wrote for the champion in the file `best`. A part without any has empty ones.
+    pub(crate) fn saved_playbacks(&self, best: &Path) -> Result<Vec<Playback>> {
+        let saved = |(index, part): (usize, &Part)| {
+            let path = Champion::tracks_file(best, index);
+            let tracks = if path.exists() { Tracks::read(path, &ReadOptions::default())? } else { Tracks::default() };
+            let geometry = part.reference.as_ref().and_then(|reference| reference.geometry.clone());
+            Ok(Playback::of(Tracks { geometry, ..tracks }))
+        };
+        self.parts.iter().enumerate().map(saved).collect()
     }
 
     fn play(
@@ -153,10 +159,12 @@ impl Problem {
     ) -> Result<(Outcome, Vec<Playback>)> {
         let mut total = Outcome { fitness: 0.0, task_fitness: 0.0, objectives: vec![0.0; self.objectives.len()] };
         let mut playbacks = Vec::new();
-        for &seed in seeds {
+        for (episode, &seed) in seeds.iter().enumerate() {
+            let record = record.filter(|_| episode == 0);
             for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
-                let (values, playback) =
-                    part.play(genome, seed, all, record).map_err(|error| self.setup.locate(index, error))?;
+                let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
+                let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
+                let (values, playback) = part.play(genome, seed, all, record).map_err(locate)?;
                 for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
                     let weighted = |weight: f64| if weight == 0.0 { 0.0 } else { weight * value };
                     total.fitness += weighted(term.weight);
@@ -200,8 +208,10 @@ impl Problem {
     /// The `best.json` of a genome that scored `outcome` on `seeds`.
     pub(crate) fn champion(&self, genome: &Genome, seeds: &[u64], outcome: &Outcome) -> Champion {
         let names = self.space.parameters.iter().map(|parameter| parameter.name.clone());
-        let teams =
-            self.parts.iter().flat_map(|part| part.plan.squads.iter().filter_map(move |squad| self.team(part, squad)));
+        let teams = self.parts.iter().flat_map(|part| {
+            let squads = part.staged().into_iter().flat_map(|(_, plan)| &plan.squads);
+            squads.filter_map(move |squad| self.team(part, squad))
+        });
         Champion {
             format: champion::FORMAT.to_owned(),
             version: champion::VERSION,
@@ -230,7 +240,7 @@ impl Problem {
             Slot::Gene(index) => self.space.parameters[index].name.strip_suffix(name.as_str()),
             Slot::Fixed(_) => None,
         });
-        let party = &part.scene.parties[squad.party];
+        let party = &part.staged()?.0.parties[squad.party];
         (network.is_some() || prefix.is_some()).then(|| Team {
             scenario: part.name.clone(),
             group: party.name.clone(),
@@ -267,10 +277,41 @@ impl Problem {
     }
 }
 
+/// The genome's space, and the scenes that it drives.
+fn own_parts(setup: &Setup) -> Result<(Space, Vec<Part>)> {
+    let located = |index: usize| move |error: Error| setup.locate(index, error);
+    let staged = setup.specs().enumerate().map(|(index, (_, spec))| stage(spec).map_err(located(index)));
+    let staged: Vec<_> = staged.collect::<Result<_>>()?;
+    let driven = setup.specs().zip(&staged).map(|((name, spec), (scene, _))| Ok((scene, setup.drivers(name, spec)?)));
+    let (mut space, squads) = layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
+    space.validate().map_err(|error| located(0)(error.under(&setup.controller_name).under("controller")))?;
+
+    // Zero weights make a hybrid plain ORCA, which its search should have to beat.
+    if squads.iter().flatten().any(|squad| squad.kind == Kind::Hybrid && matches!(squad.network, Some(Slot::Gene(_)))) {
+        space.start = Some(space.default_genome());
+    }
+
+    let mut parts = Vec::new();
+    for (index, (((name, _), (scene, recording)), squads)) in setup.specs().zip(staged).zip(squads).enumerate() {
+        let part = Plan::new(&scene, squads, &space).and_then(|plan| Part::new(setup, name, scene, plan, recording));
+        parts.push(part.map_err(located(index))?);
+    }
+    Ok((space, parts))
+}
+
+fn command_parts(setup: &Setup) -> Result<(Space, Vec<Part>)> {
+    let space = shared_space(setup)?;
+    let part = |(index, (name, spec))| {
+        Part::of_command(setup, name, spec, &space.parameters).map_err(|error| setup.locate(index, error))
+    };
+    let parts = setup.specs().enumerate().map(part).collect::<Result<_>>()?;
+    Ok((space, parts))
+}
+
 fn notes(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
     let mut notes = Vec::new();
     for part in parts {
-        let own = part.scene.replay.iter().flat_map(|replay| &replay.notes);
+        let own = part.staged().into_iter().flat_map(|(scene, _)| &scene.replay).flat_map(|replay| &replay.notes);
         let pooled = part.reference.as_ref().is_some_and(|reference| reference.detector.pools_groups());
         let pooled =
             pooled.then(|| "a group of the reference is too small, so all agents are compared as one".to_owned());
@@ -282,7 +323,8 @@ fn notes(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
     // Such a key may be meant for another scenario of the experiment, so it is no error.
     if let Some(settings) = setup.controllers.get(&setup.controller_name).filter(|_| !space.parameters.is_empty()) {
         let is_used = |key: &String| {
-            let mut own = parts.iter().flat_map(|part| &part.plan.squads).flat_map(|squad| &squad.parameters);
+            let squads = parts.iter().filter_map(Part::staged).flat_map(|(_, plan)| &plan.squads);
+            let mut own = squads.flat_map(|squad| &squad.parameters);
             own.any(|(name, _)| name == key) || space.parameters.iter().any(|parameter| parameter.name == *key)
         };
         let unused = settings.parameters.keys().filter(|key| !is_used(key));

@@ -1,12 +1,14 @@
 //! A scenario with its controllers, as plain data that stands alone.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::champion::Champion;
+use super::command::Programs;
 use crate::control::{self, Driver, Policy};
 use crate::error::{Error, Result};
 use crate::scenario::{Draft, Group, Spec};
@@ -27,6 +29,12 @@ pub(crate) struct Setup {
     /// The saved controllers, by scenario and group.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub frozen: IndexMap<String, IndexMap<String, Policy>>,
+    /// For each scenario with a `command`, the objectives that its program answers.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub answered: IndexMap<String, Vec<String>>,
+    /// Without it, no command is started. Only [`Self::permit`] gives it.
+    #[serde(skip)]
+    pub(super) programs: Option<Arc<Programs>>,
     #[serde(skip)]
     origin: Origin,
 }
@@ -52,10 +60,17 @@ impl Setup {
             parts: IndexMap::new(),
             controllers: IndexMap::new(),
             frozen: IndexMap::new(),
+            answered: IndexMap::new(),
+            programs: None,
             origin: Origin { experiment: experiment.clone(), drafts: Vec::new() },
         };
         setup.add_parts(&draft)?;
         setup.controller_name = controller.unwrap_or(&setup.scenario.controller).to_owned();
+        if setup.is_command() {
+            let is_callers = |error: &Error| controller.is_some() && error.key().is_empty();
+            setup.check_command().map_err(|error| if is_callers(&error) { error } else { draft.locate(error) })?;
+            return Ok(setup);
+        }
         let main = control::Settings::named(experiment, &setup.controller_name);
         let main =
             main.map_err(|error| if controller.is_some() { error } else { draft.locate(error.under("controller")) })?;
@@ -165,6 +180,7 @@ impl Setup {
     pub(crate) fn files(&self) -> Vec<PathBuf> {
         let of = |(_, spec): (&str, &Spec)| -> Vec<PathBuf> {
             let recordings = spec.sources().flat_map(|source| source.files().unwrap_or_default());
+            let recordings = recordings.chain(spec.inputs.iter().cloned());
             let companions = spec.group.values().filter_map(|group| group.companions.as_ref()?.file.clone());
             recordings.chain(companions).chain(spec.group.values().filter_map(|group| group.frozen.clone())).collect()
         };
@@ -185,6 +201,9 @@ impl Setup {
 
     /// This setup with a champion's controllers in place of those that would evolve.
     pub(crate) fn with_champion(mut self, champion: &Champion) -> Result<Self> {
+        if self.is_command() {
+            return self.with_parameters_of(champion);
+        }
         let mut frozen = self.frozen.clone();
         for (index, (scenario, spec)) in self.specs().enumerate() {
             let evolves =
@@ -210,6 +229,9 @@ impl Setup {
         self.scenario.settle().map_err(|error| error.under("scenario"))?;
         for (name, part) in &mut self.parts {
             part.settle().map_err(|error| error.under(name).under("parts"))?;
+        }
+        if self.is_command() {
+            self.check_command()?;
         }
         self.controllers
             .iter_mut()

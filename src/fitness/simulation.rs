@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{Champion, NUMERICS, Problem, Setup};
+use super::{Champion, NUMERICS, Problem, Programs, Setup, Trial};
 use crate::anomaly::Rates;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Space};
@@ -37,6 +37,8 @@ pub struct SimulationBuilder {
     controller: Option<String>,
     champion: Option<PathBuf>,
     assignments: Vec<String>,
+    /// `None` while no command may run.
+    trial: Option<Trial>,
 }
 
 /// The result of one episode.
@@ -50,7 +52,13 @@ pub struct Simulated {
 impl Simulation {
     /// Begins with a built-in scenario's name, a scenario file, or a `best.json`.
     pub fn builder(target: impl Into<String>) -> SimulationBuilder {
-        SimulationBuilder { target: target.into(), controller: None, champion: None, assignments: Vec::new() }
+        SimulationBuilder {
+            target: target.into(),
+            controller: None,
+            champion: None,
+            assignments: Vec::new(),
+            trial: None,
+        }
     }
 
     /// The seed of the training episode.
@@ -129,6 +137,17 @@ impl SimulationBuilder {
         self
     }
 
+    /// Lets a scenario with a `command` start that program, from [`build`](Self::build) on. Otherwise it is an error,
+    /// since a scenario file or a `best.json` can name any program.
+    pub fn allow_commands(self) -> Self {
+        self.allow_commands_for(None)
+    }
+
+    /// The same, when it is known that the first episode has another seed than the scenario's.
+    pub(crate) fn allow_commands_for(self, seed: Option<u64>) -> Self {
+        Self { trial: Some(Trial::Single(seed)), ..self }
+    }
+
     /// Reads the files and fits the detector.
     ///
     /// # Errors
@@ -164,6 +183,9 @@ impl SimulationBuilder {
             for (name, settings) in &champion.setup.controllers {
                 setup.controllers.entry(name.clone()).or_insert_with(|| settings.clone());
             }
+        }
+        if let Some(trial) = self.trial {
+            setup.permit(&Programs::new(Default::default()), trial)?;
         }
         let in_target = |error: Error| if is_champion { error.in_file(path) } else { error };
         let problem = Problem::new(&setup).map_err(in_target)?;

@@ -10,6 +10,7 @@ pub use network::Network;
 pub(crate) use network::{Batch, MAX_WEIGHT, Names, Source, Wiring};
 pub use parameter::Parameter;
 pub(crate) use parameter::ParameterSpec;
+pub(crate) use shape::MAX_WEIGHTS;
 pub use shape::{Activation, Shape};
 pub use space::Space;
 

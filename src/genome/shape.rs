@@ -9,7 +9,7 @@ use super::{Names, Source, Wiring};
 use crate::error::{Error, Result};
 
 /// The most weights in one genome.
-pub(super) const MAX_WEIGHTS: usize = 1_000_000;
+pub(crate) const MAX_WEIGHTS: usize = 1_000_000;
 
 /// What a node does to the sum `s` of its inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

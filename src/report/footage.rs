@@ -44,7 +44,8 @@ pub(super) struct Staged<'a> {
 impl<'a> Staged<'a> {
     pub(super) fn of(stage: &Stage, playback: &'a Playback) -> Self {
         let crowds = vec![Footage::simulated("", playback, stage.detector)];
-        Self { name: stage.name.to_owned(), scenery: Scenery::of_scene(stage.scene), crowds }
+        let scenery = stage.scene.map_or_else(|| Scenery::of_recording(&playback.tracks), Scenery::of_scene);
+        Self { name: stage.name.to_owned(), scenery, crowds }
     }
 
     pub(super) fn scenery_of(&'a self, crowd: &'a Footage) -> &'a Scenery {
@@ -68,7 +69,9 @@ impl<'a> Footage<'a> {
         // Tracks that are too short for a segment are shown without scores.
         let detection = detector.and_then(|detector| detector.detect(&playback.tracks).ok());
         let segments = detection.map(|detection| detection.segments).unwrap_or_default();
-        Self { title, tracks: &playback.tracks, playback: Some(playback), segments, scenery: None }
+        // Of what a user's program simulates, only the tracks are known.
+        let known = Some(playback).filter(|playback| !playback.lives.is_empty());
+        Self { title, tracks: &playback.tracks, playback: known, segments, scenery: None }
     }
 
     pub(super) fn recorded(title: &'static str, tracks: &'a Tracks) -> Self {

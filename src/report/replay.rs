@@ -1,5 +1,7 @@
 //! From a saved champion to tracks. This is the only place where a report simulates.
 
+use std::path::Path;
+
 use super::footage::{Footage, Scenery, Staged};
 use super::format::number;
 use crate::anomaly::Detector;
@@ -24,10 +26,18 @@ pub(super) struct Replay {
 
 impl Replay {
     /// Plays `champion` again. `with_reference` also gets its reference's tracks, and the episode before tuning.
-    pub(super) fn of(champion: &Champion, with_reference: bool) -> Result<Self> {
+    ///
+    /// A user's program is never run: its champion has the tracks that were saved beside its `file`.
+    pub(super) fn of(champion: &Champion, file: &Path, with_reference: bool) -> Result<Self> {
         // The run has already said what there is to say about its recordings.
         tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
             let problem = Problem::new(&champion.setup)?;
+            let shown = 0..if with_reference { problem.stages().count().min(MAX_PARTS) } else { 0 };
+            let references = shown.map(|part| problem.reference_episode(part)).collect::<Result<_>>()?;
+            if problem.is_command() {
+                let (fitness, champion) = (champion.fitness, problem.saved_playbacks(file)?);
+                return Ok(Self { problem, fitness, champion, defaults: Vec::new(), references });
+            }
             let genome = problem.genome_of(champion)?;
             let (outcome, playbacks) = problem.watch(&genome, champion.seed)?;
             let now = if champion.seeds.len() > 1 {
@@ -42,11 +52,8 @@ impl Replay {
                     number(champion.fitness)
                 )));
             }
-            let (mut defaults, mut references) = (Vec::new(), Vec::new());
+            let mut defaults = Vec::new();
             if with_reference {
-                references = (0..playbacks.len().min(MAX_PARTS))
-                    .map(|part| problem.reference_episode(part))
-                    .collect::<Result<_>>()?;
                 let untuned = problem.space().default_genome();
                 // Networks at their defaults have zero weights, and nobody moves.
                 if untuned != genome && !untuned.parameters.is_empty() {
@@ -63,7 +70,8 @@ impl Replay {
 
     /// Each part, with its detector if the reference is among its crowds: then as the first, and the champion last.
     pub(super) fn parts(&self) -> impl Iterator<Item = (Staged<'_>, Option<&Detector>)> {
-        self.problem.stages().zip(&self.champion).take(MAX_PARTS).enumerate().map(|(index, (stage, playback))| {
+        let parts = self.problem.stages().zip(&self.champion).take(MAX_PARTS).enumerate();
+        parts.filter(|(_, (_, playback))| !playback.tracks.tracks.is_empty()).map(|(index, (stage, playback))| {
             let mut staged = Staged::of(&stage, playback);
             let (Some(Some(tracks)), Some(detector)) = (self.references.get(index), stage.detector) else {
                 return (staged, None);
@@ -71,7 +79,7 @@ impl Replay {
             let mut reference =
                 Footage::recorded(if stage.synthetic { "Synthetic reference" } else { "Recording" }, tracks);
             reference.segments = detector.own_outliers().segments;
-            if !stage.synthetic && stage.scene.spec.reference.is_some() {
+            if !stage.synthetic && stage.scene.is_some_and(|scene| scene.spec.reference.is_some()) {
                 // It was recorded somewhere else.
                 reference.scenery = Some(Scenery::of_recording(tracks));
             }

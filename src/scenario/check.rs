@@ -38,6 +38,12 @@ impl Spec {
     ///
     /// A spec that was stored has been through this, and goes through it again in case it was edited.
     pub(crate) fn settle(&mut self) -> Result<()> {
+        if self.is_command() {
+            self.settle_command()?;
+            self.reference.as_ref().map_or(Ok(()), Reference::check).map_err(|error| error.under("reference"))?;
+            return self.settle_detector();
+        }
+        self.refuse_command_keys()?;
         if !self.combine.is_empty() {
             let has_own = !self.group.is_empty() || self.replay.is_some() || self.world != World::default();
             if has_own || self.duration.is_some() || self.alarm.is_some() {
@@ -80,10 +86,10 @@ impl Spec {
             return Ok(());
         }
         match COMPARISONS.into_iter().find(|&name| self.objectives.get(name).is_some_and(|&weight| weight != 0.0)) {
-            Some(name) => Err(Error::setting(name, "there is no reference to compare with")
+            Some(name) if !self.is_command() => Err(Error::setting(name, "there is no reference to compare with")
                 .under("objectives")
                 .remedy("add a [reference] table with `simulate = \"orca\"`, a `file` or a `dataset`")),
-            None => Ok(()),
+            _ => Ok(()),
         }
     }
 

@@ -66,6 +66,15 @@ impl Draft {
         Ok(part)
     }
 
+    /// Where its `command` runs: in `folder`, or beside the last scenario file that gives a command, or else beside
+    /// the experiment. So a table or `--set` that changes an argument does not move the program.
+    pub(super) fn command_folder(&self) -> Option<Value> {
+        let commands = self.layers.iter().filter(|layer| layer.table.contains_key("command"));
+        let beside = absolute(&commands.max_by_key(|layer| layer.place.is_empty())?.document.folder().join("file"));
+        let given = self.layers.iter().rev().find_map(|layer| layer.table.get("folder")).cloned();
+        given.or(beside.parent().map(|folder| folder.to_string_lossy().as_ref().into()))
+    }
+
     /// Gives an error about one of the scenario's keys the file and line of the layer that set it.
     pub(crate) fn locate(&self, error: Error) -> Error {
         let key = error.key();
@@ -188,7 +197,22 @@ pub(crate) fn anchored(experiment: &Document) -> Table {
             _ => {}
         }
     }
+    pin_command_folders(experiment, &mut table);
     table
+}
+
+/// Writes out the folder of each `[scenario.NAME]` table that gives a command.
+fn pin_command_folders(experiment: &Document, table: &mut Table) {
+    let Some(Value::Table(named)) = table.get_mut("scenario") else { return };
+    let lists = ["scenarios", "validate"].into_iter().filter_map(|key| experiment.table.get(key)?.as_array());
+    let listed = lists.flatten().filter_map(Value::as_str).map(str::to_owned);
+    // A listed file comes last, since the table of its name only adds to it.
+    let entries: Vec<String> = named.keys().cloned().chain(listed).collect();
+    for draft in entries.iter().filter_map(|entry| Draft::open(experiment, entry).ok()) {
+        if let Some(Value::Table(keys)) = named.get_mut(&draft.name).filter(|keys| keys.get("command").is_some()) {
+            keys.extend(draft.command_folder().map(|folder| ("folder".to_owned(), folder)));
+        }
+    }
 }
 
 /// Makes the paths among a layer's keys absolute, since they are relative to the file that names them.
@@ -211,6 +235,8 @@ fn anchor_paths(table: &mut Table, folder: &Path) {
                     anchor(group.get_mut("companions").and_then(|keys| keys.get_mut("file")), |_| true);
                 }
             }
+            ("folder", path) => anchor(Some(path), |_| true),
+            ("inputs", Value::Array(paths)) => paths.iter_mut().for_each(|path| anchor(Some(path), |_| true)),
             ("combine", Value::Array(entries)) => {
                 entries.iter_mut().for_each(|entry| anchor(Some(entry), is_file_name))
             }

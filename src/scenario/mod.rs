@@ -6,6 +6,7 @@
 mod alarm;
 pub(crate) mod builtin;
 mod check;
+mod command;
 mod companions;
 mod corners;
 mod draft;
@@ -23,6 +24,7 @@ mod spec;
 mod walking_tests;
 
 pub(crate) use alarm::Danger;
+pub(crate) use command::COMMAND;
 pub(crate) use draft::{Draft, anchored};
 pub(crate) use navigation::Navigation;
 pub(crate) use objective::{COMPARISONS, Measure, Objective, Operator, Who};

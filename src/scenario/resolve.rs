@@ -3,6 +3,7 @@
 use toml::{Table, Value};
 
 use super::builtin::{BODIES, OBJECTIVES};
+use super::command::COMMAND;
 use super::draft::{COMMON, Draft, Layer, overlay};
 use super::objective::COMPARISONS;
 use super::spec::Spec;
@@ -30,6 +31,9 @@ impl Draft {
             table.entry("controller").or_insert("".into());
             return Ok(with_clock(table));
         }
+        if table.contains_key("command") {
+            return self.fill_command(table, &own);
+        }
         fill_groups(&mut table)?;
         table.insert("objectives".to_owned(), weights_of(&table, &own(&self.layers))?.into());
         if let Some(last) = self.layers.iter().rposition(|layer| layer.table.contains_key("threshold")) {
@@ -39,6 +43,24 @@ impl Draft {
             table.entry("threshold_weights").or_insert(weights.into());
         }
         fill_objectives(&mut table)?;
+        Ok(with_clock(table))
+    }
+
+    /// The defaults of a scenario with a `command`. The weights of its program's objectives wait for an answer.
+    fn fill_command(&self, mut table: Table, own: &dyn Fn(&[Layer]) -> Table) -> Result<Table> {
+        let mut weights = table_at(&table, "objectives")?;
+        let compares = table.contains_key("reference");
+        for name in ["outlier_rate", "missing_rate", "travel_time"].into_iter().filter(|_| compares) {
+            weights.entry(name).or_insert(1.0.into());
+        }
+        table.insert("objectives".to_owned(), weights.into());
+        if let Some(last) = self.layers.iter().rposition(|layer| layer.table.contains_key("threshold")) {
+            let mut weights = table_at(&own(&self.layers[..=last]), "objectives")?;
+            weights.retain(|name, _| !(compares && COMPARISONS.contains(&name)));
+            table.entry("threshold_weights").or_insert(weights.into());
+        }
+        table.extend(self.command_folder().map(|folder| ("folder".to_owned(), folder)));
+        table.entry("controller").or_insert(COMMAND.into());
         Ok(with_clock(table))
     }
 }

@@ -9,12 +9,14 @@ use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::alarm::Alarm;
+use super::command::TrackKeys;
 use super::companions::Companions;
 use super::formation;
 use super::objective::Objective;
 use super::shape::Shape;
 use crate::anomaly;
 use crate::body::Body;
+use crate::genome::ParameterSpec;
 use crate::trajectory::{Columns, Format, Source, Unit};
 
 /// A world, groups of agents, and weighted objectives.
@@ -30,6 +32,20 @@ pub(crate) struct Spec {
     /// Scenarios on all of which one genome is scored. The fitness is the mean of theirs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub combine: Vec<String>,
+    /// A program of your own that simulates, and its arguments. No shell reads them.
+    pub command: Option<Vec<String>>,
+    /// Where `command` runs. Default: the folder of the scenario's file.
+    pub folder: Option<PathBuf>,
+    /// The files and folders that `command` reads, so that a resumed run notices an edit.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub inputs: Vec<PathBuf>,
+    /// The seconds that `command` may take for one evaluation. Default: 600.
+    pub timeout: Option<f64>,
+    /// The parameters of `command`: a range is tuned, and a number is fixed.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub parameters: IndexMap<String, ParameterSpec>,
+    /// How to read the tracks that `command` writes.
+    pub tracks: Option<TrackKeys>,
     /// Seconds. A replay lasts 15 s longer than its recording unless this is given.
     pub duration: Option<f64>,
     /// Steps per second. Default: 30, or 10 if all agents are pedestrians.

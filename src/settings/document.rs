@@ -3,13 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, de};
 use toml::de::{DeTable, DeValue};
-use toml::{Table, Value};
+use toml::{Spanned, Table, Value};
 
 use crate::error::{Error, Result};
 
 /// The largest settings file, in bytes.
 const MAX_BYTES: usize = 16 << 20;
+/// The most values, keys and decimal points in a file.
+const MAX_VALUES: usize = 1_000_000;
+/// How deep tables and lists may nest in a file.
+const MAX_NESTING: usize = 64;
 /// The most tables that a key given on the command line or in a sweep may pass through.
 const MAX_KEY_DEPTH: usize = 32;
 
@@ -34,7 +39,8 @@ impl Document {
             let error = Error::input(format!("the file is past the limit of {} MiB for settings", MAX_BYTES >> 20));
             return Err(error.in_file(path).remedy("check that it is a TOML file; keep walls in a WKT file"));
         }
-        let table = text.parse::<Table>().map_err(|cause| {
+        crate::text::check_values(text, b",=.[", MAX_VALUES).map_err(|error| error.in_file(path))?;
+        let table = DeTable::parse(text).and_then(shallow).map_err(|cause| {
             let line = line_at(text, cause.span().map_or(0, |span| span.start));
             Error::input(format!("this is not valid TOML: {}", cause.message()))
                 .in_file(path)
@@ -139,6 +145,20 @@ impl Document {
         }
         found
     }
+}
+
+/// The parser bounds the depth of each key and each inline table, but not of all together.
+fn shallow(root: Spanned<DeTable<'_>>) -> Result<Table, toml::de::Error> {
+    let mut level: Vec<&Spanned<DeValue<'_>>> = root.get_ref().values().collect();
+    for _ in 0..MAX_NESTING {
+        let tables = level.iter().filter_map(|value| value.get_ref().as_table()).flat_map(DeTable::values);
+        let lists = level.iter().filter_map(|value| value.get_ref().as_array()).flat_map(|items| items.iter());
+        level = tables.chain(lists).collect();
+    }
+    if !level.is_empty() {
+        return Err(de::Error::custom(format!("its tables and lists nest past the limit of {MAX_NESTING}")));
+    }
+    Table::deserialize(toml::de::Deserializer::from(root))
 }
 
 /// The steps of a dotted key. A step in double quotes may hold dots.

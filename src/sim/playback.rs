@@ -30,6 +30,13 @@ pub(crate) struct Playback {
     pub shots: Vec<Shot>,
 }
 
+impl Playback {
+    /// Tracks from elsewhere, of which nothing more is known.
+    pub(crate) fn of(tracks: Tracks) -> Self {
+        Self { tracks, lives: Vec::new(), shots: Vec::new() }
+    }
+}
+
 /// What a track does not say of its agent.
 pub(crate) struct Life {
     /// The forward and the left axis of the body, at each sample.

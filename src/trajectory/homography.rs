@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::text;
 
-pub(super) struct Homography([[f64; 3]; 3]);
+pub(crate) struct Homography([[f64; 3]; 3]);
 
 impl Homography {
     pub(super) fn read(path: &Path) -> Result<Self> {
@@ -13,7 +13,7 @@ impl Homography {
     }
 
     /// Nine numbers, row by row. Brackets, as NumPy and MATLAB print them, are ignored.
-    pub(super) fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let numbers = |decimal_comma: bool| -> Option<[f64; 9]> {
             let between = |c: char| c.is_whitespace() || "[];".contains(c) || (c == ',' && !decimal_comma);
             let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));

@@ -29,6 +29,8 @@ mod trajnet;
 mod vsp;
 mod write;
 
+#[cfg(fuzzing)]
+pub(crate) use homography::Homography;
 pub use options::{Columns, Format, ReadOptions, Unit};
 pub(crate) use read::Reading;
 pub(crate) use source::{Source, is_wkt};

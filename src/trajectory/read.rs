@@ -69,7 +69,7 @@ impl Reading {
         reading.map_err(|error| error.in_file(path))
     }
 
-    pub(super) fn from_bytes(bytes: Vec<u8>, path: Option<&Path>, options: &ReadOptions) -> Result<Self> {
+    pub(crate) fn from_bytes(bytes: Vec<u8>, path: Option<&Path>, options: &ReadOptions) -> Result<Self> {
         parse(text::unpack(bytes)?, path, options)?.finish(options)
     }
 

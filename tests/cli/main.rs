@@ -1,5 +1,11 @@
 //! Tests that drive the real binary. They form one test program, which links once.
 
+#[cfg(unix)]
+mod command;
+
+#[cfg(unix)]
+mod cluster;
+
 mod detect;
 
 mod experiment;
@@ -12,6 +18,9 @@ mod place;
 
 mod people;
 
+#[cfg(target_os = "linux")]
+mod limits;
+
 mod report;
 
 mod results;
@@ -19,6 +28,8 @@ mod results;
 mod resume;
 
 mod scenarios;
+
+mod shell;
 
 mod support;
 

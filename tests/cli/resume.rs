@@ -81,6 +81,35 @@ fn kills_at_many_moments_change_nothing() {
     assert_same_results(&sandbox, "calm", "killed");
 }
 
+/// Unlike the test above, it kills during start-up, scoring and the writing of tables too.
+#[test]
+fn two_hundred_kills_at_random_moments_change_nothing() {
+    let sandbox = experiment(&every_algorithm("runs = 1\nevaluations = 100"));
+    let run = |out| ["run", "x.toml", "--out", out, "--checkpoint", "0", "--threads", "2"];
+    let clock = std::time::Instant::now();
+    sandbox.ok(&run("calm"));
+    let whole = clock.elapsed();
+    let (mut kills, mut since, mut random) = (0, 0, 1_u32);
+    while kills < 200 {
+        let mut running = Background::start(&sandbox, &run("killed"));
+        random = random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        // The moments get later, so that a sweep ends even if starting takes most of its time.
+        std::thread::sleep((whole * (20 + since) / 100).mul_f64(f64::from(random) / f64::from(u32::MAX)));
+        running.0.kill().unwrap();
+        let (code, log) = running.wait();
+        assert!(!log.contains("damaged") && !log.contains("error"), "{log}");
+        if code == Some(0) {
+            assert_same_results(&sandbox, "calm", "killed");
+            std::fs::remove_dir_all(sandbox.path("killed")).unwrap();
+            since = 0;
+        } else {
+            (kills, since) = (kills + 1, since + 1);
+        }
+    }
+    sandbox.ok(&run("killed"));
+    assert_same_results(&sandbox, "calm", "killed");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_signal_saves_inside_a_long_generation_and_says_how_to_go_on() {

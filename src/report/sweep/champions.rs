@@ -1,5 +1,7 @@
 //! The champions: played, compared with their reference, and their networks drawn.
 
+use std::path::PathBuf;
+
 use indexmap::IndexMap;
 
 use super::{MAX_SCENARIOS, Sweep, best};
@@ -39,7 +41,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     for (cell, run, is_best) in chosen {
         let (scenario, name) = (cell.cell.scenario.as_str(), sweep.names.get(cell));
         let with_reference = is_best && cell.problem.reference().is_some() && room > 0;
-        let replay = read(sweep, run).and_then(|champion| {
+        let replay = read(sweep, run).and_then(|(champion, file)| {
             let left = MAX_NETWORKS[1].saturating_sub(networks.values().map(Vec::len).sum());
             let figures = champion.networks.iter().take(MAX_NETWORKS[0].min(left)).filter_map(|one| {
                 let title = if champion.networks.len() > 1 {
@@ -50,7 +52,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
                 network::draw(&["network", scenario, name], &title, one)
             });
             networks.entry(scenario).or_default().extend(figures);
-            Replay::of(&champion, with_reference)
+            Replay::of(&champion, &file, with_reference)
         });
         let replay = match replay {
             Ok(replay) => replay,
@@ -104,7 +106,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     }
 }
 
-fn read(sweep: &Sweep, run: &Run) -> Result<Champion> {
+fn read(sweep: &Sweep, run: &Run) -> Result<(Champion, PathBuf)> {
     let file = run.best_file().ok_or_else(|| Error::failed("it was not saved"))?;
-    Champion::read(&sweep.analysis.results.folder.root().join(file))
+    let file = sweep.analysis.results.folder.root().join(file);
+    Ok((Champion::read(&file)?, file))
 }

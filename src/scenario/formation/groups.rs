@@ -79,13 +79,13 @@ pub(crate) fn read_groups(path: &Path, tracks: &Tracks) -> Result<Vec<Vec<String
 
 /// The first id of a file that the recording lacks, and how many there are.
 #[derive(Debug, PartialEq)]
-pub(super) struct Unknown {
+pub(crate) struct Unknown {
     pub line: usize,
     pub id: String,
     pub count: usize,
 }
 
-pub(super) fn parse_groups(text: &str, tracks: &Tracks) -> Result<(Vec<Vec<String>>, Option<Unknown>)> {
+pub(crate) fn parse_groups(text: &str, tracks: &Tracks) -> Result<(Vec<Vec<String>>, Option<Unknown>)> {
     const FORM: &str = "write the ids of one group on each line, as `4 5 6`";
     let mut people = People::of(tracks);
     let (mut unknown, mut started) = (None::<Unknown>, false);

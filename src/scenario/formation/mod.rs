@@ -18,6 +18,8 @@ mod survey;
 mod tests;
 
 pub(crate) use detour::round_standing;
+#[cfg(fuzzing)]
+pub(crate) use groups::parse_groups;
 pub(crate) use groups::{detect_groups, read_groups};
 pub(crate) use settings::{Condition, Settings};
 pub(crate) use snapshot::Snapshot;

@@ -1,0 +1,171 @@
+//! A user's own simulator: a program that is asked one line of JSON for each evaluation, and answers with one.
+//!
+//! Its objectives are known only from its answers. So a setup that may run is first tried once, and keeps the names.
+
+pub(crate) mod answer;
+mod guard;
+mod pool;
+mod program;
+mod setup;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Map, Value};
+
+pub(crate) use pool::Programs;
+pub(crate) use setup::Trial;
+pub(super) use setup::shared_space;
+
+use super::part::{Reference, Term, mean_travel_time};
+use crate::error::{Error, Result, unknown_name};
+use crate::genome::Parameter;
+use crate::scenario::{COMPARISONS, Spec};
+use crate::trajectory::{ReadOptions, Tracks};
+use pool::{Purpose, Request};
+use program::Launch;
+
+/// Seeds are cut to 31 bits, which every generator takes.
+const SEED_MASK: u64 = (1 << 31) - 1;
+/// Every whole number below it is exact.
+const MAX_WHOLE: f64 = 9e15;
+
+/// The program of one scenario.
+pub(super) struct Simulator {
+    spec: Spec,
+    /// Its parameters, each with its place in the genome.
+    parameters: Vec<(Parameter, usize)>,
+    /// The objectives of its first answer.
+    answered: Vec<String>,
+    programs: Option<Arc<Programs>>,
+}
+
+impl Simulator {
+    pub(super) fn new(
+        spec: &Spec,
+        genes: &[Parameter],
+        answered: &[String],
+        run: Option<Arc<Programs>>,
+    ) -> Result<Self> {
+        let places: IndexSet<&str> = genes.iter().map(|gene| gene.name.as_str()).collect();
+        let placed = |own: Parameter| places.get_index_of(own.name.as_str()).map(|place| (own, place));
+        let parameters = spec.command_parameters()?.into_iter().filter_map(placed).collect();
+        Ok(Self { spec: spec.clone(), parameters, answered: answered.to_vec(), programs: run })
+    }
+
+    /// Without a reference, the program may use the name of a comparison for an objective of its own.
+    fn compares(&self, name: &str) -> bool {
+        self.spec.reference.is_some() && COMPARISONS.contains(&name)
+    }
+
+    /// The weighted objectives, and then the other answered ones, which weigh 1.
+    pub(super) fn terms(&self) -> Result<Vec<Term>> {
+        let Spec { objectives, threshold_weights, threshold, .. } = &self.spec;
+        if let Some(name) = self.answered.iter().find(|name| self.compares(name)) {
+            let message = format!("the program answers `{name}`, which is measured from its tracks here");
+            return Err(Error::setting("command", message).remedy("let it use another name"));
+        }
+        for (key, weights) in [("objectives", objectives), ("threshold_weights", threshold_weights)] {
+            let is_known = |name: &String| self.compares(name) || self.answered.contains(name);
+            if let Some((name, _)) = weights.iter().find(|&(name, &weight)| weight != 0.0 && !is_known(name)) {
+                let error = unknown_name("objective of the program", name, &self.answered);
+                let needs_reference = COMPARISONS.contains(&name.as_str());
+                let error =
+                    if needs_reference { error.remedy("add a [reference] to compare tracks with") } else { error };
+                return Err(error.under(name).under(key));
+            }
+        }
+        let term = |name: &String| {
+            let weight = objectives.get(name).copied().unwrap_or(1.0);
+            let task_weight = match threshold {
+                _ if self.compares(name) || !self.answered.contains(name) => 0.0,
+                Some(_) => threshold_weights.get(name).copied().unwrap_or(1.0),
+                None => weight,
+            };
+            let shown = weight != 0.0 || (self.compares(name) && COMPARISONS[..2].contains(&name.as_str()));
+            (shown || task_weight != 0.0).then(|| Term { name: name.clone(), weight, task_weight, shown })
+        };
+        let names: IndexSet<&String> = objectives.keys().chain(&self.answered).collect();
+        let terms: Vec<Term> = names.into_iter().filter_map(term).collect();
+        if terms.iter().all(|term| term.weight == 0.0) {
+            return Err(Error::setting("command", "there is no objective with a weight")
+                .remedy("let the program answer one, or write tracks and add a [reference]"));
+        }
+        Ok(terms)
+    }
+
+    fn request(&self, genes: &[f64], seed: u64) -> Request {
+        let value = |(parameter, place): &(Parameter, usize)| {
+            let value = genes[*place];
+            // A program may count with it, and many languages keep 3.0 apart from 3.
+            let is_whole = (parameter.integer || parameter.is_fixed()) && value.fract() == 0.0;
+            let value = if is_whole && value.abs() < MAX_WHOLE { Value::from(value as i64) } else { value.into() };
+            (parameter.name.clone(), value)
+        };
+        let Spec { command, folder, timeout, tracks, .. } = &self.spec;
+        let keys = tracks.clone().unwrap_or_default();
+        Request {
+            launch: Launch { words: command.clone().unwrap_or_default(), folder: folder.clone().unwrap_or(".".into()) },
+            parameters: self.parameters.iter().map(value).collect::<Map<_, _>>().into(),
+            seed: seed & SEED_MASK,
+            timeout: Duration::from_secs_f64(timeout.unwrap_or_default()),
+            options: ReadOptions {
+                fps: keys.fps,
+                unit: keys.unit,
+                format: keys.format,
+                columns: keys.columns,
+                ..ReadOptions::default()
+            },
+        }
+    }
+
+    /// One evaluation: the value of each term, and the tracks if the program wrote any that are wanted.
+    pub(super) fn play(
+        &self,
+        (genes, seed): (&[f64], u64),
+        terms: &[Term],
+        reference: Option<&Reference>,
+        wants: impl Fn(&str) -> bool,
+        record: bool,
+    ) -> Result<(Vec<f64>, Option<Tracks>)> {
+        let request = self.request(genes, seed);
+        let launch = &request.launch;
+        let programs = self.programs.as_ref().ok_or_else(|| not_permitted(launch))?;
+        let purpose = if record || reference.is_some() { Purpose::Tracks } else { Purpose::Objectives };
+        let mut reply = programs.evaluate(&request, purpose)?;
+        self.check_names(&reply.objectives, terms).map_err(|fault| Error::failed(format!("{launch} {fault}")))?;
+        let mut compared = [f64::NAN; COMPARISONS.len()];
+        match (reference, &mut reply.tracks) {
+            (Some(reference), Some(tracks)) => {
+                tracks.geometry = tracks.geometry.take().or_else(|| reference.geometry.clone());
+                compared = reference.compare(tracks, mean_travel_time(tracks.tracks.iter()), wants);
+            }
+            (Some(_), None) if terms.iter().any(|term| self.compares(&term.name) && term.weight != 0.0) => {
+                return Err(Error::failed(format!("{launch} wrote no tracks to compare with the reference"))
+                    .remedy("write them to the request's path `tracks`, and close the file before you answer"));
+            }
+            _ => {}
+        }
+        let value = |term: &Term| match COMPARISONS.iter().position(|&name| name == term.name) {
+            Some(index) if self.compares(&term.name) => compared[index],
+            _ => reply.objectives.get(&term.name).copied().unwrap_or(f64::NAN),
+        };
+        Ok((terms.iter().map(value).collect(), reply.tracks))
+    }
+
+    /// A sum over other objectives would be another fitness.
+    fn check_names(&self, objectives: &IndexMap<String, f64>, terms: &[Term]) -> Result<(), String> {
+        let is_new = |name: &&String| !self.answered.contains(name) && self.spec.objectives.get(*name) != Some(&0.0);
+        if let Some(name) = objectives.keys().find(is_new) {
+            return Err(format!("answered `{name}`, which its first answer did not have"));
+        }
+        let lacks = |term: &&Term| !self.compares(&term.name) && objectives.get(&term.name).is_none_or(|v| v.is_nan());
+        terms.iter().find(lacks).map_or(Ok(()), |term| Err(format!("answered no number for `{}`", term.name)))
+    }
+}
+
+fn not_permitted(launch: &Launch) -> Error {
+    Error::input(format!("this scenario runs the program {launch}, which is not done here"))
+        .remedy("use `evocrowd simulate`, or in Rust `SimulationBuilder::allow_commands`")
+}
