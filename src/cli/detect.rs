@@ -94,7 +94,7 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let (settings, sources) = (settings.resolved(body), args.inputs.sources()?);
     args.out.as_deref().map_or(Ok(()), check_replaceable)?;
     let (tracks, reference) = sources.load()?;
-    let mut findings = Findings::of(&tracks, reference.as_ref(), &settings)?;
+    let findings = Findings::of(&tracks, reference.as_ref(), &settings)?;
     let floor = findings.measure_floor();
     if findings.lacks_neighbors() {
         tracing::warn!("the tracks, or a group of them, have fewer segments than k, so its reference is all missing");

@@ -56,9 +56,7 @@ impl Recipe {
     pub(super) fn repeat(&self, folder: &Path) -> Result<PathBuf> {
         check_replaceable(folder)?;
         let (tracks, reference) = self.sources.load()?;
-        let mut findings = Findings::of(&tracks, reference.as_ref(), &self.detector)?;
-        findings.measure_floor();
-        self.write(&findings, folder)
+        self.write(&Findings::of(&tracks, reference.as_ref(), &self.detector)?, folder)
     }
 
     /// Returns the path of the report.

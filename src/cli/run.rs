@@ -1,6 +1,7 @@
 //! `evocrowd run`, and what `tune` shares with it.
 
 use std::num::NonZeroUsize;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -14,6 +15,7 @@ use crate::experiment::{
     Analysis, CHECKPOINT_SECONDS, Experiment, FILLED_FILE, MAX_THREADS, Results, Runner, is_result_folder,
 };
 use crate::report::format::counted;
+use crate::report::write_results;
 
 /// Where result folders go, unless `--out` names one.
 const RESULTS: &str = "results";
@@ -122,7 +124,8 @@ pub(super) fn publish(results: &Results) -> Result<Analysis<'_>> {
     let analysis = Analysis::of(results);
     analysis.write_tables()?;
     // The runs are safe and their tables written, so a report that fails is no failure of theirs.
-    match crate::report::write_results(&analysis, results.folder.root()) {
+    let drawn = catch_unwind(AssertUnwindSafe(|| write_results(&analysis, results.folder.root())));
+    match drawn.unwrap_or_else(|_| Err(Error::failed("drawing it went wrong"))) {
         Ok(page) => tracing::info!("the report is {}", page.display()),
         Err(error) => tracing::warn!("there is no new report; `evocrowd report` tries again: {error}"),
     }

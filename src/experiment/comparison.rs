@@ -7,7 +7,7 @@ use super::analysis::CellSummary;
 use super::manifest::Cell;
 use crate::stats::{friedman, holm, mann_whitney, smallest_p};
 
-const SIGNIFICANCE: f64 = 0.05;
+pub(crate) const SIGNIFICANCE: f64 = 0.05;
 /// Past this many cells in a scenario, only the pairs that include its best cell are listed.
 pub(super) const MAX_CELLS_FOR_ALL_PAIRS: usize = 300;
 

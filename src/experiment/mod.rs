@@ -32,7 +32,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 pub(crate) use analysis::{Analysis, CellSummary, is_on_one_scale};
-pub(crate) use comparison::Verdict;
+pub(crate) use comparison::{SIGNIFICANCE, Verdict};
 pub(crate) use file::schema;
 pub(crate) use folder::{Folder, is_result_folder, safe_name};
 pub(crate) use manifest::{Cell, ProblemInfo};

@@ -29,8 +29,16 @@ function numberField(name, value, limits) {
 }
 
 const fields = {
-  method: menu("method", [["klpe", "k-LPE"], ["knn", "k-NN"], ["svm", "one-class SVM"], ["pda", "Pareto depth"]]),
-  direction: menu("direction", [["outliers", "outliers of the tracks"], ["missing", "missing from the tracks"]]),
+  method: menu("method", [
+    ["klpe", "k-LPE"],
+    ["knn", "k-NN"],
+    ["svm", "one-class SVM"],
+    ["pda", "Pareto depth"],
+  ]),
+  direction: menu("direction", [
+    ["outliers", "outliers of the tracks"],
+    ["missing", "missing from the tracks"],
+  ]),
   segment: numberField("segment", setup.choice.segment, { min: "0" }),
   wholeTracks: element("input", { type: "checkbox", name: "whole_tracks", checked: setup.choice.whole_tracks }),
   alpha: numberField("alpha", setup.choice.alpha, { min: "0", max: "0.5" }),
@@ -88,7 +96,11 @@ const answerPlace = element("div", { className: "answer" }, verdictPlace, viewsP
 function showFields() {
   const method = fields.method.value;
   /** @type {[HTMLElement, boolean][]} */
-  const uses = [[fields.direction, setup.hasReference], [fields.k, method !== "svm"], [fields.dyads, method === "pda"]];
+  const uses = [
+    [fields.direction, setup.hasReference],
+    [fields.k, method !== "svm"],
+    [fields.dyads, method === "pda"],
+  ];
   for (const [field, used] of uses) /** @type {HTMLElement} */ (field.parentElement).hidden = !used;
   fields.segment.disabled = fields.wholeTracks.checked;
 }
@@ -150,28 +162,38 @@ function asker(route, settings, use) {
 async function post(route, body) {
   try {
     const response = await fetch(route, { method: "POST", body });
-    return response.ok ? await response.json() : { error: "This is too much. Choose fewer metrics or smaller numbers." };
+    return response.ok
+      ? await response.json()
+      : { error: "This is too much. Choose fewer metrics or smaller numbers." };
   } catch {
     return { error: "The explorer has ended. Start it again, and open the address that it prints." };
   }
 }
 
 // The markup in an answer is the server's own, in which every name is escaped.
-const askForFloor = asker("/summary", () => shown, (answer) => {
-  if (answer.summary) verdictPlace.innerHTML = answer.summary;
-});
+const askForFloor = asker(
+  "/summary",
+  () => shown,
+  (answer) => {
+    if (answer.summary) verdictPlace.innerHTML = answer.summary;
+  },
+);
 
-const askForViews = asker("/views", () => wanted, (answer) => {
-  answerPlace.ariaBusy = "false";
-  complain(answer.error ?? "");
-  if (answer.error) return;
-  shown = wanted;
-  verdictPlace.innerHTML = answer.summary;
-  viewsPlace.innerHTML = answer.views;
-  exported.textContent = answer.table;
-  mount(viewsPlace);
-  if (!answer.hasFloor) askForFloor();
-});
+const askForViews = asker(
+  "/views",
+  () => wanted,
+  (answer) => {
+    answerPlace.ariaBusy = "false";
+    complain(answer.error ?? "");
+    if (answer.error) return;
+    shown = wanted;
+    verdictPlace.innerHTML = answer.summary;
+    viewsPlace.innerHTML = answer.views;
+    exported.textContent = answer.table;
+    mount(viewsPlace);
+    if (!answer.hasFloor) askForFloor();
+  },
+);
 
 function followForm() {
   showFields();

@@ -1,6 +1,7 @@
 //! The views of a detection, which its report and the explorer share.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -48,7 +49,7 @@ pub(crate) struct Findings<'a> {
     pub odd: Vec<OddMetric>,
     pub missing: Vec<OddMetric>,
     /// It takes longer than all the rest, so the explorer adds it afterwards.
-    pub floor: Option<Rates>,
+    floor: OnceLock<Rates>,
 }
 
 impl Subject {
@@ -79,15 +80,20 @@ impl<'a> Findings<'a> {
         };
         let odd = OddMetric::among(&detection.segments, detector.reference());
         let missing = test.map_or_else(Vec::new, |test| OddMetric::among(&detection.reference_segments, &test));
-        Ok(Self { tracks, reference, detector, detection, odd, missing, floor: None })
+        Ok(Self { tracks, reference, detector, detection, odd, missing, floor: OnceLock::new() })
     }
 
-    pub(crate) fn measure_floor(&mut self) -> Rates {
-        *self.floor.get_or_insert_with(|| self.detector.floor())
+    /// The floor, which the views show from now on.
+    pub(crate) fn measure_floor(&self) -> Rates {
+        *self.floor.get_or_init(|| self.detector.floor())
+    }
+
+    pub(crate) fn has_floor(&self) -> bool {
+        self.floor.get().is_some()
     }
 
     pub(super) fn page(&self) -> Page {
-        let mut page = Page::new("Detection", &self.tracks.name());
+        let (mut page, floor) = (Page::new("Detection", &self.tracks.name()), self.measure_floor());
         self.summarise(&mut page);
         let mut table = Table::new(
             "rates",
@@ -96,18 +102,8 @@ impl<'a> Findings<'a> {
         );
         let share = |value: Option<f64>| Entry::shown(value, percent);
         for (name, rate, floor, segments) in [
-            (
-                "outlier_rate",
-                Some(self.detection.outlier_rate),
-                self.floor.map(|floor| floor.outlier_rate),
-                &self.detection.segments,
-            ),
-            (
-                "missing_rate",
-                self.detection.missing_rate,
-                self.floor.map(|floor| floor.missing_rate),
-                &self.detection.reference_segments,
-            ),
+            ("outlier_rate", Some(self.detection.outlier_rate), floor.outlier_rate, &self.detection.segments),
+            ("missing_rate", self.detection.missing_rate, floor.missing_rate, &self.detection.reference_segments),
         ] {
             let Some(rate) = rate else { continue };
             let flagged = segments.iter().filter(|segment| segment.outlier).count();
@@ -115,7 +111,7 @@ impl<'a> Findings<'a> {
                 name.into(),
                 "".into(),
                 share(Some(rate)),
-                share(floor),
+                share(Some(floor)),
                 Entry::count(flagged),
                 Entry::count(segments.len()),
             ]);
@@ -136,7 +132,7 @@ impl<'a> Findings<'a> {
     /// Gives `page` its verdict.
     pub(crate) fn summarise(&self, page: &mut Page) {
         let (detection, settings) = (&self.detection, self.detector.settings());
-        let floor = |rate: fn(Rates) -> f64| self.floor.map_or("…".to_owned(), |floor| percent(rate(floor)));
+        let floor = |rate: fn(Rates) -> f64| self.floor.get().map_or("…".to_owned(), |&floor| percent(rate(floor)));
         let (name, outliers, outlier_floor) =
             (self.tracks.name(), percent(detection.outlier_rate), floor(|floor| floor.outlier_rate));
         let pieces = if settings.whole_tracks { "tracks" } else { "segments" };

@@ -14,6 +14,8 @@ pub(super) type Sphere = [f64; 4];
 #[derive(Default)]
 pub(super) struct Scenery {
     pub walls: Vec<[Point; 2]>,
+    /// Around the floor. What is no wall of them is an opening.
+    pub outlines: Vec<Vec<Point>>,
     pub solids: Vec<Vec<Point>>,
     pub balls: Vec<Sphere>,
     pub goal_lines: Vec<Vec<Point>>,
@@ -113,7 +115,8 @@ impl Scenery {
     fn of_plan(plan: &Geometry, walls: &Walls) -> Self {
         let ends = walls.edges().iter().map(|edge| [edge.a, edge.b].map(|end| [end.x.into(), end.y.into()]));
         let solids = plan.areas.iter().flat_map(|area| area.holes.clone()).collect();
-        Self { walls: ends.collect(), solids, ..Self::default() }
+        let outlines = plan.areas.iter().map(|area| area.outer.clone()).collect();
+        Self { walls: ends.collect(), outlines, solids, ..Self::default() }
     }
 
     /// The box around `crowds`, and around as much of the scenery as does not dwarf them.

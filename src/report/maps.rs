@@ -13,6 +13,8 @@ const SOLID: &str = "#c9ced4";
 /// The most tracks on a map, and the most points of all of them.
 const MAX_TRACKS: usize = 600;
 const MAX_POINTS: usize = 15_000;
+/// So few tracks are drawn stronger.
+const FEW_TRACKS: usize = 40;
 /// The straight pieces in which a segment is drawn and spread over a heatmap.
 const PIECES: usize = 6;
 /// About this many cells lie along the longer side of a heatmap.
@@ -40,7 +42,10 @@ impl Map<'_> {
                 tag("path").with("d", chart.path(&points)).with("stroke", colour).empty()
             })
             .collect();
-        chart.add(tag("g").with("fill", "none").with("stroke-width", 0.7).with("stroke-opacity", 0.45).around(&lines));
+        let (width, opacity) = if shown <= FEW_TRACKS { (1.2, 0.8) } else { (0.7, 0.45) };
+        chart.add(
+            tag("g").with("fill", "none").with("stroke-width", width).with("stroke-opacity", opacity).around(&lines),
+        );
         self.finish(chart, name)
     }
 
@@ -89,7 +94,7 @@ impl Map<'_> {
 
     /// Draws the scenery on top.
     fn finish(&self, mut chart: Chart, name: &[&str]) -> Figure {
-        let Scenery { walls, solids, balls, .. } = self.scenery;
+        let Scenery { walls, outlines, solids, balls, .. } = self.scenery;
         let solid = |ring: &Vec<Point>| tag("path").with("d", chart.path(ring)).empty();
         let ball = |&[x, y, _, radius]: &[f64; 4]| {
             let centre = chart.at([x, y]);
@@ -97,7 +102,9 @@ impl Map<'_> {
         };
         let filled = tag("g").with("fill", SOLID).holding(solids.iter().map(solid).chain(balls.iter().map(ball)));
         let walls: String = walls.iter().map(|wall| chart.path(wall)).collect();
+        let outlines: String = outlines.iter().map(|ring| chart.path(ring) + "Z").collect();
         chart.add(filled);
+        chart.add(Pen::RULE.stroke(&outlines, 0.8).empty());
         chart.add(Pen::solid(INK).stroke(&walls, 1.3).with("stroke-linecap", "round").empty());
         chart.finish(name)
     }

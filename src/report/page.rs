@@ -16,7 +16,8 @@ use crate::experiment::safe_name;
 /// How every page begins, by which it is also recognised as ours.
 pub(super) const SIGNATURE: &str = "<!doctype html>\n<!-- Written by evocrowd -->\n";
 const STYLE: &str = include_str!("assets/page.css");
-/// ES modules, each after those that it imports. They are joined into one, so their top-level names must differ.
+/// ES modules, each after those that it imports. They are joined into one without their imports, so those must stand
+/// on one line each, and top-level names must differ.
 const MODULES: [&str; 7] = [
     include_str!("assets/dom.js"),
     include_str!("assets/film.js"),

@@ -28,6 +28,8 @@ pub(super) struct Entry {
     /// CSV has these, in columns of their own, in place of the detail.
     extras: Vec<(&'static str, f64)>,
     strong: bool,
+    /// Whether it is a word that stands where a number would.
+    among_numbers: bool,
     /// The segment that a click on it shows.
     segment: Option<usize>,
 }
@@ -47,6 +49,10 @@ impl From<String> for Entry {
 impl Entry {
     pub(super) fn shown(value: Option<f64>, show: fn(f64) -> String) -> Self {
         Self { text: value.map(show).unwrap_or_default(), value, ..Self::default() }
+    }
+
+    pub(super) fn instead_of_number(text: &str) -> Self {
+        Self { among_numbers: true, ..text.into() }
     }
 
     pub(super) fn exact(value: f64) -> Self {
@@ -125,7 +131,9 @@ impl Table {
 
     /// For each column, whether it has numbers, which are aligned to the right.
     fn numeric(&self) -> Vec<bool> {
-        (0..self.header.len()).map(|index| self.column(index).any(|entry| entry.value.is_some())).collect()
+        (0..self.header.len())
+            .map(|index| self.column(index).any(|entry| entry.value.is_some() || entry.among_numbers))
+            .collect()
     }
 
     pub(super) fn html(&self) -> Markup {

@@ -70,12 +70,12 @@ fn a_recording_that_has_changed_or_moved_is_said_and_the_rest_is_shown() {
         "--set",
         "sensitivity=false",
     ]);
-    assert!(sandbox.read("out/report.html").contains("After tuning"));
+    assert!(sandbox.read("out/report.html").contains("<div data-shows"));
     let says = |reason: &str| {
         assert!(sandbox.stderr(&["report", "out"], 0).contains(reason));
         let page = sandbox.read("out/report.html");
         assert!(page.contains("cannot be replayed") && page.contains(reason) && page.contains("preferred_speed"));
-        assert!(!page.contains("After tuning"));
+        assert!(!page.contains("<div data-shows"));
     };
     sandbox.write("walk.csv", walkers(0.8));
     says("has changed since the run");
@@ -115,4 +115,23 @@ fn the_explorer_names_a_port_that_is_taken() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
     assert!(sandbox.stderr(&["explore", "walk.csv", "--port", &port], 1).contains("another --port"));
+}
+
+#[test]
+fn the_verdict_names_a_cell_as_worse_only_if_it_is_and_only_on_one_scale() {
+    let sandbox = Sandbox::new();
+    let scenario = "scenarios = ['car-bridge']\ncontrollers = ['network', 'orca']\nevaluations = 0\n";
+    sandbox.write("x.toml", scenario);
+    let says = |folder: &str, setting: &str, words: &[&str]| {
+        sandbox.ok(&["run", "x.toml", "--out", folder, "--set", "runs=5", "--set", setting]);
+        let page = sandbox.read(&format!("{folder}/report.html"));
+        let verdict = page.split("<p class=\"verdict\">").nth(1).unwrap().split('<').next().unwrap();
+        assert!(words.iter().all(|word| verdict.contains(word)), "{verdict}");
+    };
+    // A network without a search has zero weights, and its cars never arrive.
+    says("clear", "seed=0", &["On car-bridge, orca has the best mean", "and network is significantly worse."]);
+    says("few", "runs=3", &["Too few runs for a verdict"]);
+    says("both", "scenarios=[car-bridge,ship-field]", &["orca has the best", "2 of the 2", "in 2 of them every other"]);
+    sandbox.write("x.toml", format!("{scenario}[sweep]\n'objectives.turning' = [1, 2]"));
+    says("apart", "seed=0", &["There is no verdict"]);
 }

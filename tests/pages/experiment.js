@@ -22,10 +22,15 @@ const nameOf = (row) => row.algorithm + (row["algorithm.cmaes.sigma"] && ` sigma
 function endOfCurve(plot, series) {
   return plot.evaluate((plot, series) => {
     const labels = [...plot.querySelectorAll("svg > text[text-anchor=end]")].slice(0, 2);
-    const [a, b] = labels.map((label) => ({ y: label.y.baseVal[0].value - 4, value: Number(label.textContent.replace("−", "-")) }));
+    const [a, b] = labels.map((label) => ({
+      y: label.y.baseVal[0].value - 4,
+      value: Number(label.textContent.replace("−", "-")),
+    }));
     const curve = plot.querySelectorAll("svg svg path[stroke-width='1.8']")[series];
     const share = (curve.getPointAtLength(curve.getTotalLength()).y - a.y) / (b.y - a.y);
-    return plot.textContent.includes("log scale") ? a.value * (b.value / a.value) ** share : a.value + (b.value - a.value) * share;
+    return plot.textContent.includes("log scale")
+      ? a.value * (b.value / a.value) ** share
+      : a.value + (b.value - a.value) * share;
   }, series);
 }
 
@@ -36,7 +41,9 @@ export default function (browser, box) {
     const cells = box.csv("sweep/summary.csv");
     assert.equal(cells.length, 8);
     await visit(browser, box.url("sweep/report.html"), async (page) => {
-      const [means, tests, times] = await Promise.all(["fitness", "p-values", "seconds"].map((name) => shownTable(page, name)));
+      const [means, tests, times] = await Promise.all(
+        ["fitness", "p-values", "seconds"].map((name) => shownTable(page, name)),
+      );
       const saved = box.csv("sweep/tables/fitness.csv");
       for (const [index, cell] of cells.entries()) {
         const [row, name] = [Math.floor(index / 4), nameOf(cell)];
@@ -55,13 +62,23 @@ export default function (browser, box) {
       const under = cells.filter((cell) => Number(cell.mean_task_fitness) < Number(cell.threshold));
       assert.equal(await page.locator("[data-name=fitness] strong").count(), under.length);
       const verdict = await page.locator(".verdict").textContent();
-      for (const cell of cells.filter((cell) => cell.verdict === "best")) assert.ok(verdict.includes(nameOf(cell)), verdict);
+      // Four runs a cell cannot be significant, once corrected for six pairs.
+      assert.match(verdict, /^Too few runs for a verdict/);
+      for (const cell of cells.filter((cell) => cell.verdict === "best"))
+        assert.ok(verdict.includes(nameOf(cell)), verdict);
 
       const plots = await page.locator(".plot").evaluateAll((plots) => plots.map((plot) => `${plot.dataset.name}.svg`));
       assert.deepEqual(plots.toSorted(), fs.readdirSync(box.path("sweep/plots")).toSorted());
-      for (const kind of ["final", "objective", "sweep", "front", "network"]) assert.ok(plots.some((name) => name.startsWith(kind)), kind);
+      for (const kind of ["final", "objective", "sweep", "front", "network"])
+        assert.ok(
+          plots.some((name) => name.startsWith(kind)),
+          kind,
+        );
       assert.equal(fs.readdirSync(box.path("sweep/tables")).length, 3 * (await page.locator("figure.table").count()));
-      const [download] = await Promise.all([page.waitForEvent("download"), page.locator(".plot button").first().click()]);
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.locator(".plot button").first().click(),
+      ]);
       assert.equal(download.suggestedFilename(), plots[0]);
 
       const before = await picture(page);
@@ -73,8 +90,22 @@ export default function (browser, box) {
   });
 
   test("a tuning's report shows rates beside their floor, parameters, validation and three crowds", async () => {
-    const tune = ["tune", "calm.csv", "--geometry", "hall.wkt", "--out", "tuned", "--set", "runs=2", "--set", "evaluations=12"];
-    const other = ["validate=[other]", "scenario.other.replay.file=runners.csv"].flatMap((setting) => ["--set", setting]);
+    const tune = [
+      "tune",
+      "calm.csv",
+      "--geometry",
+      "hall.wkt",
+      "--out",
+      "tuned",
+      "--set",
+      "runs=2",
+      "--set",
+      "evaluations=12",
+    ];
+    const other = ["validate=[other]", "scenario.other.replay.file=runners.csv"].flatMap((setting) => [
+      "--set",
+      setting,
+    ]);
     const answer = box.run(...tune, ...other);
     const [cell] = box.csv("tuned/summary.csv");
     await visit(browser, box.url("tuned/report.html"), async (page) => {
@@ -85,7 +116,9 @@ export default function (browser, box) {
         assertShows(row.defaults[0], cell[`default_${rate}`]);
         assertShows(row["all runs"][0], cell[`mean_fresh_${rate}`]);
         assertShows(row.floor[0], cell[`floor_${rate}`]);
-        [answer.before, answer.after, answer.floor].forEach((scores, turn) => assertShows(said[3 * at + turn], scores[rate]));
+        [answer.before, answer.after, answer.floor].forEach((scores, turn) =>
+          assertShows(said[3 * at + turn], scores[rate]),
+        );
       }
       const parameters = await shownTable(page, "parameters-calm-cmaes");
       for (const [at, parameter] of box.csv("tuned/parameters.csv").entries()) {
@@ -93,7 +126,10 @@ export default function (browser, box) {
         assert.equal(parameters[at]["pinned down"][0], parameter.pinned);
       }
       const [first, second] = box.csv("tuned/validation.csv");
-      assertShows((await shownTable(page, "validation"))[0].champions[0], (Number(first.fitness) + Number(second.fitness)) / 2);
+      assertShows(
+        (await shownTable(page, "validation"))[0].champions[0],
+        (Number(first.fitness) + Number(second.fitness)) / 2,
+      );
 
       assert.deepEqual(await page.locator(".pane b").allTextContents(), ["Recording", "Before tuning", "After tuning"]);
       for (const [kind, count] of Object.entries({ tracks: 3, metric: 6, "speed-density": 1, parameters: 1 })) {
@@ -106,11 +142,17 @@ export default function (browser, box) {
   });
 
   test("a synthetic reference and too few runs are both said", async () => {
-    box.write("few.toml", 'scenarios = ["car-bridge"]\nalgorithms = ["cne", "cmaes"]\nruns = 2\nevaluations = 20\n[reference]\nsimulate = "orca"');
+    box.write(
+      "few.toml",
+      'scenarios = ["car-bridge"]\nalgorithms = ["cne", "cmaes"]\nruns = 2\nevaluations = 20\n[reference]\nsimulate = "orca"',
+    );
     box.run("run", "few.toml", "--out", "few");
     await visit(browser, box.url("few/report.html"), async (page) => {
       assert.match(await page.locator(".verdict").textContent(), /^Too few runs for a verdict/);
-      assert.deepEqual((await shownTable(page, "rates")).map((row) => row.reference[0]), Array(4).fill("synthetic"));
+      assert.deepEqual(
+        (await shownTable(page, "rates")).map((row) => row.reference[0]),
+        Array(4).fill("synthetic"),
+      );
       assert.equal(await page.locator(".pane b").first().textContent(), "Synthetic reference");
       assert.match(box.read("few/plots/outlier_rate-car-bridge.svg"), /floor.*synthetic reference/);
     });

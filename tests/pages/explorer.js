@@ -5,7 +5,16 @@ import { assertChosen } from "./detection.js";
 import { assertShows, unfold, visit } from "./support.js";
 
 const INPUTS = ["runners.csv", "--reference", "calm.csv", "--geometry", "hall.wkt"];
-const CHOICE = { method: "klpe", metrics: ["speed.mean"], segment: 2, whole_tracks: false, alpha: 0.05, k: null, max_dyads: 1000, direction: "outliers" };
+const CHOICE = {
+  method: "klpe",
+  metrics: ["speed.mean"],
+  segment: 2,
+  whole_tracks: false,
+  alpha: 0.05,
+  k: null,
+  max_dyads: 1000,
+  direction: "outliers",
+};
 
 /** Waits until the views and the floor are those of the form. */
 export async function settled(page) {
@@ -19,10 +28,14 @@ export default function (browser, box) {
   /** Sends one request to the explorer. */
   function ask(path, headers, body) {
     return new Promise((resolve, reject) => {
-      const request = http.request(address, { path, headers, method: body === undefined ? "GET" : "POST", agent: false }, async (response) => {
-        if (response.statusCode === 413) response.destroy();
-        resolve({ status: response.statusCode, text: response.destroyed ? "" : (await response.toArray()).join("") });
-      });
+      const request = http.request(
+        address,
+        { path, headers, method: body === undefined ? "GET" : "POST", agent: false },
+        async (response) => {
+          if (response.statusCode === 413) response.destroy();
+          resolve({ status: response.statusCode, text: response.destroyed ? "" : (await response.toArray()).join("") });
+        },
+      );
       request.on("error", reject).end(body);
     });
   }
@@ -35,10 +48,15 @@ export default function (browser, box) {
         await settled(page);
         const { outlier_rate, missing_rate, floor } = box.run("detect", ...INPUTS, ...flags, "--out", "found");
         const said = (await page.locator(".verdict").textContent()).match(/[\d.]+%/g);
-        [outlier_rate, floor.outlier_rate, missing_rate, floor.missing_rate].forEach((rate, at) => assertShows(said[at], rate));
+        [outlier_rate, floor.outlier_rate, missing_rate, floor.missing_rate].forEach((rate, at) =>
+          assertShows(said[at], rate),
+        );
         const segments = box.csv(`found/${file}.csv`);
         assert.equal(await page.locator(".points circle").count(), segments.length);
-        assert.equal(await page.locator(".points circle[stroke]").count(), segments.filter((row) => row.outlier === "1").length);
+        assert.equal(
+          await page.locator(".points circle[stroke]").count(),
+          segments.filter((row) => row.outlier === "1").length,
+        );
         await assertChosen(page.locator(".finder"), segments);
       }
       async function enter(name, value) {
@@ -51,16 +69,29 @@ export default function (browser, box) {
       await enter("segment", "3");
       await page.selectOption("[name=direction]", "missing");
       await agrees("reference_segments", "--alpha", "0.1", "--segment", "3");
-      for (const metric of ["speed.sd", "acceleration.mean", "curvature.mean", "nearest_distance.min"]) await page.uncheck(`[name="${metric}"]`);
+      for (const metric of ["speed.sd", "acceleration.mean", "curvature.mean", "nearest_distance.min"])
+        await page.uncheck(`[name="${metric}"]`);
       await page.check('[name="wall_distance.min"]');
       await page.selectOption("[name=method]", "pda");
       await enter("max_dyads", "2000");
       await page.selectOption("[name=direction]", "outliers");
-      await agrees("segments", "--method", "pda", "--set", "max_dyads=2000", "--metrics", "speed.mean,nearest_distance.mean,wall_distance.min");
+      await agrees(
+        "segments",
+        "--method",
+        "pda",
+        "--set",
+        "max_dyads=2000",
+        "--metrics",
+        "speed.mean,nearest_distance.mean,wall_distance.min",
+      );
 
-      const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Save detector.toml" }).click()]);
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByRole("button", { name: "Save detector.toml" }).click(),
+      ]);
       await download.saveAs(box.path("detector.toml"));
-      const experiment = 'scenarios = ["hall"]\nruns = 1\nevaluations = 0\n[scenario.hall.replay]\nfile = "calm.csv"\ngeometry = "hall.wkt"\n';
+      const experiment =
+        'scenarios = ["hall"]\nruns = 1\nevaluations = 0\n[scenario.hall.replay]\nfile = "calm.csv"\ngeometry = "hall.wkt"\n';
       box.write("x.toml", experiment + box.read("detector.toml"));
       const [cell] = box.run("run", "x.toml").summary;
       assertShows((await page.locator(".verdict").textContent()).match(/floor ([\d.]+%)/)[1], cell.floor_outlier_rate);
@@ -77,7 +108,12 @@ export default function (browser, box) {
     assert.equal((await ask("/views", own, body)).status, 200);
     assert.equal((await ask("/", { host: "localhost:8000" })).status, 200);
     for (const host of ["example.test", "127.0.0.1.example.test"]) assert.equal((await ask("/", { host })).status, 403);
-    for (const headers of [{}, { origin: "null" }, { origin: "http://example.test" }, { origin: "http://127.0.0.1:1" }]) {
+    for (const headers of [
+      {},
+      { origin: "null" },
+      { origin: "http://example.test" },
+      { origin: "http://127.0.0.1:1" },
+    ]) {
       assert.equal((await ask("/views", headers, body)).status, 403);
     }
     for (const path of ["/calm.csv", "/../calm.csv", "/views"]) assert.equal((await ask(path, own)).status, 404);
@@ -87,7 +123,13 @@ export default function (browser, box) {
     const own = { origin: new URL(address).origin };
     const post = (change) => ask("/views", own, JSON.stringify({ ...CHOICE, ...change }));
     assert.equal((await post({ file: "calm.csv" })).status, 400);
-    for (const change of [{ max_dyads: 1e7 }, { k: 1000 }, { segment: 1e-9 }, { segment: 1e300 }, { metrics: Array(17).fill("speed.sd") }]) {
+    for (const change of [
+      { max_dyads: 1e7 },
+      { k: 1000 },
+      { segment: 1e-9 },
+      { segment: 1e300 },
+      { metrics: Array(17).fill("speed.sd") },
+    ]) {
       assert.ok(JSON.parse((await post(change)).text).error.startsWith(`\`${Object.keys(change)[0]}\``));
     }
     assert.equal((await ask("/views", { ...own, "content-length": 1e15 }, "{")).status, 413);

@@ -15,15 +15,27 @@ export default function (browser, box) {
   /** Checks the plots and tables of a report, which must have `MARKUP` and `FORMULA` among their texts. */
   async function assertFilesHoldText(folder) {
     const page = await browser.newPage();
-    const parse = (plots) => plots.map((plot) => new DOMParser().parseFromString(plot, "image/svg+xml").querySelector("parsererror, b, script, img")?.outerHTML);
+    const parse = (plots) =>
+      plots.map(
+        (plot) =>
+          new DOMParser().parseFromString(plot, "image/svg+xml").querySelector("parsererror, b, script, img")
+            ?.outerHTML,
+      );
     assert.deepEqual((await page.evaluate(parse, files(`${folder}/plots`))).filter(Boolean), []);
     await page.close();
     const tables = fs.readdirSync(box.path(`${folder}/tables`)).map((name) => `${folder}/tables/${name}`);
     const ofKind = (extension) => tables.filter((name) => name.endsWith(extension));
     const fields = ofKind(".csv").flatMap((name) => box.csv(name).flatMap((row) => Object.entries(row).flat()));
     assert.ok(fields.includes(MARKUP) && fields.includes(`'${FORMULA}`));
-    assert.deepEqual(fields.filter((field) => field.startsWith("=")), []);
-    const [latex, markdown] = [".tex", ".md"].map((extension) => ofKind(extension).map((name) => box.read(name)).join(""));
+    assert.deepEqual(
+      fields.filter((field) => field.startsWith("=")),
+      [],
+    );
+    const [latex, markdown] = [".tex", ".md"].map((extension) =>
+      ofKind(extension)
+        .map((name) => box.read(name))
+        .join(""),
+    );
     assert.ok(latex.includes("\\textless{}/script\\textgreater{}") && !latex.includes("<"));
     assert.ok(markdown.includes("&lt;/script&gt;") && !markdown.includes("<"));
     return latex;
@@ -46,7 +58,10 @@ export default function (browser, box) {
       assert.equal(await page.locator("h1").textContent(), "<b>");
       const table = await shownTable(page, "fitness");
       assert.deepEqual(Object.keys(table[0]), ["scenario", FORMULA, LATEX]);
-      assert.deepEqual(table.map((row) => row.scenario), [[MARKUP], [FORMULA]]);
+      assert.deepEqual(
+        table.map((row) => row.scenario),
+        [[MARKUP], [FORMULA]],
+      );
       assert.equal(await page.locator(".legend").textContent(), MARKUP);
       assert.equal(await page.locator(".plot text").first().textContent(), MARKUP);
     });

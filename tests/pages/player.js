@@ -22,7 +22,8 @@ export default function (browser, box) {
   test("it plays, pauses and scrubs, and shows the agents, places and deaths of the CSV file", () =>
     watch(["mouse-escape", "--controller", "orca"], async (page, answer, rows) => {
       const at = (time) => rows.filter((row) => Math.abs(row.time_s - time) < 1e-6);
-      for (const row of await shownTable(page, "objectives")) assertShows(row.value[0], answer.objectives[row.objective[0]]);
+      for (const row of await shownTable(page, "objectives"))
+        assertShows(row.value[0], answer.objectives[row.objective[0]]);
       assert.deepEqual(await page.locator(".legend span").allTextContents(), ["mice", "robots"]);
       const status = () => page.locator(".status").textContent();
       for (const time of [0, 4, 9]) {
@@ -48,10 +49,13 @@ export default function (browser, box) {
       // No frame covers more than a quarter of a second, so only a higher speed gets this far in three.
       await page.selectOption("[name=speed]", "8");
       const gain = await page.evaluate(async () => {
-        const [scrubber, toggle] = ["[name=time]", ".transport button"].map((selector) => document.querySelector(selector));
+        const [scrubber, toggle] = ["[name=time]", ".transport button"].map((selector) =>
+          document.querySelector(selector),
+        );
         const from = scrubber.valueAsNumber;
         toggle.click();
-        for (let frame = 0; frame < 3; frame++) await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 60));
+        for (let frame = 0; frame < 3; frame++)
+          await new Promise((done) => setTimeout(() => requestAnimationFrame(done), 60));
         const gain = scrubber.valueAsNumber - from;
         toggle.click();
         return gain;

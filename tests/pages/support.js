@@ -48,7 +48,10 @@ export class Sandbox {
 
   /** Starts the explorer, and returns its address. */
   async explore(...args) {
-    const server = spawn(BINARY, ["explore", ...args, "--port", "0"], { cwd: this.root, stdio: ["ignore", "pipe", "inherit"] });
+    const server = spawn(BINARY, ["explore", ...args, "--port", "0"], {
+      cwd: this.root,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     this.servers.push(server);
     const ended = once(server, "exit").then(() => ["the explorer ended"]);
     const [line] = await Promise.race([once(readline.createInterface(server.stdout), "line"), ended]);
@@ -101,9 +104,17 @@ function crampedTexts() {
   return [...document.querySelectorAll(".plot > svg")].flatMap((picture) => {
     const frame = picture.getBoundingClientRect();
     const texts = [...picture.querySelectorAll("text")].map((text) => [text.textContent, text.getBoundingClientRect()]);
-    const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
-    const outside = (box) => box.left < frame.left - 1 || box.right > frame.right + 1 || box.top < frame.top - 1 || box.bottom > frame.bottom + 1;
-    const cramped = texts.filter(([, box]) => outside(box) || texts.some(([, other]) => other !== box && overlap(box, other)));
+    const overlap = (a, b) =>
+      Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
+      Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
+    const outside = (box) =>
+      box.left < frame.left - 1 ||
+      box.right > frame.right + 1 ||
+      box.top < frame.top - 1 ||
+      box.bottom > frame.bottom + 1;
+    const cramped = texts.filter(
+      ([, box]) => outside(box) || texts.some(([, other]) => other !== box && overlap(box, other)),
+    );
     return cramped.map(([text]) => `${picture.parentElement.dataset.name}: ${text}`);
   });
 }
@@ -111,14 +122,17 @@ function crampedTexts() {
 /** The rows of a table in the page, as objects of each entry's lines. */
 export function shownTable(page, name) {
   return page.locator(`figure[data-name="${name}"] table`).evaluate((table) => {
-    const [titles, ...rows] = [...table.rows].map((row) => [...row.cells].map((cell) => [...cell.childNodes].map((line) => line.textContent)));
+    const [titles, ...rows] = [...table.rows].map((row) =>
+      [...row.cells].map((cell) => [...cell.childNodes].map((line) => line.textContent)),
+    );
     return rows.map((row) => Object.fromEntries(titles.map(([title], at) => [title, row[at]])));
   });
 }
 
 /** Checks that `text`, like "12.3", "4.5%" or "1.2e-5", is `exact` to its last digit. */
 export function assertShows(text, exact) {
-  const [, decimals = "", exponent = "0", percent] = text.match(/^[+-]?\d+(?:\.(\d+))?(?:e(-?\d+))?(%?)$/) ?? assert.fail(`${text} is no number`);
+  const [, decimals = "", exponent = "0", percent] =
+    text.match(/^[+-]?\d+(?:\.(\d+))?(?:e(-?\d+))?(%?)$/) ?? assert.fail(`${text} is no number`);
   const error = Math.abs(parseFloat(text) - parseFloat(exact) * (percent ? 100 : 1));
   assert.ok(error <= 0.501 * 10 ** (Number(exponent) - decimals.length), `${text} is shown for ${exact}`);
 }
@@ -133,7 +147,10 @@ export function seek(player, seconds) {
 
 /** What a player's first canvas shows. */
 export function picture(player) {
-  return player.locator("canvas").first().evaluate((canvas) => canvas.toDataURL());
+  return player
+    .locator("canvas")
+    .first()
+    .evaluate((canvas) => canvas.toDataURL());
 }
 
 /** Sixty people cross a hall, as CSV. Those that `runners` names, by their number, are far faster. */
@@ -143,7 +160,14 @@ export function crowd(pace, runners = {}) {
     const speed = (person in runners ? 2.6 : pace) + 0.15 * Math.sin(person * 2.4);
     for (let step = 0; step * 0.2 * speed <= 12; step++) {
       const y = 0.5 + ((person * 0.618) % 1) * 5 + 0.2 * Math.sin(step / 8 + person);
-      rows.push([(person * 0.4 + step * 0.2).toFixed(1), runners[person] ?? person, (step * 0.2 * speed).toFixed(3), y.toFixed(3)].join());
+      rows.push(
+        [
+          (person * 0.4 + step * 0.2).toFixed(1),
+          runners[person] ?? person,
+          (step * 0.2 * speed).toFixed(3),
+          y.toFixed(3),
+        ].join(),
+      );
     }
   }
   return rows.join("\n") + "\n";

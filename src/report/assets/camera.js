@@ -53,7 +53,12 @@ export class Camera {
     if (!this.orbits) {
       const scale = 0.92 * this.zoom * Math.min(width / size[0], height / size[1]);
       const [left, top] = [width / 2 + this.pan[0], height / 2 + this.pan[1]];
-      return ([x, y, z = 0]) => ({ x: left + (x - middle[0]) * scale, y: top - (y - middle[1]) * scale, scale, depth: -z });
+      return ([x, y, z = 0]) => ({
+        x: left + (x - middle[0]) * scale,
+        y: top - (y - middle[1]) * scale,
+        scale,
+        depth: -z,
+      });
     }
     const radius = Math.hypot(...size) / 2;
     const [sin, cos] = [Math.sin(this.azimuth), Math.cos(this.azimuth)];
@@ -67,8 +72,12 @@ export class Camera {
     };
     // The fit is to the circle that the scene sweeps, so that the picture keeps its size while the camera turns.
     const sweep = Math.hypot(size[0], size[1]) / 2;
-    const reach = Math.max(sweep * rise, (sweep * rise + size[2] * level) / 1.6);
-    const focus = this.zoom * EYE_DISTANCE * radius * Math.min((0.46 * width) / sweep, (0.42 * height) / Math.max(reach, sweep / 3));
+    const reach = Math.max(sweep * rise, (sweep * rise + size[2] * level) / 2);
+    const focus =
+      this.zoom *
+      EYE_DISTANCE *
+      radius *
+      Math.min((0.46 * width) / sweep, (0.42 * height) / Math.max(reach, sweep / 3));
     return (point) => {
       const { right, above, depth } = see(point);
       return { x: width / 2 + right * focus, y: 0.47 * height - above * focus, scale: focus / depth, depth };

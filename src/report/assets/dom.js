@@ -74,7 +74,10 @@ export const COLOURS = stored("colours");
  * @param {number} score
  */
 export function scoreColour(score) {
-  const above = Math.max(1, COLOURS.ramp.findIndex(([stop]) => stop >= Math.min(score, 1)));
+  const above = Math.max(
+    1,
+    COLOURS.ramp.findIndex(([stop]) => stop >= Math.min(score, 1)),
+  );
   const [[from, low], [to, high]] = COLOURS.ramp.slice(above - 1, above + 1);
   const share = (score - from) / (to - from);
   return `rgb(${low.map((value, at) => Math.round(value + share * (high[at] - value))).join(" ")})`;

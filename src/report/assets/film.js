@@ -117,17 +117,24 @@ function sampleAt(actor, time) {
 export function placeAt(actor, time) {
   const sample = sampleAt(actor, time);
   const [before, after] = [Math.floor(sample), Math.ceil(sample)];
-  return [actor.x, actor.y, actor.z].map((axis) => (axis ? axis[before] + (sample - before) * (axis[after] - axis[before]) : 0));
+  return [actor.x, actor.y, actor.z].map((axis) =>
+    axis ? axis[before] + (sample - before) * (axis[after] - axis[before]) : 0,
+  );
 }
 
 /**
- * The unit vector along which a simulated body faces.
+ * The unit vector along which a body faces. A reference has no angles, and faces the way that it goes.
  * @param {Actor} actor
  * @param {number} time
  */
 export function facingAt(actor, time) {
+  if (!actor.yaw) {
+    const [from, to] = course(actor, time - 0.25, time + 0.25, 1);
+    const way = to.map((value, axis) => value - from[axis]);
+    return way.map((value) => value / (Math.hypot(...way) || 1));
+  }
   const sample = Math.round(sampleAt(actor, time));
-  const [yaw, pitch] = [actor.yaw?.[sample] ?? 0, actor.pitch?.[sample] ?? 0];
+  const [yaw, pitch] = [actor.yaw[sample], actor.pitch?.[sample] ?? 0];
   return [Math.cos(yaw) * Math.cos(pitch), Math.sin(yaw) * Math.cos(pitch), Math.sin(pitch)];
 }
 

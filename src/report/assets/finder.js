@@ -29,7 +29,10 @@ export function mountFinder(place) {
   const { metrics, segments } = stored(place.dataset.segments);
   const known = playersByFilm.get(place.dataset.film);
   const [player, film] = [known ?? new Player(), known?.stages[0].film ?? loadFilm(place.dataset.film)];
-  setScores(film, segments.map(({ track, start, end, score }) => [track, start, end, score]));
+  setScores(
+    film,
+    segments.map(({ track, start, end, score }) => [track, start, end, score]),
+  );
   if (!known) player.load([film]);
   playersByFilm.set(place.dataset.film, player);
 
@@ -68,7 +71,10 @@ export function mountFinder(place) {
     }
   }
   const steps = [button("Less odd", () => choose(chosen - 1)), button("Odder", () => choose(chosen + 1))];
-  place.append(player.root, element("div", { className: "chosen" }, details, element("div", { className: "controls" }, ...steps)));
+  place.append(
+    player.root,
+    element("div", { className: "chosen" }, details, element("div", { className: "controls" }, ...steps)),
+  );
   choose(segments.length - 1);
 }
 
@@ -79,7 +85,11 @@ export function mountFinder(place) {
 function describe({ id, start, end, score, outlier, oddest, high, values }, metrics) {
   const rows = metrics.map(({ name, unit }, index) => {
     const remark = index === oddest ? ` (oddest: ${high ? "high" : "low"})` : "";
-    const cells = [element("td", {}, name + remark), element("td", { className: "number" }, values[index].toFixed(3)), element("td", {}, unit)];
+    const cells = [
+      element("td", {}, name + remark),
+      element("td", { className: "number" }, values[index].toFixed(3)),
+      element("td", {}, unit),
+    ];
     return element("tr", { className: remark && "oddest" }, ...cells);
   });
   const when = `, ${start.toFixed(1)} to ${end.toFixed(1)} s: score ${score.toFixed(3)}${outlier ? ", flagged" : ""}`;

@@ -6,7 +6,8 @@ import { mountPlayer } from "./player.js";
 
 /** @param {ParentNode} root */
 export function mount(root) {
-  const all = (/** @type {string} */ selector) => /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(selector));
+  const all = (/** @type {string} */ selector) =>
+    /** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(selector));
   for (const plot of all(".plot")) {
     const save = button("SVG", () => {
       const picture = /** @type {Element} */ (plot.querySelector("svg")?.cloneNode(true));

@@ -29,8 +29,14 @@ export class Player {
   toggle = button("Play", () => this.play(!this.playing));
   scrubber = element("input", { type: "range", name: "time", ariaLabel: "Time", min: "0", step: "any" });
   clock = element("output", { name: "clock", ariaLive: "off" });
-  speed = menu("speed", SPEEDS.map((speed) => [String(speed), `${speed}×`]));
-  view = menu("view", [["above", "2-D"], ["orbit", "3-D"]]);
+  speed = menu(
+    "speed",
+    SPEEDS.map((speed) => [String(speed), `${speed}×`]),
+  );
+  view = menu("view", [
+    ["above", "2-D"],
+    ["orbit", "3-D"],
+  ]);
   colouring = menu("colour", []);
   spin = element("input", { type: "checkbox", name: "orbit" });
   legend = element("div", { className: "legend" });
@@ -39,13 +45,24 @@ export class Player {
     const zoom = [button("+", () => this.magnify(1.4)), button("−", () => this.magnify(1 / 1.4))];
     [zoom[0].ariaLabel, zoom[1].ariaLabel] = ["Zoom in", "Zoom out"];
     const reset = button("Fit", () => (this.camera.reset(), this.draw()));
-    const options = [labelled("Speed", this.speed), labelled("View", this.view), labelled("Orbit", this.spin), labelled("Colour", this.colouring)];
+    const options = [
+      labelled("Speed", this.speed),
+      labelled("View", this.view),
+      labelled("Orbit", this.spin),
+      labelled("Colour", this.colouring),
+    ];
     this.root = element(
       "div",
       { className: "player" },
       this.panes,
       element("div", { className: "transport" }, this.toggle, this.scrubber, this.clock),
-      element("div", { className: "controls" }, ...options, element("span", { className: "zoom" }, ...zoom, reset), this.legend),
+      element(
+        "div",
+        { className: "controls" },
+        ...options,
+        element("span", { className: "zoom" }, ...zoom, reset),
+        this.legend,
+      ),
     );
     this.speed.value = "1";
     this.scrubber.oninput = () => this.draw();
@@ -61,9 +78,12 @@ export class Player {
 
   /** @param {import("./film.js").Film[]} films */
   load(films) {
-    this.stages = films.map((film) => new Stage(element("canvas", { tabIndex: 0, ariaLabel: "The crowd" }), film, this.camera));
+    this.stages = films.map(
+      (film) => new Stage(element("canvas", { tabIndex: 0, ariaLabel: "The crowd" }), film, this.camera),
+    );
     this.panes.replaceChildren(...this.stages.map((stage) => this.pane(stage)));
-    const lasts = (/** @type {import("./film.js").Film} */ film) => Math.max(film.end, (film.shots.at(-1)?.time ?? 0) + SHOT_SECONDS) - film.start;
+    const lasts = (/** @type {import("./film.js").Film} */ film) =>
+      Math.max(film.end, (film.shots.at(-1)?.time ?? 0) + SHOT_SECONDS) - film.start;
     this.scrubber.max = String(Math.max(...films.map(lasts)));
     // The first picture is one in which something is going on.
     this.scrubber.valueAsNumber = Math.min(...films.map((film) => film.end - film.start)) * 0.4;
@@ -169,7 +189,11 @@ export class Player {
   /** The names by which agents are coloured, over all films. */
   names() {
     const byProfile = this.colouring.value === "profile";
-    return [...new Set(this.stages.flatMap(({ film }) => (byProfile ? film.profiles : film.groups.map((group) => group.name))))];
+    const names = this.stages.flatMap(({ film }) =>
+      byProfile ? film.profiles : film.groups.map((group) => group.name),
+    );
+    // Profiles are dealt at random, and would otherwise change colours from one episode to the next.
+    return [...new Set(byProfile ? names.sort() : names)];
   }
 
   /** Follows the menus. */
@@ -182,13 +206,18 @@ export class Player {
       return element("span", {}, swatch, text);
     };
     if (this.colouring.value === "score") {
-      const ramp = key(`linear-gradient(to right, ${COLOURS.ramp.map(([at]) => `${scoreColour(at)} ${100 * at}%`).join()})`, "1");
+      const ramp = key(
+        `linear-gradient(to right, ${COLOURS.ramp.map(([at]) => `${scoreColour(at)} ${100 * at}%`).join()})`,
+        "1",
+      );
       ramp.className = "ramp";
       ramp.prepend("0");
       this.legend.replaceChildren(ramp, key(UNKNOWN_COLOUR, "no score"));
     } else {
       const names = this.names().slice(0, MAX_LEGEND_ENTRIES);
-      this.legend.replaceChildren(...names.map((name, index) => key(COLOURS.palette[index % COLOURS.palette.length], name)));
+      this.legend.replaceChildren(
+        ...names.map((name, index) => key(COLOURS.palette[index % COLOURS.palette.length], name)),
+      );
     }
     this.wake();
     this.draw();
@@ -207,7 +236,8 @@ export class Player {
     }
     const colours = new Map(this.names().map((name, index) => [name, COLOURS.palette[index % COLOURS.palette.length]]));
     const byProfile = this.colouring.value === "profile";
-    return (actor) => colours.get(byProfile ? film.profiles[actor.profile ?? -1] : film.groups[actor.group].name) ?? UNKNOWN_COLOUR;
+    return (actor) =>
+      colours.get(byProfile ? film.profiles[actor.profile ?? -1] : film.groups[actor.group].name) ?? UNKNOWN_COLOUR;
   }
 
   draw() {
@@ -231,7 +261,8 @@ export class Player {
  */
 function statusOf(film, time, chosen) {
   const parts = [`${film.actors.filter((actor) => isPresent(actor, time)).length} in view`];
-  if (film.actors.some((actor) => actor.dies)) parts.push(`${film.actors.filter((actor) => isDead(actor, time)).length} dead`);
+  if (film.actors.some((actor) => actor.dies))
+    parts.push(`${film.actors.filter((actor) => isDead(actor, time)).length} dead`);
   parts.push(`grid ${gridStep(film)} m`);
   if (film.stride > 1) parts.push(`only one track in ${film.stride} is shown`);
   if (chosen && isPresent(chosen, time)) {
@@ -249,13 +280,19 @@ export function mountPlayer(place) {
   /** @type {{ label: string, note: string, films: string[] }[]} */
   const shows = stored(place.dataset.shows);
   const [player, note] = [new Player(), element("span", { className: "note" })];
-  const choice = menu("show", shows.map((show, index) => [String(index), show.label]));
+  const choice = menu(
+    "show",
+    shows.map((show, index) => [String(index), show.label]),
+  );
   const load = () => {
     const show = shows[choice.selectedIndex];
     note.textContent = show.note;
     player.load(show.films.map(loadFilm));
   };
   choice.onchange = load;
-  place.replaceChildren(element("div", { className: "controls" }, ...(shows.length > 1 ? [labelled("Show", choice)] : []), note), player.root);
+  place.replaceChildren(
+    element("div", { className: "controls" }, ...(shows.length > 1 ? [labelled("Show", choice)] : []), note),
+    player.root,
+  );
   load();
 }

@@ -14,6 +14,7 @@ export const SHOT_SECONDS = 0.4;
 const TRAIL_SECONDS = 1.2;
 /** Larger crowds are drawn without trails. */
 const MAX_TRAILS = 600;
+const MAX_PANELS = 20;
 /** How high a person stands in perspective, in radii. */
 const PERSON_HEIGHT = 7;
 
@@ -60,7 +61,8 @@ export class Stage {
     this.ground();
 
     const present = film.actors.filter((actor) => isPresent(actor, time));
-    for (const actor of film.actors.filter((actor) => isDead(actor, time))) this.cross(actor, colourOf(actor, actor.to));
+    for (const actor of film.actors.filter((actor) => isDead(actor, time)))
+      this.cross(actor, colourOf(actor, actor.to));
     for (const actor of present.length <= MAX_TRAILS ? present : []) {
       this.line(course(actor, time - TRAIL_SECONDS, time, 6), colourOf(actor, time), 1.5, 0.4);
     }
@@ -98,7 +100,11 @@ export class Stage {
     const step = gridStep(film);
     for (const axis of [0, 1]) {
       for (let index = Math.ceil(low[axis] / step); index * step <= high[axis]; index++) {
-        this.line([low, high].map((end) => [end[0], end[1], low[2]].with(axis, index * step)), "#dfe3e8", 1);
+        this.line(
+          [low, high].map((end) => [end[0], end[1], low[2]].with(axis, index * step)),
+          "#dfe3e8",
+          1,
+        );
       }
     }
     for (const ring of film.solids) this.area(ring, "#c9ced4");
@@ -107,8 +113,17 @@ export class Stage {
     for (const [x, y, z, radius] of film.goalBalls) {
       const turns = Array.from({ length: 49 }, (_, turn) => (turn * Math.PI) / 24);
       const rim = turns.map((turn) => [radius * Math.cos(turn), radius * Math.sin(turn)]);
-      this.line(rim.map(([a, b]) => [x + a, y + b, z]), GOAL, 1.5);
-      if (film.threeD && this.camera.orbits) this.line(rim.map(([a, b]) => [x + a, y, z + b]), GOAL, 1.5);
+      this.line(
+        rim.map(([a, b]) => [x + a, y + b, z]),
+        GOAL,
+        1.5,
+      );
+      if (film.threeD && this.camera.orbits)
+        this.line(
+          rim.map(([a, b]) => [x + a, y, z + b]),
+          GOAL,
+          1.5,
+        );
     }
     pen.setLineDash([]);
   }
@@ -116,14 +131,22 @@ export class Stage {
   /** @returns {Piece[]} */
   walls() {
     const top = this.camera.orbits ? 4 * Math.max(...this.film.groups.map((group) => group.radius)) : 0;
-    return this.film.walls.map(([a, b]) => ({
-      depth: this.lens([(a[0] + b[0]) / 2, (a[1] + b[1]) / 2]).depth,
-      draw: () => {
-        const ridge = [b, a].map(([x, y]) => [x, y, top]);
-        if (top > 0) this.area([a, b, ...ridge], "rgb(130 140 152 / 28%)");
-        this.line(ridge, top > 0 ? "#666e78" : INK, top > 0 ? 1 : 1.5);
-      },
-    }));
+    if (top === 0) return this.film.walls.map((wall) => ({ depth: 0, draw: () => this.line(wall, INK, 1.5) }));
+    // A long wall is sorted among the agents in short panels, since it passes before some and behind others.
+    const longest = gridStep(this.film);
+    return this.film.walls.flatMap(([a, b]) => {
+      const panels = Math.min(Math.ceil(Math.hypot(b[0] - a[0], b[1] - a[1]) / longest), MAX_PANELS);
+      const at = (/** @type {number} */ panel) => a.map((value, axis) => value + ((b[axis] - value) * panel) / panels);
+      return Array.from({ length: panels }, (_, panel) => {
+        const foot = [at(panel), at(panel + 1)];
+        const ridge = foot.toReversed().map(([x, y]) => [x, y, top]);
+        const draw = () => {
+          this.area([...foot, ...ridge], "rgb(130 140 152 / 22%)");
+          this.line(ridge, "#666e78", 1);
+        };
+        return { depth: this.lens(at(panel + 0.5)).depth, draw };
+      });
+    });
   }
 
   /**
@@ -166,7 +189,12 @@ export class Stage {
       const ahead = this.lens(place.map((value, axis) => value + radius * facing[axis]));
       const [size, angle] = [Math.max(radius * scale, 3.5), Math.atan2(ahead.y - y, ahead.x - x)];
       pen.beginPath();
-      for (const [turn, length] of [[0, 1.5], [2.4, 1.3], [Math.PI, 0.45], [-2.4, 1.3]]) {
+      for (const [turn, length] of [
+        [0, 1.5],
+        [2.4, 1.3],
+        [Math.PI, 0.45],
+        [-2.4, 1.3],
+      ]) {
         pen.lineTo(x + size * length * Math.cos(angle + turn), y + size * length * Math.sin(angle + turn));
       }
       pen.fillStyle = colour;

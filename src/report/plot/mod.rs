@@ -9,6 +9,7 @@ pub(super) use chart::{Chart, Key};
 pub(super) use strips::{Strip, strips};
 
 use super::markup::{Markup, Tag, tag};
+use crate::stats::Summary;
 
 pub(super) const WIDTH: f64 = 380.0;
 pub(super) const FONT: f64 = 12.0;
@@ -77,6 +78,11 @@ impl Figure {
         let heading = label([4.0, 15.0], "start").with("font-weight", "bold").text(&shortened(title, WIDTH - 40.0));
         Self { name: name.iter().map(|&part| part.to_owned()).collect(), svg: svg.holding([paper, heading, content]) }
     }
+}
+
+/// What an axis shows of a mean's interval. One from two or three values can dwarf them, and is then cut off.
+pub(super) fn reach(summary: &Summary) -> [f64; 2] {
+    summary.ci95.filter(|_| summary.count > 3).unwrap_or([summary.min, summary.max])
 }
 
 /// The colour of an anomaly score.

@@ -1,6 +1,8 @@
 //! Samples one above the other: a dot for each value, with the mean and its interval.
 
-use super::{Axis, Chart, FONT, Figure, INK, Key, Pen, WIDTH, label, path, rectangle, shortened, text_width, thinned};
+use super::{
+    Axis, Chart, FONT, Figure, INK, Key, Pen, WIDTH, label, path, reach, rectangle, shortened, text_width, thinned,
+};
 use crate::stats::Summary;
 
 const ROW: f64 = 28.0;
@@ -26,8 +28,7 @@ pub(in crate::report) fn strips(
     let mut values: Vec<f64> = summaries.iter().flatten().flat_map(|summary| [summary.min, summary.max]).collect();
     values.first()?;
     values.extend(rule.iter().map(|rule| rule.0));
-    // An interval from two or three runs can be far wider than their values, and is then cut off.
-    let x = Axis::suiting(axis, &values, &[]);
+    let x = Axis::suiting(axis, &values, &Vec::from_iter(summaries.iter().flatten().flat_map(reach)));
     // Short labels stand beside their strips, and long ones above.
     let widest = rows.iter().map(|row| text_width(&row.label)).fold(0.0, f64::max);
     let (beside, start) = (widest <= MAX_LABEL_BESIDE, x.low);

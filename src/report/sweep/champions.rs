@@ -26,7 +26,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     let every_cell = sweep.analysis.cells.len() <= MAX_SCENARIOS;
     let mut chosen: Vec<(&CellSummary, &Run, bool)> = Vec::new();
     for (_, cells) in sweep.drawn() {
-        let is_best = |cell: &CellSummary| best(cells).is_some_and(|best| best.index == cell.index);
+        let best = best(cells).map(|best| best.index);
+        let is_best = |cell: &CellSummary| best == Some(cell.index);
         let first = chosen.len();
         let shown = cells.iter().filter(|cell| every_cell || is_best(cell));
         chosen.extend(shown.filter_map(|cell| Some((cell, cell.best_run()?, is_best(cell)))));
@@ -63,8 +64,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
             }
         };
         let parts = replay.part_count();
-        let mut note =
-            format!("Run {}, in its training episode, with fitness {}.", run.number(), number(replay.fitness));
+        let episode = if cell.cell.searches() { ", in its training episode" } else { "" };
+        let mut note = format!("Run {}{episode}, with fitness {}.", run.number(), number(replay.fitness));
         if cell.problem.synthetic {
             note += " The reference is synthetic.";
         }
@@ -83,7 +84,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     }
 
     let whose = if every_cell { "each cell" } else { "each scenario's best cell" };
-    page.section("Champions", &format!("The run with the best training fitness in {whose}."));
+    page.section("Champions", &format!("The best run of {whose}."));
     for (reason, titles) in &faults {
         let titles = listed(&Vec::from_iter(titles.iter().map(String::as_str)));
         tracing::warn!("the report cannot replay the champion of {titles}: {reason}");

@@ -7,7 +7,7 @@ mod plots;
 mod tables;
 mod verdict;
 
-use super::format::counted;
+use super::format::{counted, listed};
 use super::page::Page;
 use super::plot::{PALETTE, Pen};
 use crate::experiment::{Analysis, CellSummary};
@@ -35,6 +35,12 @@ pub(super) fn page(analysis: &Analysis) -> Page {
     page.verdict = verdict::of(&sweep);
     page.facts = sweep.facts();
     page.notes = analysis.notes.iter().map(|note| format!("Note: {note}")).collect();
+    let synthetic = sweep.scenarios.iter().filter_map(|cells| cells.iter().find(|cell| cell.problem.synthetic));
+    let synthetic: Vec<&str> = synthetic.map(|cell| cell.cell.scenario.as_str()).collect();
+    if !synthetic.is_empty() {
+        page.notes
+            .push(format!("Note: the reference of {} is synthetic: a simulation, not real people", listed(&synthetic)));
+    }
     if sweep.scenarios.len() > MAX_SCENARIOS {
         page.notes.push(format!("Note: only the first {MAX_SCENARIOS} scenarios are drawn; the tables have all"));
     }

@@ -25,7 +25,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     );
     let mut open = true;
     for (scenario, cells) in sweep.drawn() {
-        let is_best = |cell: &CellSummary| best(cells).is_some_and(|best| best.index == cell.index);
+        let best = best(cells).map(|best| best.index);
+        let is_best = |cell: &CellSummary| best == Some(cell.index);
         let tuned = cells
             .iter()
             .filter(|cell| cell.cell.searches() && cell.best_run().is_some() && cell.problem.tuned().next().is_some());

@@ -8,7 +8,7 @@ use super::tables::{self, RATES};
 use crate::experiment::{CellSummary, ProblemInfo, Results, Run, Scores, swept_label};
 use crate::report::format::{is_share, percent, rate_named};
 use crate::report::page::Page;
-use crate::report::plot::{Axis, Chart, Figure, GREY, Key, PALETTE, Pen, Strip, strips, thinned};
+use crate::report::plot::{Axis, Chart, Figure, GREY, Key, PALETTE, Pen, Strip, reach, strips, thinned};
 use crate::scenario::Measure;
 use crate::stats::Summary;
 
@@ -23,7 +23,7 @@ const MAX_FRONT_POINTS: usize = 600;
 const STRIPS: &str = "A dot is a run; the black mark is the mean, with its 95% interval.";
 
 /// The scenario's threshold, if `column` is on its scale in every run.
-fn threshold(cells: &[CellSummary], column: &str) -> Option<(f64, String)> {
+pub(super) fn threshold(cells: &[CellSummary], column: &str) -> Option<(f64, String)> {
     let task = if column.starts_with("fresh_") { "fresh_task_fitness" } else { "task_fitness" };
     let agrees =
         |run: &Run| run.value(column).zip(run.value(task)).is_none_or(|(a, b)| (a - b).abs() <= 1e-9 * a.abs());
@@ -44,7 +44,8 @@ fn rule(cells: &[CellSummary], column: &str) -> Option<(f64, String)> {
 fn scale(cells: &[CellSummary], column: &str) -> (String, f64) {
     let (unit, factor) = if is_share(column) { (Some("%"), 100.0) } else { (unit_of(cells[0].problem, column), 1.0) };
     let unit = unit.map(|unit| format!(" ({unit})")).unwrap_or_default();
-    let rests_on_reference = column.ends_with("fitness") || rate_named(column, cells[0].problem.floor).is_some();
+    let rests_on_reference =
+        matches!(column, "fitness" | "fresh_fitness") || rate_named(column, cells[0].problem.floor).is_some();
     let synthetic = rests_on_reference && cells.iter().any(|cell| cell.problem.synthetic);
     (format!("{column}{unit}{}", if synthetic { ", synthetic reference" } else { "" }), factor)
 }
@@ -87,9 +88,9 @@ fn column_strips<'a>(
     strips(name, &title, &axis, &rows, rule(cells, column))
 }
 
-pub(super) fn distributions(sweep: &Sweep, page: &mut Page) {
-    let plot = |(scenario, cells)| column_strips(sweep, &["final", scenario], cells, sweep.compare, Vec::new());
-    page.figures(&format!("The final {} of every run. {STRIPS}", sweep.compare), sweep.drawn().filter_map(plot));
+pub(super) fn distributions(sweep: &Sweep, page: &mut Page, name: &str, column: &str) {
+    let plot = |(scenario, cells)| column_strips(sweep, &[name, scenario], cells, column, Vec::new());
+    page.figures(&format!("The final {column} of every run. {STRIPS}"), sweep.drawn().filter_map(plot));
 }
 
 pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
@@ -158,9 +159,7 @@ fn means(
     let summaries = || series.iter().flat_map(|series| &series.2).map(|point| point.1);
     summaries().next()?;
     let values = Vec::from_iter(summaries().map(|summary| summary.mean).chain(rule.iter().map(|rule| rule.0)));
-    // An interval from two or three runs can be far wider than their values, and is then cut off.
-    let ends = summaries().filter_map(|summary| Some(summary.ci95?.map(|end| end.clamp(summary.min, summary.max))));
-    let y = Axis::suiting(axes.1, &values, &Vec::from_iter(ends.flatten()));
+    let y = Axis::suiting(axes.1, &values, &Vec::from_iter(summaries().flat_map(|summary| reach(&summary))));
     let keys = series.iter().map(|(label, pen, _)| Key::Line(*pen, label.clone()));
     let keys: Vec<Key> = keys.chain(rule.iter().map(|rule| Key::Line(Pen::RULE, rule.1.clone()))).collect();
     let mut chart = Chart::new(title, axes.0, y, &keys);
@@ -240,8 +239,8 @@ fn against(sweep: &Sweep, scenario: &str, cells: &[CellSummary], key: &str) -> O
             lines.entry(sweep.names.without(cell.cell, Some(key))).or_insert((f64::INFINITY, Vec::new()));
         *cost = cost.min(cell.cost());
         points.push((x, summary));
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
+    lines.values_mut().for_each(|(_, points)| points.sort_by(|a, b| a.0.total_cmp(&b.0)));
     let mut title = scenario.to_owned();
     if lines.len() > PALETTE.len() {
         title = format!("{title}, best {} of {} lines", PALETTE.len(), lines.len());
@@ -261,11 +260,11 @@ pub(super) fn fronts(sweep: &Sweep, page: &mut Page) {
     page.section("Pareto fronts", "No member of a run's front is better than another in every objective.");
     let results = sweep.analysis.results;
     let with_fronts = sweep.analysis.cells.iter().filter_map(|cell| {
-        let best = results.in_full(cell.cell, cell.best_run()?).front;
-        (!best.is_empty()).then_some((cell, best))
+        let best = results.in_full(cell.cell, cell.best_run()?);
+        (!best.front.is_empty()).then_some((cell, best))
     });
     for (cell, best) in with_fronts.take(MAX_FRONTS) {
-        let others = cell.runs.iter().filter(|run| cell.best_run().is_some_and(|best| best.run != run.run));
+        let others = cell.runs.iter().filter(|run| run.run != best.run);
         let others: Vec<_> = others.flat_map(|run| results.in_full(cell.cell, run).front).collect();
         let weighed = cell.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
         let names: Vec<&str> = weighed.map(|(name, _)| name.as_str()).take(MAX_FRONT_OBJECTIVES).collect();
@@ -273,7 +272,7 @@ pub(super) fn fronts(sweep: &Sweep, page: &mut Page) {
         let (scenario, label) = (cell.cell.scenario.as_str(), sweep.names.get(cell));
         let plot = |pair: [&str; 2]| {
             let scales = pair.map(|name| scale(std::slice::from_ref(cell), name));
-            let [best, others] = [&best, &others].map(|members| {
+            let [best, others] = [&best.front, &others].map(|members| {
                 let place =
                     |scores: &Scores| Some([scales[0].1 * scores.get(pair[0])?, scales[1].1 * scores.get(pair[1])?]);
                 Vec::from_iter(thinned(members, MAX_FRONT_POINTS).filter_map(place))

@@ -13,22 +13,27 @@ pub(super) const RATES: [&str; 2] = ["outlier_rate", "missing_rate"];
 pub(super) fn results(sweep: &Sweep, page: &mut Page) {
     let compare = sweep.compare;
     let direction = if sweep.analysis.cells.iter().any(|cell| cell.larger_is_better) { "Higher" } else { "Lower" };
-    let seeds = if sweep.prefix().is_empty() {
-        "on the episodes that it was trained on"
-    } else {
-        "on seeds that no search has seen"
+    let counted = match (sweep.analysis.cells.iter().any(|cell| cell.cell.searches()), sweep.prefix()) {
+        (false, _) => format!("Nothing was searched: each run counts with the {compare} of its episodes"),
+        (true, "") => format!("Each run counts with its champion's {compare}, on the episodes that it was trained on"),
+        (true, _) => format!("Each run counts with its champion's {compare}, on seeds that no search has seen"),
     };
-    page.section("Results", &format!("Each run counts with its champion's {compare}, {seeds}. {direction} is better."));
+    page.section("Results", &format!("{counted}. {direction} is better."));
 
     let task = format!("{}task_fitness", sweep.prefix());
+    let has_threshold = |cells: &[CellSummary]| cells.iter().any(|cell| cell.problem.threshold.is_some());
+    let judged_apart = compare != task
+        && sweep.scenarios.iter().any(|cells| has_threshold(cells) && plots::threshold(cells, compare).is_none());
     let mut caption = format!("Mean {compare}, with its 95% interval.");
-    if sweep.analysis.cells.iter().any(|cell| cell.problem.threshold.is_some()) {
-        caption += " Bold: by the scenario's own weights, the mean is under the threshold.";
+    if has_threshold(&sweep.analysis.cells) {
+        caption += " Bold: the mean is under the threshold";
+        caption += &if judged_apart { format!(", which is judged on {task}.") } else { ".".into() };
     }
-    page.table(sweep.grid("fitness", &caption, compare, true, &|cell| {
+    let mean = |cell: &CellSummary, column: &str| {
         let under = cell.mean(&task).zip(cell.problem.threshold).is_some_and(|(mean, threshold)| mean < threshold);
-        Entry::mean(compare, cell.compared).strong(under)
-    }));
+        Entry::mean(column, cell.summary(|run| run.value(column))).strong(under)
+    };
+    page.table(sweep.grid("fitness", &caption, compare, true, &|cell| mean(cell, compare)));
 
     let caption = "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and \
                    the two-sided p after Holm's correction. Bold: significant, with both under 0.05.";
@@ -43,7 +48,7 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
                 .detailed(detail, &[("p_holm", holm)])
                 .strong(cell.verdict == Some(Verdict::Worse))
         }
-        _ => cell.verdict.map(|_| "best mean".into()).unwrap_or_default(),
+        _ => cell.verdict.map(|_| Entry::instead_of_number("best mean")).unwrap_or_default(),
     }));
 
     let caption =
@@ -51,6 +56,12 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
     page.table(sweep.grid("seconds", caption, "seconds", false, &|cell| {
         Entry::mean("seconds", cell.summary(|run| Some(run.seconds)))
     }));
+
+    if judged_apart {
+        let caption =
+            format!("Mean {task}, with its 95% interval: by the scenario's own weights, without the detector's terms.");
+        page.table(sweep.grid("task-fitness", &caption, &task, true, &|cell| mean(cell, &task)));
+    }
 
     let caption = "Runs that ended under the threshold, and the median number of evaluations that those took.";
     page.table(sweep.grid("threshold", caption, "runs under", false, &|cell| {
@@ -76,7 +87,10 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         }
         page.table(table);
     }
-    plots::distributions(sweep, page);
+    plots::distributions(sweep, page, "final", compare);
+    if judged_apart {
+        plots::distributions(sweep, page, "task", &task);
+    }
 }
 
 impl Sweep<'_> {
@@ -90,7 +104,7 @@ impl Sweep<'_> {
         entry: &dyn Fn(&CellSummary) -> Entry,
     ) -> Table {
         let limits = |cell: &CellSummary| {
-            let floor = Entry::score(self.compare, rate_named(self.compare, cell.problem.floor));
+            let floor = Entry::score(what, rate_named(what, cell.problem.floor));
             let synthetic = if cell.problem.synthetic { "synthetic" } else { "" };
             let limits = [cell.problem.threshold.map(Entry::exact).unwrap_or_default(), floor, synthetic.into()];
             if with_limits { limits } else { Default::default() }
@@ -135,8 +149,8 @@ pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
          share of the reference's that the simulation lacks. Even a perfect model scores the floor: half the reference \
          against its other half.",
     );
-    let caption = "Scores on fresh seeds: of the controller at its defaults, of the run with the best training fitness, and \
-                   the mean of all runs with its 95% interval.";
+    let caption = "Scores on fresh seeds: of the controller at its defaults, of the best run, which those seeds did not \
+                   choose, and the mean of all runs with its 95% interval.";
     let mut table = Table::new(
         "rates",
         caption,

@@ -1,8 +1,9 @@
 //! What an experiment found, in a sentence.
 
 use super::{Sweep, best};
-use crate::experiment::{CellSummary, Verdict, is_on_one_scale};
+use crate::experiment::{CellSummary, SIGNIFICANCE, Verdict, is_on_one_scale};
 use crate::report::format::{counted, listed, percent, rate_named, reference, score};
+use crate::stats::smallest_p;
 
 pub(super) fn of(sweep: &Sweep) -> String {
     let results = sweep.analysis.results;
@@ -85,6 +86,15 @@ fn rivals(cells: &[CellSummary]) -> usize {
     cells.iter().filter(|cell| cell.p_vs_best.is_some()).count()
 }
 
+/// Whether no outcome of so few runs could be significant, once corrected for all the pairs of these cells.
+fn has_too_few_runs(cells: &[CellSummary]) -> bool {
+    let most = cells.iter().map(|cell| cell.runs.len()).max().unwrap_or(0);
+    let pairs = rivals(cells) * (rivals(cells) + 1) / 2;
+    let smallest_corrected = 2.0 * smallest_p(most, most) * pairs as f64;
+    let hopeless = count(cells, Verdict::Worse) == 0 && smallest_corrected >= SIGNIFICANCE;
+    hopeless || count(cells, Verdict::Best) == 0
+}
+
 fn have(names: &[&str]) -> String {
     format!("{} {}", listed(names), if names.len() == 1 { "has" } else { "share" })
 }
@@ -102,7 +112,7 @@ fn contest(sweep: &Sweep, cells: &[CellSummary]) -> String {
     let beaten = cells.iter().filter(|cell| cell.verdict == Some(Verdict::Worse));
     let beaten: Vec<&str> = beaten.map(|cell| sweep.names.get(cell)).collect();
     let rest = match beaten.len() {
-        _ if count(cells, Verdict::Best) == 0 => return format!("Too few runs for a verdict: on {scenario}, {lead}"),
+        _ if has_too_few_runs(cells) => return format!("Too few runs for a verdict: on {scenario}, {lead}"),
         0 => "but no other cell is significantly worse".to_owned(),
         1 => format!("and {} is significantly worse", beaten[0]),
         all if all == rivals(cells) => format!("and all {all} other cells are significantly worse"),
@@ -132,7 +142,7 @@ fn tournament(sweep: &Sweep, contests: &[&[CellSummary]]) -> String {
         contests.len(),
     );
     match (clear, names.len()) {
-        _ if contests.iter().all(|cells| count(cells, Verdict::Best) == 0) => {
+        _ if contests.iter().all(|cells| has_too_few_runs(cells)) => {
             format!("Too few runs for a verdict: {lead}")
         }
         (0, _) => format!("{lead}, but in none of them is every other cell significantly worse"),
