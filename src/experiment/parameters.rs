@@ -8,7 +8,7 @@ use crate::genome::Parameter;
 use crate::stats::{Summary, mean, standard_deviation};
 
 /// Runs disagree if their values have a standard deviation above this share of the range. Uniform values have 0.29.
-const MAX_SPREAD: f64 = 0.15;
+const MAX_SPREAD: f64 = 0.08;
 /// A rise below this share of the fitness is of no practical weight, however sure it is.
 const MIN_RELATIVE_RISE: f64 = 0.05;
 
