@@ -66,15 +66,18 @@ fn tracks_past_a_limit_are_refused() {
 #[test]
 fn scenarios_past_a_limit_are_refused() {
     let case = |keys: &str, words| ("a.toml", format!("base = 'car-bridge'\n{keys}"), "simulate a.toml", words);
-    let crowd = "group.cars = { count = 1_000_000, spacing = 0, start = { x = [0, 9000], y = [0, 9000] } }";
-    let more = "group.more = { body = 'car', count = 1_000_000, start = { x = [0, 9], y = [0, 9] } }";
+    let cars = |name: &str, count: u32| {
+        let places = "start = { x = [0, 9000], y = [0, 9000] }, goal.center = [0, 0]";
+        format!("group.{name} = {{ body = 'car', count = {count}, {places} }}\n")
+    };
+    let open = |keys: &str, groups: String, words| ("a.toml", format!("{keys}\n{groups}"), "simulate a.toml", words);
     let wide = |hidden: &'static str| ("a.toml", "base = 'car-bridge'".to_owned(), hidden, "limit");
     assert_refused([
         case("group.cars.count = 1_000_000_000_000", "agents are past the limit"),
-        case(more, "agents are past the limit"),
-        case("duration = 1e15", "limit"),
-        case(&format!("duration = 100_000\n{crowd}"), "limit"),
-        case("teams = 'agent'\ngroup.cars = { count = 20_000, spacing = 0 }", "limit"),
+        open("duration = 1", cars("a", 1_000_000) + &cars("b", 1), "1000001 agents are past the limit"),
+        open("duration = 1e15", cars("a", 1), "steps are past the limit"),
+        open("duration = 100_000", cars("a", 1_000_000), "steps times agents are past the limit"),
+        open("duration = 1\nteams = 'agent'", cars("a", 20_000), "more teams than the limit"),
         case(&format!("group.cars.rays = [{}]", "0,".repeat(2000)), "angles are past the limit"),
         case("reference = { simulate = 'orca', starts = 1_000_000_000 }", "1000"),
         case(&format!("# {}", "a".repeat(17 << 20)), "limit of 16 MiB"),
