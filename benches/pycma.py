@@ -18,7 +18,7 @@ from collections.abc import Callable
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-import cma  # type: ignore[import-untyped]
+import cma
 import numpy as np
 from numpy.typing import NDArray
 

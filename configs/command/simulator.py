@@ -13,10 +13,7 @@ def simulate(parameters: dict[str, float], seed: int, tracks: str) -> dict[str, 
     with open(tracks, "w") as file:
         file.write("id,time_s,x_m,y_m\n")
         for person, speed in enumerate(speeds):
-            file.writelines(
-                f"{person},{time},{speed * time},{parameters['spacing'] * person}\n"
-                for time in range(11)
-            )
+            file.writelines(f"{person},{time},{speed * time},{parameters['spacing'] * person}\n" for time in range(11))
     return {
         "arrival": sum(abs(10 * speed - 12) for speed in speeds) / len(speeds),
         "distance": abs(parameters["spacing"] - 1),

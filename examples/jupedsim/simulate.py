@@ -43,9 +43,7 @@ def read_people(path: str) -> list[Person]:
     with open(path, newline="") as file:
         for row in csv.DictReader(file):
             time, place = float(row["time_s"]), (float(row["x_m"]), float(row["y_m"]))
-            person = people.setdefault(
-                row["id"], Person(row["id"], time, place, time, place)
-            )
+            person = people.setdefault(row["id"], Person(row["id"], time, place, time, place))
             person.leaves, person.end = time, place
     return sorted(people.values(), key=lambda person: person.enters)
 
@@ -69,9 +67,7 @@ def enter(
     start = clear_of_walls(person.start, body["radius"])
     if list(simulation.agents_in_range(start, 2 * body["radius"] + 0.001)):
         return None
-    agent: int = simulation.add_agent(
-        jps.CollisionFreeSpeedModelAgentParameters(position=start, **route, **body)
-    )
+    agent: int = simulation.add_agent(jps.CollisionFreeSpeedModelAgentParameters(position=start, **route, **body))
     room = HALF_WIDTH - body["radius"]
     simulation.agent(agent).target = (
         max(-room, min(room, person.end[0])),
@@ -80,25 +76,16 @@ def enter(
     return agent
 
 
-def replay(
-    people: list[Person], parameters: dict[str, float], seed: int, tracks: TextIO
-) -> dict[str, float]:
-    forces = {
-        name: value for name, value in parameters.items() if name.endswith("_repulsion")
-    }
-    simulation = jps.Simulation(
-        model=jps.CollisionFreeSpeedModel(**forces), geometry=FLOOR, dt=parameters["dt"]
-    )
+def replay(people: list[Person], parameters: dict[str, float], seed: int, tracks: TextIO) -> dict[str, float]:
+    forces = {name: value for name, value in parameters.items() if name.endswith("_repulsion")}
+    simulation = jps.Simulation(model=jps.CollisionFreeSpeedModel(**forces), geometry=FLOOR, dt=parameters["dt"])
     stage = simulation.add_direct_steering_stage()
     route = {
         "stage_id": stage,
         "journey_id": simulation.add_journey(jps.JourneyDescription([stage])),
     }
     rng = random.Random(seed)
-    speeds = {
-        p.name: max(0.3, rng.gauss(parameters["desired_speed"], parameters["speed_sd"]))
-        for p in people
-    }
+    speeds = {p.name: max(0.3, rng.gauss(parameters["desired_speed"], parameters["speed_sd"])) for p in people}
 
     first, last = people[0].enters, max(person.leaves for person in people) + OVERTIME_S
     waiting, waited, finished = list(people), 0.0, 0
@@ -106,9 +93,7 @@ def replay(
     tracks.write("id,time_s,x_m,y_m\n")
     while finished < len(people) and (now := first + simulation.elapsed_time()) < last:
         for person in [person for person in waiting if person.enters <= now]:
-            body = {"desired_speed": speeds[person.name]} | {
-                key: parameters[key] for key in ("radius", "time_gap")
-            }
+            body = {"desired_speed": speeds[person.name]} | {key: parameters[key] for key in ("radius", "time_gap")}
             if (entered := enter(simulation, route, person, body)) is None:
                 waited += SAMPLE_S
             else:
