@@ -18,6 +18,7 @@ pub enum ErrorKind {
 
 /// An error that prints as `file:line: key: message`, with a remedy on the next line.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Error(Box<Details>);
 
 #[derive(Clone, Debug)]

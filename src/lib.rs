@@ -1,50 +1,37 @@
 //! Neuro-evolution and parameter tuning for crowd simulations, scored against real recordings.
+//!
+//! | to | start from |
+//! |---|---|
+//! | run an optimizer on your own function | [`minimize`], or [`Search`] for a loop of your own |
+//! | run or read an experiment | [`Experiment`], [`Results`] |
+//! | play one episode | [`Simulation`] |
+//! | read and write trajectories | [`Tracks`] |
+//! | compare tracks with a reference | [`anomaly::Detector`] |
 
 pub mod anomaly;
-
 mod body;
-
 mod cli;
-
 mod control;
-
 mod error;
-
 mod experiment;
-
 mod explore;
-
 mod fitness;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;
-
 mod genome;
-
 mod geometry;
-
 mod network;
-
 mod optimize;
-
 mod random;
-
 mod report;
-
 mod scenario;
-
 mod settings;
-
 mod sim;
-
 mod simd;
-
 mod spatial;
-
 mod stats;
-
 mod text;
-
 mod trajectory;
 
 #[doc(hidden)]
@@ -52,7 +39,6 @@ pub use cli::main as cli_main;
 
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Experiment, Results, Run};
-
 pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;

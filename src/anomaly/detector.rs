@@ -44,6 +44,7 @@ impl Rates {
 }
 
 /// Judges tracks against a reference. It never changes once fitted, and threads can share it.
+#[non_exhaustive]
 pub struct Detector {
     settings: Settings,
     reference: Segments,

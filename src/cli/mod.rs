@@ -1,49 +1,27 @@
 //! The command line: a file per command, arguments in, text out.
 
 mod check;
-
 mod convert;
-
 mod data;
-
 mod detect;
-
 mod detect_folder;
-
 mod explore;
-
 mod inspect;
-
 mod list;
-
 mod new;
-
 mod output;
-
-mod schema;
-
 mod place;
-
 mod progress;
-
 mod report;
-
 mod run;
-
-mod status;
-
-mod subjects;
-
-mod submit;
-
-mod summary;
-
+mod schema;
 mod shell;
-
 mod simulate;
-
+mod status;
+mod subjects;
+mod submit;
+mod summary;
 mod track_args;
-
 mod tune;
 
 use std::io::IsTerminal;

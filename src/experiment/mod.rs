@@ -66,6 +66,7 @@ pub(crate) fn check_settings(document: &Document) -> Result<()> {
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Experiment {
     document: Document,
     name: String,

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 
 /// The finished runs of a result folder.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Results {
     pub(crate) folder: Folder,
     pub(crate) manifest: Manifest,

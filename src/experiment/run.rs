@@ -76,6 +76,7 @@ pub(crate) struct Rise {
 
 /// One finished run: a row of `runs.csv`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Run {
     pub(crate) format: u32,
     pub(crate) version: String,

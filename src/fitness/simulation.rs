@@ -21,6 +21,7 @@ use crate::trajectory::Tracks;
 /// assert_eq!(episode.tracks().next().map(|tracks| tracks.tracks.len()), Some(5));
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
+#[non_exhaustive]
 pub struct Simulation {
     pub(crate) problem: Problem,
     genome: Genome,
@@ -32,6 +33,7 @@ pub struct Simulation {
 /// Says what a [`Simulation`] plays.
 #[derive(Clone, Debug)]
 #[must_use]
+#[non_exhaustive]
 pub struct SimulationBuilder {
     target: String,
     controller: Option<String>,
@@ -42,6 +44,7 @@ pub struct SimulationBuilder {
 }
 
 /// The result of one episode.
+#[non_exhaustive]
 pub struct Simulated {
     fitness: f64,
     objectives: IndexMap<String, f64>,

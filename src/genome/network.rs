@@ -14,6 +14,7 @@ const MAX_BATCH: usize = 3;
 
 /// A neural network with its weights. [`Runner`](crate::Runner) runs it; its serde form is that of `best.json`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Network {
     wiring: Arc<Wiring>,
     /// Node by node: the weight of each link, then the bias.

@@ -60,6 +60,7 @@ fn run_batch<S: Simd, const NODES: usize>(
 
 /// Runs a [`Network`] step by step, with the same bits as in a simulation.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Runner<'a> {
     network: &'a Network,
     values: Vec<Block>,

@@ -98,6 +98,7 @@ algorithms! {
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Algorithm(Settings);
 
 impl Algorithm {

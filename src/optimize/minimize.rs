@@ -6,6 +6,7 @@ use crate::genome::{Genome, Score, Space};
 
 /// When [`minimize`] ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Stop {
     evaluations: u64,
     target: f64,

@@ -28,6 +28,7 @@ const BODY_KEY: &str = ",\"search\":";
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Search {
     coding: Coding,
     saved: Saved,

@@ -152,6 +152,7 @@ impl fmt::Display for Format {
 /// with a column's name or number (`id=Person,time_ms=Clock,x=3,y=4`).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(from = "Words")]
+#[non_exhaustive]
 pub struct Columns(pub(super) String);
 
 #[derive(Deserialize, JsonSchema)]

@@ -5,36 +5,22 @@ mod command;
 
 #[cfg(unix)]
 mod cluster;
-
 mod detect;
-
 mod experiment;
-
 mod faults;
-
 mod horizon;
-
+mod people;
 mod place;
 
-mod people;
-
+mod data;
 #[cfg(target_os = "linux")]
 mod limits;
-
 mod report;
-
 mod results;
-
 mod resume;
-
 mod scenarios;
-
 mod shell;
-
+mod stored;
 mod support;
-
-mod tune;
-
-mod data;
-
 mod tracks;
+mod tune;
