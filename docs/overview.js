@@ -4,7 +4,7 @@
 import { fileURLToPath } from "node:url";
 import { Sandbox, launch, seek } from "../tests/pages/support.js";
 
-const [WIDTH, HEIGHT] = [400, 370];
+const [WIDTH, HEIGHT] = [400, 330];
 const box = new Sandbox();
 const browser = await launch();
 const page = await browser.newPage({ viewport: { width: 1300, height: 800 } });
