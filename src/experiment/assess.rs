@@ -145,7 +145,8 @@ impl<'a> Job<'a> {
         if let Some(best) = tally.best {
             self.crown(&mut run, &best.genome, Some(best.fitness))?;
             run.evaluations_to_threshold = tally.evaluations_to_threshold.filter(|_| run.trained.is_some());
-            self.save_front(&mut run, search.front().into_iter().map(|(genome, _)| genome).collect())?;
+            let score = || Some(self.problem.score(&self.problem.evaluate(&best.genome, &self.seeds).ok()?));
+            self.save_front(&mut run, search.front_with(&best.genome, score)?)?;
         } else {
             folder::remove(&self.place.checkpoint())?;
             folder::remove(&self.place.progress())?;

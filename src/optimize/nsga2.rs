@@ -127,12 +127,24 @@ impl State {
     }
 
     pub(super) fn front(&self, coding: &Coding) -> Vec<(Genome, Score)> {
+        let score = |member: &Member| Score { fitness: member.cost, objectives: member.objectives.clone() };
+        self.undominated().into_iter().map(|member| (coding.decode(&member.genes), score(member))).collect()
+    }
+
+    /// The front with `champion` first, in place of the members that it equals or dominates.
+    pub(super) fn front_with(&self, coding: &Coding, champion: &Genome, score: &Score) -> Result<Vec<Genome>> {
+        let point = self.member(&[], score, coding.space.objectives.len())?.point;
+        let stays = |member: &&Member| member.point != point && !dominates(&point, &member.point);
+        let others = self.undominated().into_iter().filter(stays).map(|member| coding.decode(&member.genes));
+        Ok(std::iter::once(champion.clone()).chain(others).collect())
+    }
+
+    fn undominated(&self) -> Vec<&Member> {
         let first = fronts(&self.parents).into_iter().next().unwrap_or_default();
         let mut front: Vec<&Member> = first.into_iter().filter(|member| member.cost < rank::FAILED).collect();
         front.dedup_by(|a, b| a.point == b.point);
         front.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        let score = |member: &Member| Score { fitness: member.cost, objectives: member.objectives.clone() };
-        front.into_iter().map(|member| (coding.decode(&member.genes), score(member))).collect()
+        front
     }
 }
 

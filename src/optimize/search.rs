@@ -102,6 +102,13 @@ impl Search {
         }
     }
 
+    /// The genomes of [`Self::front`], joined by a run's champion, which the population may lack: its generation
+    /// may have been cut short, or it may have been crowded out. Only `nsga2` asks for its `score`.
+    pub(crate) fn front_with(&self, champion: &Genome, score: impl FnOnce() -> Option<Score>) -> Result<Vec<Genome>> {
+        let State::Nsga2(state) = &self.saved.state else { return Ok(Vec::new()) };
+        score().map_or(Ok(Vec::new()), |score| state.front_with(&self.coding, champion, &score))
+    }
+
     /// The whole state as JSON. Keep the text as it is: a checksum covers it.
     pub fn save(&self) -> String {
         let body = serde_json::to_string(&self.saved).expect("a state is plain data");

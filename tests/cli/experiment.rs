@@ -201,3 +201,18 @@ fn check_lists_the_cells_and_writes_nothing() {
     assert!(answer["estimated_seconds"].as_f64().unwrap() > 0.0);
     assert!(!sandbox.path("results").exists());
 }
+
+#[test]
+fn a_front_holds_the_champion_even_if_the_last_generation_is_cut_short() {
+    let sandbox = experiment("algorithms = ['nsga2']\nruns = 8\nevaluations = 39\nalgorithm.nsga2.population = 20");
+    sandbox.ok(&["run", "x.toml"]);
+    let fronts = rows(&sandbox, "results/x/fronts.csv");
+    for run in rows(&sandbox, "results/x/runs.csv") {
+        let members: Vec<_> = fronts.iter().filter(|member| member["run"] == run["run"]).collect();
+        assert_eq!(members[0]["fitness"], run["fitness"]);
+        for member in &members[1..] {
+            let names = ["distance", "collisions", "turning"];
+            assert!(names.iter().any(|name| number(member, name) < number(&run, name)), "{member:?}");
+        }
+    }
+}

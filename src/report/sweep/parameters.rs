@@ -81,6 +81,19 @@ fn table(cell: &CellSummary, rows: &[ParameterSummary]) -> Table {
     table
 }
 
+/// The unit of a built-in controller's parameter, whatever its team. Counts, shares and ratios have none.
+fn unit(name: &str) -> Option<&'static str> {
+    match name.rsplit('.').next()? {
+        "radius" | "standoff" | "repulsion_range" | "wall_repulsion_range" => Some("m"),
+        "neighbor_distance" | "flee_distance" | "companion_distance" => Some("m"),
+        "preferred_speed" | "speed_sd" | "noise" => Some("m/s"),
+        "time_horizon" | "time_horizon_obstacle" | "relaxation_time" | "substep" => Some("s"),
+        "steering" | "escape_rate" | "companion_pull" => Some("1/s"),
+        "repulsion" | "wall_repulsion" => Some("m/s²"),
+        _ => None,
+    }
+}
+
 /// A line for each tuned parameter, from its lowest to its highest value.
 fn spread(name: &[&str], cell: &CellSummary, rows: &[ParameterSummary]) -> Figure {
     let default = |[x, y]: [f64; 2]| Pen::solid(INK).stroke(&path([[x, y - 7.0], [x, y + 7.0]]), 1.5).empty();
@@ -94,7 +107,10 @@ fn spread(name: &[&str], cell: &CellSummary, rows: &[ParameterSummary]) -> Figur
     for row in rows.iter().filter(|row| row.pinned != Pinned::Fixed).take(MAX_DRAWN) {
         let (parameter, line) = (row.parameter, y + 25.0);
         let at = |value: f64| [RANGE[0] + (RANGE[1] - RANGE[0]) * parameter.unit_of(value), line];
-        let title = format!("{}{}", parameter.name, if parameter.log { " (log scale)" } else { "" });
+        let unit = unit(&parameter.name).filter(|_| cell.cell.controller != "command");
+        let remarks: Vec<&str> = unit.into_iter().chain(parameter.log.then_some("log scale")).collect();
+        let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
+        let title = format!("{}{remarks}", parameter.name);
         content.push(label([RANGE[0], y + 12.0], "start").text(&shortened(&title, 230.0)));
         if row.pinned == Pinned::Yes {
             content.push(label([RANGE[1], y + 12.0], "end").with("fill", GREY).text("pinned"));
