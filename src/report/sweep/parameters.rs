@@ -7,6 +7,7 @@ use crate::report::format::{listed, number, word};
 use crate::report::page::Page;
 use crate::report::plot::{Figure, GREY, INK, PALETTE, Pen, WIDTH, dot, label, path, shortened, thinned};
 use crate::report::table::{Entry, Table};
+use crate::scenario::COMMAND;
 
 /// Parameters are shown for every cell of a scenario with no more cells than this, and else for its best.
 const MAX_CELLS: usize = 4;
@@ -107,7 +108,7 @@ fn spread(name: &[&str], cell: &CellSummary, rows: &[ParameterSummary]) -> Figur
     for row in rows.iter().filter(|row| row.pinned != Pinned::Fixed).take(MAX_DRAWN) {
         let (parameter, line) = (row.parameter, y + 25.0);
         let at = |value: f64| [RANGE[0] + (RANGE[1] - RANGE[0]) * parameter.unit_of(value), line];
-        let unit = unit(&parameter.name).filter(|_| cell.cell.controller != "command");
+        let unit = unit(&parameter.name).filter(|_| cell.cell.controller != COMMAND);
         let remarks: Vec<&str> = unit.into_iter().chain(parameter.log.then_some("log scale")).collect();
         let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
         let title = format!("{}{remarks}", parameter.name);
