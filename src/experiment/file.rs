@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use super::slurm;
 use crate::error::{Error, Result, unknown_name};
 use crate::optimize::Algorithm;
-use crate::settings::{Document, decode, merge, within};
+use crate::settings::{Document, at_most, decode, merge, within};
 
 /// The most runs of an experiment, over all its cells.
 pub(super) const MAX_RUNS: u32 = 100_000;
@@ -133,13 +133,13 @@ impl File {
         self.slurm.iter().try_for_each(slurm::Settings::check).map_err(|error| error.under("slurm"))?;
         let lists = [&self.scenarios, &self.controllers, &self.algorithms, &self.validate];
         for (key, names) in ["scenarios", "controllers", "algorithms", "validate"].into_iter().zip(lists) {
-            at_most(key, names.len())?;
+            check_entries(key, names.len())?;
             if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
                 let error = Error::input(format!("`{}` is listed twice", names[index])).remedy("list it once");
                 return Err(error.under(index).under(key));
             }
         }
-        at_most("algorithm", self.algorithm.len())?;
+        check_entries("algorithm", self.algorithm.len())?;
         self.algorithm.keys().try_for_each(|name| self.algorithm(name).map(drop))?;
         for (index, name) in self.algorithms.iter().enumerate() {
             self.known_algorithm(name).map_err(|error| error.under(index).under("algorithms"))?;
@@ -199,12 +199,8 @@ impl File {
     }
 }
 
-fn at_most(key: &str, count: usize) -> Result<()> {
-    if count <= MAX_NAMES {
-        return Ok(());
-    }
-    Err(Error::setting(key, format!("{count} entries are past the limit of {MAX_NAMES}"))
-        .remedy("split the experiment"))
+fn check_entries(key: &str, count: usize) -> Result<()> {
+    at_most(key, count, MAX_NAMES, "entries").map_err(|error| error.remedy("split the experiment"))
 }
 
 /// The JSON Schema of an experiment file. The tables that `fitness` reads are left open.

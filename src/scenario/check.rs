@@ -7,7 +7,7 @@ use crate::anomaly::Scale;
 use crate::body::Body;
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
-use crate::settings::within;
+use crate::settings::{at_most, within};
 use crate::trajectory::{Source, is_wkt};
 
 /// The most agents in a scenario.
@@ -24,14 +24,6 @@ const MAX_STARTS: usize = 1_000;
 const MAX_SIZE: f64 = 100_000.0;
 /// The largest turn in one step, in radians, for which the step loop's sine and cosine are accurate.
 const MAX_TURN_PER_STEP: f64 = 1.0;
-
-/// Checks that there are at most `limit` of `what` under `key`.
-pub(super) fn at_most(key: &str, count: usize, limit: usize, what: &str) -> Result<()> {
-    if count <= limit {
-        return Ok(());
-    }
-    Err(Error::setting(key, format!("{count} {what} are past the limit of {limit}")).remedy("use fewer"))
-}
 
 impl Spec {
     /// Checks all that needs no recording, and fills in the defaults that depend on other keys.

@@ -3,11 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::check::at_most;
 use super::spec::{Options, Spec, World};
 use crate::error::{Error, Result};
 use crate::genome::Parameter;
-use crate::settings::within;
+use crate::settings::{at_most, within};
 use crate::trajectory::{Columns, Format, Unit};
 
 /// What results call the controller of such a scenario.

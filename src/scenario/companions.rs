@@ -6,13 +6,12 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::check::at_most;
 use super::formation::{detect_groups, read_groups};
 use super::scene::Scene;
 use crate::body::Crowd;
 use crate::error::{Error, Result};
 use crate::random::{Rng, derive_seed};
-use crate::settings::within;
+use crate::settings::{at_most, within};
 use crate::trajectory::Tracks;
 
 /// The largest group that `sizes` can ask for.

@@ -1,6 +1,5 @@
 //! Each agent's way to its goal.
 
-use super::check::at_most;
 use super::formation::round_standing;
 use super::routes::{Cursor, Field, Routes, Target};
 use super::scene::{Party, Scene, direction};
@@ -8,6 +7,7 @@ use super::shape::Figure;
 use crate::body::{Ball, Crowd};
 use crate::error::Result;
 use crate::geometry::{Polygon, Vec2, Vec3, Walls};
+use crate::settings::at_most;
 
 /// Routes and ORCA see a disc as the polygon of this many sides around it.
 const DISC_SIDES: usize = 12;

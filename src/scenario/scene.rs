@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::alarm::Danger;
-use super::check::{MAX_AGENTS, at_most};
+use super::check::MAX_AGENTS;
 use super::formation::Formation;
 use super::replay::{Entry, Replay};
 use super::resolve::REPLAYED;
@@ -12,6 +12,7 @@ use super::spec::{self, Group, OnGoal, Spec};
 use crate::body::{Actuators, Ball, Crowd, World};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, Polygon, Vec2, Vec3, Walls};
+use crate::settings::at_most;
 use crate::trajectory::Tracks;
 
 /// A replay goes on for this many seconds after its recording ends.

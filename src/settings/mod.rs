@@ -19,6 +19,14 @@ pub(crate) fn within<T: PartialOrd + std::fmt::Display>(key: &str, value: T, low
     Err(Error::setting(key, format!("{value} is out of range")).remedy(format!("give a value from {low} to {high}")))
 }
 
+/// Checks that there are at most `limit` of `what` under `key`.
+pub(crate) fn at_most(key: &str, count: usize, limit: usize, what: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::setting(key, format!("{count} {what} are past the limit of {limit}")).remedy("use fewer"))
+}
+
 /// Lays `top` over `base`. Tables merge key by key; any other value replaces the one below it.
 pub(crate) fn merge(base: &mut toml::Table, top: toml::Table) {
     for (key, value) in top {

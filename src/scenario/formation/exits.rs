@@ -6,9 +6,9 @@ use super::settings::{MAX_EXITS, Settings};
 use crate::body::Body;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Segment, Vec2};
-use crate::scenario::check::at_most;
 use crate::scenario::scene::{Party, Scene};
 use crate::scenario::shape::{Figure, Shape};
+use crate::settings::at_most;
 
 /// An exit on the grid's edge lies this many radii before a wall there, since nobody can cross a line on a wall.
 const WALL_MARGIN: f32 = 4.0;

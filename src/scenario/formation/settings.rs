@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use crate::geometry::{MAX_COORDINATE, Point};
-use crate::scenario::check::at_most;
 use crate::scenario::shape::Shape;
-use crate::settings::within;
+use crate::settings::{at_most, within};
 
 /// The most members of a group in `walking` or `standing`.
 const MAX_GROUP_SIZE: usize = 100;
