@@ -119,16 +119,20 @@ fn insert(found: &mut Vec<Neighbor>, count: usize, new: Neighbor) {
 }
 
 /// One step of an insertion sort in every lane, without a branch.
+///
+/// Storing a `select` between a new and the stored value compiles to a masked store, which is very slow on AMD's
+/// processors. So each distance is the middle one of its predecessor, itself and the newcomer.
 #[inline(always)]
 fn insert_in_lanes<S: Simd>(simd: S, ranks: &mut [Rank], squared: Floats<S>, slot: usize) {
+    let squared = simd::min(squared, Floats::splat(simd, f32::INFINITY));
     let slot = simd::Ints::splat(simd, slot as i32);
     let (mut next_squared, mut next_slot) = (squared, slot);
     for rank in ranks {
         let (old_squared, old_slot) = (rank.distance_squared.load(simd), simd::Ints::load_array_ref(simd, &rank.slot));
         let moves = squared.simd_lt(old_squared);
-        rank.distance_squared.store(moves.select(next_squared, old_squared));
+        rank.distance_squared.store(next_squared.min(old_squared));
         moves.select(next_slot, old_slot).store_array(&mut rank.slot);
-        (next_squared, next_slot) = (moves.select(old_squared, squared), moves.select(old_slot, slot));
+        (next_squared, next_slot) = (old_squared.max(squared), moves.select(old_slot, slot));
     }
 }
 
