@@ -4,7 +4,7 @@
 //! question both while the fronts are built and afterwards: each node knows the lowest corner of its points
 //! and their highest rank, so a search skips what cannot dominate and what cannot raise the answer.
 
-use super::points::tree_order;
+use super::points::{sortable, tree_order};
 use crate::simd::{Block, LANES, Simd, SimdBase, SimdMask, lanes_of, vectorize};
 
 pub(super) struct Fronts {
@@ -36,22 +36,25 @@ impl Fronts {
         let mut fronts = Self { dims, levels, count: 0 };
 
         // In lexicographic order, every point comes after all that dominate it.
-        let mut places: Vec<(f32, u32)> = order.iter().zip(0..).map(|(&index, place)| (row(index)[0], place)).collect();
-        let whole = |place: u32| row(order[place as usize]);
-        places.sort_unstable_by(|a, b| {
-            a.0.total_cmp(&b.0).then_with(|| whole(a.1).partial_cmp(whole(b.1)).unwrap_or(std::cmp::Ordering::Equal))
-        });
+        let whole = |key: u64| row(order[key as u32 as usize]);
+        let mut keys: Vec<u64> =
+            (0..rows as u64).map(|place| u64::from(sortable(whole(place)[0])) << 32 | place).collect();
+        keys.sort_unstable();
+        for tied in keys.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            tied.sort_unstable_by(|&a, &b| whole(a).partial_cmp(whole(b)).unwrap_or(std::cmp::Ordering::Equal));
+        }
         let mut ranks = vec![0; rows];
         let mut pending = Vec::new();
         let mut staircase = Staircase::default();
-        for (_, place) in places {
-            let rank = match *whole(place) {
+        for key in keys {
+            let place = key as u32 as usize;
+            let rank = match *whole(key) {
                 [x] => staircase.add([x, 0.0]),
                 [x, y] => staircase.add([x, y]),
                 ref point => fronts.depth(point, &mut pending),
             };
-            fronts.record(place as usize, rank);
-            ranks[order[place as usize]] = rank;
+            fronts.record(place, rank);
+            ranks[order[place]] = rank;
         }
         (fronts, ranks)
     }
@@ -108,13 +111,15 @@ impl Fronts {
 /// Ranks points of the plane that come in lexicographic order, by a binary search.
 #[derive(Default)]
 struct Staircase {
-    /// The latest point of each front, which is its lowest.
-    latest: Vec<[f32; 2]>,
+    /// The latest point of each front, which is its lowest, as a key that sorts by y and then by x.
+    latest: Vec<u64>,
 }
 
 impl Staircase {
-    fn add(&mut self, point: [f32; 2]) -> u32 {
-        let front = self.latest.partition_point(|&other| other[1] <= point[1] && other != point);
+    fn add(&mut self, [x, y]: [f32; 2]) -> u32 {
+        // No earlier point has a larger x, so those with a lower key dominate. Adding 0 makes the two zeros equal.
+        let point = u64::from(sortable(y + 0.0)) << 32 | u64::from(sortable(x + 0.0));
+        let front = self.latest.partition_point(|&other| other < point);
         match self.latest.get_mut(front) {
             Some(latest) => *latest = point,
             None => self.latest.push(point),

@@ -102,7 +102,7 @@ pub(super) fn tree_order(
 }
 
 /// Bits that sort as the number does.
-fn sortable(value: f32) -> u32 {
+pub(super) fn sortable(value: f32) -> u32 {
     if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 31 }
 }
 
