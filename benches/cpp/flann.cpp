@@ -12,8 +12,9 @@ int main(int argc, char** argv) {
     return run(argc, argv, [&](const Points& points, size_t count, int setting, Found& found) {
         const flann::Matrix<float> data(const_cast<float*>(points[0].data()), points.size(), 2);
 #ifdef KMEANS
-        // More than one iteration costs more in the build than it saves in the search.
-        flann::KMeansIndex<flann::L2_Simple<float>> tree(data, flann::KMeansIndexParams(setting, 1));
+        // Iterations would save a quarter of the time, but FLANN refills a cluster that they empty without giving it
+        // a radius, and the search then misses points.
+        flann::KMeansIndex<flann::L2_Simple<float>> tree(data, flann::KMeansIndexParams(setting, 0));
 #else
         flann::KDTreeSingleIndex<flann::L2_Simple<float>> tree(data, flann::KDTreeSingleIndexParams(setting));
 #endif

@@ -34,13 +34,15 @@ class Peer:
 
 
 PEERS = {
-    "nanoflann": Peer("nanoflann", "nanoflann.cpp", 16, repeats=2),
+    "nanoflann": Peer("nanoflann", "nanoflann.cpp", 24, repeats=2),
     "flann-kd": Peer("FLANN's k-d tree", "flann.cpp", 16, ("-llz4",)),
-    "flann-kmeans": Peer("FLANN's k-means tree", "flann.cpp", 16, ("-DKMEANS", "-llz4")),
+    "flann-kmeans": Peer("FLANN's k-means tree", "flann.cpp", 8, ("-DKMEANS", "-llz4")),
     "ann": Peer("ANN's BD-tree", "ann.cpp", 16, ("-lann",)),
-    "rtree": Peer("Boost's R-tree", "rtree.cpp", 16),
+    "rtree": Peer("Boost's R-tree", "rtree.cpp", 8),
     "delaunay": Peer("CGAL's Delaunay graph", "delaunay.cpp", 0, ("-frounding-math", "-lgmp", "-lmpfr")),
-    "linear": Peer(f"linear search, from {LINEAR_SAMPLE:,} queries", "linear.cpp", LINEAR_SAMPLE, queries=LINEAR_SAMPLE),
+    "linear": Peer(
+        f"linear search, from {LINEAR_SAMPLE:,} queries", "linear.cpp", LINEAR_SAMPLE, queries=LINEAR_SAMPLE
+    ),
 }
 
 

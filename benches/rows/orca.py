@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyrvo
-from harness import Options, Row, cpu_seconds, require, take_turns
+from harness import BenchmarkError, Options, Row, cpu_seconds, output, require, take_turns
 from kernel_programs import FOLDER, rust_program, seconds_of
 from numpy.typing import NDArray
 
@@ -26,6 +26,13 @@ AGENTS_IN_ALL = 10_000
 PROBES = 1000
 #: In m/s. Rounding decides between nearly equal neighbours and nearly parallel lines, so a few agents may exceed it.
 TOLERANCE, SHARE_BEYOND = 1e-3, 0.005
+
+
+def require_inlined_rvo2() -> None:
+    """A build that calls its vector operators through the linker's table is several times slower."""
+    library = Path(pyrvo.__file__).parent / ".libs" / "libRVO.so"
+    if "absSq" in output(["readelf", "--relocs", "--wide", library]):
+        raise BenchmarkError("pyrvo is not built as in requirements-kernels.txt: reinstall it with --no-cache-dir")
 
 
 def moving_crowd(agents: int, seed: int) -> Any:
@@ -108,5 +115,6 @@ def measure_size(agents: int, ours: Path, dodgy: Path, rounds: int) -> list[Row]
 
 
 def measure(options: Options) -> list[Row]:
+    require_inlined_rvo2()
     ours, dodgy = rust_program("orca"), rust_program("dodgy", peer=True)
     return [row for agents in (200, 10_000) for row in measure_size(agents, ours, dodgy, options.rounds)]

@@ -45,7 +45,8 @@ impl Dodgy {
             for (lane, index) in members.iter().map(|&index| index as usize).enumerate().filter(|one| wanted(one.1)) {
                 let near = ranks.iter().take_while(|rank| rank.distance_squared.0[lane] < limit);
                 neighbours.clear();
-                neighbours.extend(near.map(|rank| Cow::Borrowed(&self.agents[order[rank.slot[lane] as usize] as usize])));
+                neighbours
+                    .extend(near.map(|rank| Cow::Borrowed(&self.agents[order[rank.slot[lane] as usize] as usize])));
                 let (agent, wish) = (&self.agents[index], self.wishes[index]);
                 self.velocities[index] =
                     agent.compute_avoiding_velocity(&neighbours, &[], wish, max_speed, time_step, &options);
