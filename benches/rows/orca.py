@@ -29,7 +29,7 @@ TOLERANCE, SHARE_BEYOND = 1e-3, 0.005
 
 
 def require_inlined_rvo2() -> None:
-    """A build that calls its vector operators through the linker's table is several times slower."""
+    """A build that calls its vector operators through the linker's table takes 1.7 times as long."""
     library = Path(pyrvo.__file__).parent / ".libs" / "libRVO.so"
     if "absSq" in output(["readelf", "--relocs", "--wide", library]):
         raise BenchmarkError("pyrvo is not built as in requirements-kernels.txt: reinstall it with --no-cache-dir")
