@@ -19,6 +19,8 @@ pub(crate) const LANES: usize = 16;
 pub(crate) type Floats<S> = fearless_simd::f32x16<S>;
 /// 16 integers in registers.
 pub(crate) type Ints<S> = fearless_simd::i32x16<S>;
+/// 16 short integers in registers, for tests that may be coarse.
+pub(crate) type Shorts<S> = fearless_simd::i16x16<S>;
 /// 16 truth values in registers.
 pub(crate) type Mask<S> = fearless_simd::mask32x16<S>;
 
@@ -41,7 +43,10 @@ impl Block {
     /// Stores the lanes of `mask`, and keeps the others.
     #[inline(always)]
     pub(crate) fn store_where<S: Simd>(&mut self, mask: Mask<S>, value: Floats<S>) {
-        self.store(mask.select(value, self.load(value.simd)));
+        let merged = mask.select(value, self.load(value.simd));
+        // Without this the compiler makes a masked store, which takes over ten times as long on AMD's Zen 2 and 3.
+        std::hint::black_box(());
+        self.store(merged);
     }
 }
 
@@ -53,16 +58,58 @@ macro_rules! vectorize {
 }
 pub(crate) use vectorize;
 
-/// The smaller of each pair, or `b` if they are equal or unordered. The built-in `min` leaves those cases open.
+/// x86 defines its `min` and `max` as [`min`] and [`max`] are defined here. Elsewhere they differ for zeros and NaN.
+const X86: bool = cfg!(target_arch = "x86_64");
+
+/// The smaller of each pair, or `b` if they are equal or unordered.
 #[inline(always)]
 pub(crate) fn min<S: Simd>(a: Floats<S>, b: Floats<S>) -> Floats<S> {
-    a.simd_lt(b).select(a, b)
+    if X86 { a.min(b) } else { a.simd_lt(b).select(a, b) }
 }
 
 /// The larger of each pair, or `b` if they are equal or unordered.
 #[inline(always)]
 pub(crate) fn max<S: Simd>(a: Floats<S>, b: Floats<S>) -> Floats<S> {
-    b.simd_lt(a).select(a, b)
+    if X86 { a.max(b) } else { b.simd_lt(a).select(a, b) }
+}
+
+/// The largest power of two that scales `length` to less than `cells`, which is a power of two too.
+pub(crate) fn scale_below(cells: u16, length: f32) -> f32 {
+    libm::scalbnf(f32::from(cells / 2), -libm::ilogbf(length).clamp(-100, 100))
+}
+
+/// The whole part of `places` times `scale`, modulo 2^16. It is exact if `scale` is a power of two.
+#[inline(always)]
+pub(crate) fn wrapping_cells<S: Simd>(places: Floats<S>, scale: f32) -> Shorts<S> {
+    let (low, high) = ((places * (scale / 65_536.0)).fract() * 65_536.0).to_int::<Ints<S>>().split();
+    low.narrow(high)
+}
+
+/// The whole parts, which stop at the ends of the range of `i16`.
+#[inline(always)]
+pub(crate) fn to_shorts<S: Simd>(values: Floats<S>) -> Shorts<S> {
+    let (low, high) = values.to_int::<Ints<S>>().split();
+    low.saturating_narrow(high)
+}
+
+/// Each product over 2^15, rounded. No pair may be twice `i16::MIN`.
+#[inline(always)]
+pub(crate) fn multiply_fixed<S: Simd>(a: Shorts<S>, b: Shorts<S>) -> Shorts<S> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        use std::arch::x86_64::{__m256i, _mm256_mulhrs_epi16};
+        fearless_simd::kernel!(
+            #[inline]
+            fn in_one(_avx2: Avx2, a: __m256i, b: __m256i) -> __m256i {
+                _mm256_mulhrs_epi16(a, b)
+            }
+        );
+        let (x, y) = (Shorts::load_array_ref(avx2, a.as_array()), Shorts::load_array_ref(avx2, b.as_array()));
+        let product: Shorts<_> = in_one(avx2, x.into(), y.into()).simd_into(avx2);
+        return Shorts::load_array_ref(a.simd, product.as_array());
+    }
+    let (low, high) = a.widening_mul(b);
+    ((low + (1 << 14)) >> 15).saturating_narrow((high + (1 << 14)) >> 15)
 }
 
 /// The indices of the set bits of a lane mask, lowest first.
@@ -122,4 +169,30 @@ pub(crate) fn same_on_every_level<T: PartialEq + std::fmt::Debug>(mut work: impl
         assert_eq!(result, widest, "on {name}");
     }
     widest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn min_and_max_give_their_second_value_for_ties_and_nan() {
+        for (a, b) in [(0.0, -0.0), (-0.0, 0.0), (f32::NAN, 1.0), (1.0, f32::NAN)] {
+            let found = same_on_every_level(|| {
+                vectorize!(simd => {
+                    let [a, b] = std::hint::black_box([a, b]).map(|value| Floats::splat(simd, value));
+                    format!("{:?} {:?}", min(a, b)[0], max(a, b)[15])
+                })
+            });
+            assert_eq!(found, format!("{b:?} {b:?}"));
+        }
+    }
+
+    #[test]
+    fn cells_wrap_round_however_far_out() {
+        for (place, cell) in [(2.3, 9), (-2.3, -9), (16_386.25, 9), (-8192.25, 32_767), (1e12, 0), (-3e30, 0)] {
+            let found = same_on_every_level(|| vectorize!(simd => wrapping_cells(Floats::splat(simd, place), 4.0)[3]));
+            assert_eq!(found, cell, "{place}");
+        }
+    }
 }

@@ -98,7 +98,7 @@ pub(crate) struct Crowd {
 }
 
 #[inline(always)]
-fn read(columns: &[Block; 3], lane: usize) -> Vec3 {
+pub(super) fn read(columns: &[Block; 3], lane: usize) -> Vec3 {
     Vec3::new(columns[0].0[lane], columns[1].0[lane], columns[2].0[lane])
 }
 
@@ -170,6 +170,11 @@ impl Crowd {
     #[inline(always)]
     pub(crate) fn radius(&self, agent: usize) -> f32 {
         self.value(agent, |pack| &pack.radius)
+    }
+
+    /// Of all agents, in the world or not.
+    pub(crate) fn largest_radius(&self) -> f32 {
+        self.packs.iter().flat_map(|pack| pack.radius.0).fold(0.0, f32::max)
     }
 
     pub(crate) fn has_goal(&self, agent: usize) -> bool {

@@ -3,7 +3,12 @@
 mod actuate;
 mod crowd;
 mod rays;
+mod sieve;
 mod sight;
+mod spotter;
+mod targets;
+#[cfg(test)]
+pub(crate) mod tests;
 mod vectors;
 
 pub(crate) use actuate::{Actuators, steer};

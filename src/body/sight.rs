@@ -1,9 +1,10 @@
 //! What every agent's rays read at a decision.
 
-use super::rays::{Eyes, Line, NOTHING, Rays, Target, cast};
-use super::{Crowd, Lanes, Locator, World};
+use super::rays::{Caster, Eyes};
+use super::targets::Targets;
+use super::{Crowd, Lanes, Locator, Pack, World};
 use crate::geometry::Vec3;
-use crate::simd::{Block, LANES, lanes_of, vectorize};
+use crate::simd::{Block, LANES, vectorize};
 
 /// With more agents than this in the world, each pack of lookers is tested against those near it, not against all.
 const FEW_AGENTS: usize = 256;
@@ -22,8 +23,7 @@ pub(crate) struct Fan {
 
 /// The readings of one fan: pack by pack, a block per ray.
 struct Readings {
-    lines: Vec<Line>,
-    cone: f32,
+    caster: Caster,
     distances: Vec<Block>,
     met: Vec<Block>,
 }
@@ -32,22 +32,22 @@ struct Readings {
 pub(crate) struct Sight<'a> {
     fans: &'a [Fan],
     readings: Vec<Readings>,
-    targets: Vec<Target>,
+    targets: Targets,
     many: Option<Box<Neighbourhoods>>,
 }
 
 impl<'a> Sight<'a> {
-    pub(crate) fn new(fans: &'a [Fan]) -> Self {
+    pub(crate) fn new(fans: &'a [Fan], crowd: &Crowd, world: &World) -> Self {
+        let largest_radius = world.balls.iter().map(|ball| ball.radius).fold(crowd.largest_radius(), f32::max);
         let readings = |fan: &Fan| {
             let blocks = fan.members.len() * fan.directions.len();
             Readings {
-                lines: Line::of(&fan.directions),
-                cone: fan.directions.iter().map(|direction| direction.x).fold(1.0, f32::min),
+                caster: Caster::new(&fan.directions, fan.range, largest_radius),
                 distances: vec![Block::default(); blocks],
                 met: vec![Block::default(); if fan.identify { blocks } else { 0 }],
             }
         };
-        Self { fans, readings: fans.iter().map(readings).collect(), targets: Vec::new(), many: None }
+        Self { fans, readings: fans.iter().map(readings).collect(), targets: Targets::default(), many: None }
     }
 
     /// What each ray of a fan reads, for one pack.
@@ -59,15 +59,8 @@ impl<'a> Sight<'a> {
 
     /// The number of the agent that a ray met, or a negative one, for one pack. The fan must be one that identifies.
     #[inline(always)]
-    pub(crate) fn all_met(&self, fan: usize, pack: usize, ray: usize) -> &Block {
+    pub(crate) fn met(&self, fan: usize, pack: usize, ray: usize) -> &Block {
         &self.readings[fan].met[pack * self.fans[fan].directions.len() + ray]
-    }
-
-    /// The agent that a ray of `agent` met.
-    #[inline(always)]
-    pub(crate) fn met(&self, fan: usize, agent: usize, ray: usize) -> Option<usize> {
-        let met = self.all_met(fan, agent / LANES, ray).0[agent % LANES];
-        (met != NOTHING).then_some(met as usize)
     }
 
     /// Casts every ray of every agent in the world.
@@ -87,50 +80,44 @@ impl<'a> Sight<'a> {
     }
 
     fn look_at_all(&mut self, crowd: &Crowd, world: &World) {
-        self.targets.clear();
-        crowd.present().for_each(|agent| self.targets.push(target(crowd, agent)));
-        self.targets.extend(fixed_targets(world));
-        for (fan, readings) in self.fans.iter().zip(&mut self.readings) {
+        self.targets.list_all(crowd, &world.balls);
+        for (fan, Readings { caster, distances, met }) in self.fans.iter().zip(&mut self.readings) {
+            caster.aim(&self.targets, world.three_d);
             for (index, (pack, members)) in crowd.packs.iter().zip(&fan.members).enumerate() {
                 let lanes = members & pack.present;
                 if lanes != 0 {
-                    let agent = pack.number;
-                    let eyes = Eyes { position: pack.position, forward: pack.forward, left: pack.left, agent, lanes };
-                    cast_in(world, &eyes, &self.targets, readings.of_pack(fan, index));
+                    let (distances, met) = (fan.blocks_of(distances, index), fan.blocks_of(met, index));
+                    cast(caster, eyes(pack, lanes), world, &self.targets, distances, met);
                 }
             }
         }
     }
 }
 
-impl Readings {
-    fn of_pack<'a>(&'a mut self, fan: &'a Fan, pack: usize) -> Rays<'a> {
-        let blocks = pack * fan.directions.len()..(pack + 1) * fan.directions.len();
-        Rays {
-            lines: &self.lines,
-            range: fan.range,
-            cone: self.cone,
-            distances: &mut self.distances[blocks.clone()],
-            met: self.met.get_mut(blocks).unwrap_or_default(),
-        }
+impl Fan {
+    /// One pack's share of a fan's readings; none if there are none.
+    fn blocks_of<'a>(&self, blocks: &'a mut [Block], pack: usize) -> &'a mut [Block] {
+        blocks.get_mut(pack * self.directions.len()..(pack + 1) * self.directions.len()).unwrap_or_default()
     }
 }
 
-#[inline(always)]
-fn target(crowd: &Crowd, agent: usize) -> Target {
-    Target { center: crowd.position(agent), radius: crowd.radius(agent), agent: agent as f32 }
+fn eyes(pack: &Pack, lanes: Lanes) -> Eyes<'_> {
+    Eyes { position: &pack.position, forward: &pack.forward, left: &pack.left, agent: &pack.number, lanes }
 }
 
-fn fixed_targets(world: &World) -> impl Iterator<Item = Target> {
-    world.balls.iter().map(|ball| Target { center: ball.center, radius: ball.radius, agent: NOTHING })
-}
-
-fn cast_in(world: &World, eyes: &Eyes, targets: &[Target], rays: Rays<'_>) {
-    let edges = world.walls.edges().iter();
+fn cast(
+    caster: &mut Caster,
+    eyes: Eyes<'_>,
+    world: &World,
+    targets: &Targets,
+    distances: &mut [Block],
+    met: &mut [Block],
+) {
+    let things = (&world.walls, targets);
     if world.three_d {
-        vectorize!(simd => cast::<_, true>(simd, eyes, edges, targets, rays));
+        vectorize!(simd => caster.cast::<_, true>(simd, eyes, things, distances, met));
     } else {
-        vectorize!(simd => cast::<_, false>(simd, eyes, edges, targets, rays));
+        vectorize!(simd => caster.cast::<_, false>(simd, eyes, things, distances, met));
     }
 }
 
@@ -139,7 +126,10 @@ fn cast_in(world: &World, eyes: &Eyes, targets: &[Target], rays: Rays<'_>) {
 struct Neighbourhoods {
     locator: Locator,
     lookers: Vec<usize>,
-    near: Vec<Target>,
+    /// Those who look together, with only what their eyes need.
+    together: Pack,
+    near: Vec<usize>,
+    targets: Targets,
     distances: Vec<Block>,
     met: Vec<Block>,
 }
@@ -162,31 +152,29 @@ impl Neighbourhoods {
 
             let reach = lookers.iter().map(apart).fold(0.0, f32::max) + fan.range + self.locator.radius;
             self.near.clear();
-            self.locator.for_each_within(center, reach, |agent| self.near.push(target(crowd, agent)));
-            self.near.extend(fixed_targets(world));
-            let eyes = eyes_of(crowd, lookers);
-            let (distances, met) = (&mut self.distances[..], &mut self.met[..]);
-            let rays = Rays { lines: &readings.lines, range: fan.range, cone: readings.cone, distances, met };
-            cast_in(world, &eyes, &self.near, rays);
-            for lane in lanes_of(eyes.lanes) {
-                let own = readings.of_pack(fan, lookers[lane] / LANES);
-                let pairs = own.distances.iter_mut().zip(&self.distances).chain(own.met.iter_mut().zip(&self.met));
-                pairs.for_each(|(to, from)| to.0[lookers[lane] % LANES] = from.0[lane]);
+            self.locator.for_each_within(center, reach, |agent| self.near.push(agent));
+            self.targets.list(crowd, self.near.iter().copied(), &world.balls);
+            readings.caster.aim(&self.targets, world.three_d);
+            gather(crowd, lookers, &mut self.together);
+            let eyes = eyes(&self.together, (1 << together) - 1);
+            cast(&mut readings.caster, eyes, world, &self.targets, &mut self.distances, &mut self.met);
+            for (lane, agent) in lookers.iter().enumerate() {
+                let distances = fan.blocks_of(&mut readings.distances, agent / LANES).iter_mut().zip(&self.distances);
+                let met = fan.blocks_of(&mut readings.met, agent / LANES).iter_mut().zip(&self.met);
+                distances.chain(met).for_each(|(to, from)| to.0[agent % LANES] = from.0[lane]);
             }
         }
     }
 }
 
-fn eyes_of(crowd: &Crowd, agents: &[usize]) -> Eyes {
-    let mut eyes = Eyes { lanes: (1 << agents.len()) - 1, ..Eyes::default() };
+fn gather(crowd: &Crowd, agents: &[usize], into: &mut Pack) {
     for (to, &agent) in agents.iter().enumerate() {
         let (pack, from) = crowd.slot(agent);
-        eyes.agent.0[to] = agent as f32;
+        into.number.0[to] = agent as f32;
         for axis in 0..3 {
-            eyes.position[axis].0[to] = pack.position[axis].0[from];
-            eyes.forward[axis].0[to] = pack.forward[axis].0[from];
-            eyes.left[axis].0[to] = pack.left[axis].0[from];
+            into.position[axis].0[to] = pack.position[axis].0[from];
+            into.forward[axis].0[to] = pack.forward[axis].0[from];
+            into.left[axis].0[to] = pack.left[axis].0[from];
         }
     }
-    eyes
 }

@@ -25,12 +25,13 @@ impl<S: Simd, const THREE_D: bool> Vectors<S, THREE_D> {
         Self { x: Floats::splat(simd, value.x), y: Floats::splat(simd, value.y), z: Floats::splat(simd, value.z) }
     }
 
+    /// Stores the lanes of `mask`, and keeps the others.
     #[inline(always)]
-    pub(crate) fn store(self, columns: &mut [Block; 3]) {
-        columns[0].store(self.x);
-        columns[1].store(self.y);
+    pub(crate) fn store_where(self, mask: Mask<S>, columns: &mut [Block; 3]) {
+        columns[0].store_where(mask, self.x);
+        columns[1].store_where(mask, self.y);
         if THREE_D {
-            columns[2].store(self.z);
+            columns[2].store_where(mask, self.z);
         }
     }
 
@@ -38,6 +39,12 @@ impl<S: Simd, const THREE_D: bool> Vectors<S, THREE_D> {
     pub(crate) fn dot(self, other: Self) -> Floats<S> {
         let flat = self.x * other.x + self.y * other.y;
         if THREE_D { flat + self.z * other.z } else { flat }
+    }
+
+    /// These vectors in the frame of three unit vectors.
+    #[inline(always)]
+    pub(crate) fn along(self, axes: [Self; 3]) -> Self {
+        Self { x: self.dot(axes[0]), y: self.dot(axes[1]), z: self.dot(axes[2]) }
     }
 
     #[inline(always)]

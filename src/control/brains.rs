@@ -123,7 +123,14 @@ impl Senses<'_> {
     fn in_lanes<S: Simd>(&self, simd: S, values: &mut [Block]) {
         let (pack, shrink) = (&self.crowd.packs[self.job.pack], 1.0 / self.wiring.scale);
         let zero = Floats::splat(simd, 0.0);
-        for (&input, value) in self.wiring.inputs.iter().zip(values) {
+        // Rays mostly come first, and then need no choice each.
+        let leading = self.wiring.leading_rays;
+        if leading > 0 {
+            for (value, ray) in values[..leading].iter_mut().zip(self.sight.distances(self.wiring.fan, self.job.pack)) {
+                value.store(ray.load(simd) * shrink);
+            }
+        }
+        for (&input, value) in self.wiring.inputs.iter().zip(values).skip(leading) {
             value.store(match input {
                 Input::Ray(ray) => self.sight.distances(self.wiring.fan, self.job.pack)[ray].load(simd) * shrink,
                 Input::Position(axis) => pack.position[axis].load(simd) * shrink,
@@ -142,7 +149,7 @@ impl Senses<'_> {
                     (own.simd_ge(agents.start as f32) & own.simd_lt(agents.end as f32)).select(zero + 1.0, zero)
                 }
                 Input::Side(ray) => {
-                    let met = self.sight.all_met(self.wiring.fan, self.job.pack, ray).load(simd);
+                    let met = self.sight.met(self.wiring.fan, self.job.pack, ray).load(simd);
                     let friend = self.sides(simd, met).simd_eq(self.sides(simd, pack.number.load(simd)));
                     met.simd_lt(0.0).select(zero, friend.select(zero - 1.0, zero + 1.0))
                 }

@@ -40,6 +40,8 @@ pub(crate) struct Optics {
 pub(super) struct Wiring {
     pub network: Slot<Arc<Network>>,
     pub inputs: Vec<Input>,
+    /// How many of the first inputs are the first rays, in their order.
+    pub leading_rays: usize,
     /// Each output that this body uses, with the control that it sets.
     pub outputs: Vec<(usize, usize)>,
     /// Whether the outputs change a wish, and not the controls.
@@ -169,9 +171,11 @@ fn wire(
         let output = outputs.iter().position(|output| output == name).map(|output| (output, control));
         output.ok_or_else(|| misfit(format!("the saved network has no output `{name}`, which this body needs")))
     };
+    let inputs: Vec<Input> = inputs.iter().map(input).collect::<Result<_>>()?;
     Ok(Wiring {
         network: network.clone(),
-        inputs: inputs.iter().map(input).collect::<Result<_>>()?,
+        leading_rays: (0..).zip(&inputs).take_while(|&(ray, &input)| input == Input::Ray(ray)).count(),
+        inputs,
         outputs: layout::outputs(party, squad.kind).iter().map(output).collect::<Result<_>>()?,
         advises: squad.kind == Kind::Hybrid,
         fan: 0,

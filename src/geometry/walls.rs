@@ -26,6 +26,8 @@ pub(crate) struct Edge {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Walls {
     edges: Vec<Edge>,
+    /// The edges again, those that are parallel together.
+    sheaves: Vec<Vec<Edge>>,
     tree: SegmentTree,
     /// The rings around the floor, clockwise, and around its holes, counter-clockwise.
     floor: SegmentTree,
@@ -33,6 +35,17 @@ pub(crate) struct Walls {
     enclosed: bool,
     /// The rings of the obstacles, wound like their edges.
     obstacles: SegmentTree,
+}
+
+fn sheaves(edges: &[Edge]) -> Vec<Vec<Edge>> {
+    // Adding zero makes a negative zero positive.
+    let axis = |&Edge { direction, .. }: &Edge| {
+        let Vec2 { x, y } = if (direction.x, direction.y) < (0.0, 0.0) { -direction } else { direction };
+        (x + 0.0, y + 0.0)
+    };
+    let mut sorted = edges.to_vec();
+    sorted.sort_by(|a, b| axis(a).0.total_cmp(&axis(b).0).then(axis(a).1.total_cmp(&axis(b).1)));
+    sorted.chunk_by(|a, b| axis(a) == axis(b)).map(<[Edge]>::to_vec).collect()
 }
 
 impl Walls {
@@ -72,6 +85,7 @@ impl Walls {
                 walls.add_loop(&ring);
             }
         }
+        walls.sheaves = sheaves(&walls.edges);
         walls.tree = SegmentTree::new(walls.edges.iter().map(|edge| Segment::new(edge.a, edge.b)));
         walls.floor = SegmentTree::new(floor);
         walls.obstacles = SegmentTree::new(solids);
@@ -105,6 +119,11 @@ impl Walls {
 
     pub(crate) fn edges(&self) -> &[Edge] {
         &self.edges
+    }
+
+    /// The edges, in sets whose directions are the same or exactly opposite.
+    pub(crate) fn sheaves(&self) -> &[Vec<Edge>] {
+        &self.sheaves
     }
 
     /// Finds [`Self::edges`] by place.

@@ -3,12 +3,12 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::goals::Progress;
-use crate::body::{Crowd, Lanes, Locator, Pack, Sight};
+use crate::body::{Crowd, Lanes, Locator, Pack, Sight, spans};
 use crate::control::Plan;
 use crate::error::{Error, Result, unknown_name};
 use crate::geometry::Vec3;
 use crate::scenario::{Figure, Measure, Objective, Operator, Scene, Who, figure_at};
-use crate::simd::LANES;
+use crate::simd::{LANES, lanes_of};
 use crate::spatial::Neighbor;
 
 /// An objective, bound to a scene.
@@ -82,6 +82,9 @@ impl Meter {
     /// The value of one set of agents now, if it has one.
     fn read(&self, moment: &Moment<'_>, set: Range<usize>, nearby: &mut Nearby) -> Option<f64> {
         let Moment { scene, crowd, progress, step, .. } = *moment;
+        if let Some(sum) = self.plain_sum(moment, set.clone()) {
+            return Some(outside(sum, self.objective.target));
+        }
         let agents = crowd.select(set, |pack| self.lanes(pack));
         let agents =
             agents.filter(|&agent| self.region.as_ref().is_none_or(|region| region.contains(crowd.position(agent))));
@@ -132,6 +135,25 @@ impl Meter {
             Measure::Z => self.combine(agents, |agent| Some(crowd.position(agent).z)),
         };
         value.map(|value| outside(value, self.objective.target))
+    }
+
+    /// A short cut for the sums that most scenarios take at every decision.
+    #[inline(always)]
+    fn plain_sum(&self, moment: &Moment<'_>, set: Range<usize>) -> Option<f64> {
+        if self.objective.operator != Operator::Sum || self.region.is_some() || self.objective.each.is_some() {
+            return None;
+        }
+        let packs = spans(set).map(|(index, lanes)| (&moment.crowd.packs[index], lanes));
+        let packs = packs.map(|(pack, lanes)| (pack, lanes & self.lanes(pack)));
+        match self.measure() {
+            Measure::Contacts if !moment.scene.spec.options.proximity => {
+                Some(packs.map(|(pack, lanes)| (lanes & pack.touched).count_ones()).sum::<u32>().into())
+            }
+            Measure::TurnRate => Some(packs.fold(0.0, |sum, (pack, lanes)| {
+                lanes_of(lanes).fold(sum, |sum, lane| sum + f64::from(pack.turn_rate.0[lane % LANES]))
+            })),
+            _ => None,
+        }
     }
 
     #[inline(always)]

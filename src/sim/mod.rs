@@ -8,6 +8,8 @@ mod motion;
 mod obstacles;
 mod playback;
 mod reflex;
+#[cfg(test)]
+mod tests;
 mod weapons;
 
 pub(crate) use meter::Meter;
@@ -43,13 +45,13 @@ pub(crate) fn run(
 ) -> Result<Episode> {
     let mut crowd = scene.start(seed)?;
     let mut pilot = Pilot::new(scene, plan, genome, &crowd, seed);
-    let mut sight = Sight::new(&plan.fans);
+    let mut sight = Sight::new(&plan.fans, &crowd, &scene.world);
     let mut weapons = Weapons::new(scene);
     let mut progress = Progress::new(scene);
     let mut gauges = Gauges::new(meters);
     let mut recorder = record.map(|detail| Recorder::new(scene, detail));
     let counts_contacts = meters.iter().any(|meter| meter.measure() == Measure::Contacts);
-    let mut motion = Motion::new(scene, &crowd, counts_contacts);
+    let mut motion = Motion::new(&crowd, counts_contacts);
 
     let mut until_decision = 0;
     for step in 0..scene.steps {

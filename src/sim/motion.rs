@@ -2,7 +2,7 @@
 
 use super::contacts::Contacts;
 use super::goals;
-use super::obstacles::{self, NearEdges};
+use super::obstacles::{self, Nearby};
 use crate::body::{Crowd, Lanes, Pack, Vectors};
 use crate::scenario::Scene;
 use crate::simd::*;
@@ -12,13 +12,13 @@ pub(super) struct Motion {
     /// `None` if agents neither push each other nor count their contacts.
     contacts: Option<Contacts>,
     /// One for each pack.
-    near_edges: Vec<NearEdges>,
+    nearby: Vec<Nearby>,
 }
 
 impl Motion {
-    pub(super) fn new(scene: &Scene, crowd: &Crowd, counts_contacts: bool) -> Self {
-        let contacts = (counts_contacts || crowd.count(|pack| pack.solid) > 0).then(|| Contacts::new(scene));
-        Self { contacts, near_edges: vec![NearEdges::default(); crowd.packs.len()] }
+    pub(super) fn new(crowd: &Crowd, counts_contacts: bool) -> Self {
+        let contacts = (counts_contacts || crowd.count(|pack| pack.solid) > 0).then(|| Contacts::new(crowd));
+        Self { contacts, nearby: vec![Nearby::default(); crowd.packs.len()] }
     }
 
     /// Moves every agent in the world, and lists each pack's lanes that have `reached` a line or ball goal.
@@ -47,7 +47,7 @@ impl Motion {
         if let Some(contacts) = &mut self.contacts {
             contacts.resolve::<S, THREE_D>(simd, crowd);
         }
-        for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.near_edges).enumerate() {
+        for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.nearby).enumerate() {
             if pack.present != 0 {
                 obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world, near);
                 let lanes = goals::reached::<S, THREE_D>(simd, pack);
@@ -85,13 +85,13 @@ fn turn_and_move<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, dt: f32
     } else {
         Vectors { x: -heading.y, y: heading.x, z: side.z }
     };
-    heading.or(present, forward).store(&mut pack.forward);
-    side.or(present, left).store(&mut pack.left);
+    heading.store_where(present, &mut pack.forward);
+    side.store_where(present, &mut pack.left);
 
     let position = Vectors::load(simd, &pack.position);
     pack.before[0].store(position.x);
     pack.before[1].store(position.y);
-    (position + heading * (pack.speed.load(simd) * dt)).or(present, position).store(&mut pack.position);
+    (position + heading * (pack.speed.load(simd) * dt)).store_where(present, &mut pack.position);
 }
 
 #[inline(always)]

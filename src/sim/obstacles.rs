@@ -1,16 +1,55 @@
 //! Keeping agents out of balls and walls. No centre ever passes through a wall, however fast or hard pressed.
 
 use super::contacts::SLACK;
-use crate::body::{Lanes, Pack, Vectors, World};
+use crate::body::{Ball, Lanes, Pack, Vectors, World};
 use crate::geometry::{Edge, Vec2, Walls};
 use crate::simd::*;
 
-/// A pack's list of edges holds until an agent has moved this many times its radius.
+/// A pack's lists of obstacles hold until an agent has moved this many times its radius.
 const LEASH: f32 = 4.0;
+
+/// The obstacles near one pack.
+#[derive(Clone, Default)]
+pub(super) struct Nearby {
+    edges: NearEdges,
+    balls: NearBalls,
+}
+
+/// The balls that a pack's agents can touch while they stay near where the list was made.
+#[derive(Clone, Default)]
+struct NearBalls {
+    anchor: [Block; 3],
+    /// Who was in the world then.
+    present: Lanes,
+    indices: Vec<usize>,
+}
+
+impl NearBalls {
+    /// Makes the list anew if it no longer holds, and says whether it did.
+    #[inline(always)]
+    fn refresh<S: Simd, const THREE_D: bool>(&mut self, simd: S, pack: &Pack, balls: &[Ball]) -> bool {
+        let position = Vectors::<S, THREE_D>::load(simd, &pack.position);
+        let (moved, leash) = (position - Vectors::load(simd, &self.anchor), pack.radius.load(simd) * LEASH);
+        if (moved.dot(moved).simd_gt(leash * leash).to_bitmask() | !self.present) & pack.present == 0 {
+            return false;
+        }
+        (self.anchor, self.present) = (pack.position, pack.present);
+        let reach = (leash + pack.wall_gap.load(simd)) * 1.01;
+        self.indices.resize(balls.len(), 0);
+        let mut count = 0;
+        for (index, ball) in balls.iter().enumerate() {
+            let (offset, reach) = (position - Vectors::splat(simd, ball.center), reach + ball.radius);
+            self.indices[count] = index;
+            count += usize::from(offset.dot(offset).simd_lt(reach * reach).to_bitmask() & pack.present != 0);
+        }
+        self.indices.truncate(count);
+        true
+    }
+}
 
 /// The edges that a pack's agents can meet while they stay near where the list was made.
 #[derive(Clone, Default)]
-pub(super) struct NearEdges {
+struct NearEdges {
     anchor: [Block; 2],
     /// Who was in the world then.
     present: Lanes,
@@ -29,11 +68,12 @@ impl NearEdges {
         (self.anchor, self.present) = ([pack.position[0], pack.position[1]], pack.present);
         // Room for this step's path, for the bodies, and for the pushes of a corner.
         let reach = max(leash, step) + pack.wall_gap.load(simd) * 2.0;
+        let reach = Mask::from_bitmask(simd, pack.present).select(reach, Floats::splat(simd, 0.0));
         self.edges.clear();
         for edge in walls.edges() {
             let (height, along) = locate(edge, x, y);
             let off = max(height.abs(), (along - edge.length / 2.0).abs() - edge.length / 2.0);
-            if off.simd_lt(reach).to_bitmask() & pack.present != 0 {
+            if off.simd_lt(reach).any_true() {
                 self.edges.push(*edge);
             }
         }
@@ -42,10 +82,24 @@ impl NearEdges {
 
 /// Pushes a pack's agents out of each ball, and then out of each wall, by the shortest way.
 #[inline(always)]
-pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World, near: &mut NearEdges) {
+pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World, near: &mut Nearby) {
+    if !world.balls.is_empty() {
+        keep_off_balls::<S, THREE_D>(simd, pack, &world.balls, &mut near.balls);
+    }
+    if !world.walls.edges().is_empty() {
+        keep_off_walls(simd, pack, &world.walls, &mut near.edges);
+    }
+}
+
+#[inline(always)]
+fn keep_off_balls<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, balls: &[Ball], listed: &mut NearBalls) {
     let present = Mask::from_bitmask(simd, pack.present);
     let gap = pack.wall_gap.load(simd);
-    for ball in &world.balls {
+    listed.refresh::<S, THREE_D>(simd, pack, balls);
+    let mut next = 0;
+    while let Some(&index) = listed.indices.get(next) {
+        next += 1;
+        let ball = balls[index];
         let offset = Vectors::<S, THREE_D>::load(simd, &pack.position) - Vectors::splat(simd, ball.center);
         let (square, reach) = (offset.dot(offset), (gap + ball.radius) * (1.0 - SLACK));
         let hit = square.simd_lt(reach * reach) & present;
@@ -54,10 +108,10 @@ pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, w
             let along_x = Vectors::splat(simd, Vec2::new(1.0, 0.0).with_z(0.0));
             let normal = (offset * distance.recip()).or(distance.simd_gt(1e-9), along_x);
             push(simd, pack, hit, normal, gap + ball.radius - distance);
+            if listed.refresh::<S, THREE_D>(simd, pack, balls) {
+                next = listed.indices.partition_point(|&other| other <= index);
+            }
         }
-    }
-    if !world.walls.edges().is_empty() {
-        keep_off_walls(simd, pack, &world.walls, near);
     }
 }
 
@@ -70,22 +124,28 @@ fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut
     // An edge that was neither touched nor crossed in this step is further away than this.
     let reach = gap + (x - old_x).abs() + (y - old_y).abs();
     listed.refresh(simd, pack, walls, reach);
-    let touch = gap * (1.0 - SLACK);
+    let touch = present.select(gap * (1.0 - SLACK), Floats::splat(simd, f32::NEG_INFINITY));
     let (mut pushed, mut nearest) = (zero, gap);
     for edge in &listed.edges {
         let (height, along) = locate(edge, x, y);
-        let near =
-            height.simd_lt(touch) & height.simd_gt(-reach) & along.simd_gt(-reach) & along.simd_lt(reach + edge.length);
-        if !(near & present).any_true() {
+        let by_line = height.simd_lt(touch) & height.simd_gt(-reach);
+        if !by_line.any_true() {
+            continue;
+        }
+        let near = by_line & along.simd_gt(-reach) & along.simd_lt(reach + edge.length);
+        if !near.any_true() {
             continue;
         }
         let (old_height, old_along) = locate(edge, old_x, old_y);
         let crossed = height.simd_le(0.0) & old_height.simd_gt(0.0);
-        let place = crossed.select(old_along + (along - old_along) * (old_height / (old_height - height)), along);
+        let mut place = along;
+        if crossed.any_true() {
+            place = crossed.select(old_along + (along - old_along) * (old_height / (old_height - height)), along);
+        }
         let mut hit = (crossed | height.simd_gt(0.0)) & place.simd_ge(0.0) & place.simd_le(edge.length);
         let mut normal = Vectors::<S, false>::splat(simd, (-edge.direction.perp()).with_z(0.0));
         let mut distance = height;
-        let beside = along.simd_lt(0.0) & near & present & !hit;
+        let beside = along.simd_lt(0.0) & near & !hit;
         if edge.convex && beside.any_true() {
             let offset = Vectors { x: x - edge.a.x, y: y - edge.a.y, z: zero };
             let onward = offset.dot(Vectors::splat(simd, walls.edges()[edge.previous].direction.with_z(0.0)));
@@ -96,8 +156,8 @@ fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut
             hit |= corner;
         }
         // A path that passes the edge's line close to its end is checked exactly, below.
-        nearest = (near & present & crossed).select(-gap, nearest);
-        hit &= near & present;
+        nearest = (near & crossed).select(-gap, nearest);
+        hit &= near;
         push(simd, pack, hit, normal, gap - distance);
         pushed += hit.select(gap - distance, zero);
         nearest = hit.select(min(nearest, distance), nearest);
@@ -127,9 +187,9 @@ fn push<S: Simd, const THREE_D: bool>(
     depth: Floats<S>,
 ) {
     let position = Vectors::load(simd, &pack.position);
-    let mut moved = (position + normal * depth).or(hit, position);
+    let mut moved = position + normal * depth;
     moved.z = Mask::from_bitmask(simd, pack.flying).select(moved.z, position.z);
-    moved.store(&mut pack.position);
+    moved.store_where(hit, &mut pack.position);
     let against =
         max(min(normal.dot(Vectors::load(simd, &pack.forward)), Floats::splat(simd, 0.0)), Floats::splat(simd, -1.0));
     let speed = pack.speed.load(simd);

@@ -1,9 +1,9 @@
 //! Shots: one kills, and an agent that is shot at a decision still fires at it.
 
-use crate::body::{Crowd, Sight};
+use crate::body::{Crowd, Sight, spans};
 use crate::control::Plan;
 use crate::scenario::Scene;
-use crate::simd::LANES;
+use crate::simd::*;
 
 pub(super) struct Weapons {
     /// The first step at which each agent may fire again. Empty if nobody is armed.
@@ -33,12 +33,17 @@ impl Weapons {
             else {
                 continue;
             };
-            for agent in crowd.select(party.agents.clone(), |pack| pack.present) {
-                let near = sight.distances(fan, agent / LANES)[ray].0[agent % LANES] < weapon.range as f32;
-                let victim = sight.met(fan, agent, ray).filter(|&other| near && scene.party(other).side != party.side);
-                if let Some(victim) = victim.filter(|_| step >= self.ready_at[agent]) {
-                    self.shots.push((agent, victim));
-                    self.ready_at[agent] = step + scene.step_at(weapon.reload);
+            for (index, lanes) in spans(party.agents.clone()) {
+                let (distances, met) = (&sight.distances(fan, index)[ray], sight.met(fan, index, ray));
+                let aimed = vectorize!(simd => {
+                    (distances.load(simd).simd_lt(weapon.range as f32) & met.load(simd).simd_ge(0.0)).to_bitmask()
+                });
+                for lane in lanes_of(lanes & aimed & crowd.packs[index].present) {
+                    let (agent, victim) = (index * LANES + lane, met.0[lane] as usize);
+                    if scene.party(victim).side != party.side && step >= self.ready_at[agent] {
+                        self.shots.push((agent, victim));
+                        self.ready_at[agent] = step + scene.step_at(weapon.reload);
+                    }
                 }
             }
         }

@@ -1,0 +1,84 @@
+//! The agents and fixed balls that rays can meet.
+
+use super::rays::NOTHING;
+use super::{Ball, Crowd};
+use crate::geometry::Vec3;
+use crate::simd::*;
+
+/// Sixteen targets.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TargetBlock {
+    pub center: [Block; 3],
+    /// NaN in a lane that holds none.
+    pub radius_squared: Block,
+    /// The agent's number, or [`NOTHING`].
+    pub agent: Block,
+}
+
+#[derive(Default)]
+pub(super) struct Targets {
+    pub blocks: Vec<TargetBlock>,
+    /// The lanes given out.
+    len: usize,
+    /// For each agent that is listed, its place in the list. Empty if that is its number.
+    places: Vec<usize>,
+}
+
+impl Targets {
+    /// Lists the agents in the world in their order, and then the balls.
+    pub(super) fn list_all(&mut self, crowd: &Crowd, balls: &[Ball]) {
+        let blocks = |agents: usize| (agents + balls.len()).div_ceil(LANES);
+        if blocks(crowd.count(|pack| pack.present)) < blocks(crowd.len) {
+            return self.list(crowd, crowd.present(), balls);
+        }
+        // Closing the gaps would save no block, so whole packs are copied.
+        self.places.clear();
+        self.blocks.resize(blocks(crowd.len), TargetBlock::default());
+        vectorize!(simd => {
+            for (block, pack) in self.blocks.iter_mut().zip(&crowd.packs) {
+                let (present, radius) = (Mask::from_bitmask(simd, pack.present), pack.radius.load(simd));
+                (block.center, block.agent) = (pack.position, pack.number);
+                block.radius_squared.store(present.select(radius * radius, Floats::splat(simd, f32::NAN)));
+            }
+        });
+        if let Some(last) = self.blocks[crowd.packs.len()..].last_mut() {
+            last.radius_squared = Block([f32::NAN; LANES]);
+        }
+        self.len = crowd.len;
+        self.add_balls(balls);
+    }
+
+    /// Lists these agents in this order, and then the balls.
+    #[inline(always)]
+    pub(super) fn list(&mut self, crowd: &Crowd, agents: impl Iterator<Item = usize>, balls: &[Ball]) {
+        self.places.resize(crowd.len, 0);
+        self.blocks.clear();
+        self.len = 0;
+        agents.for_each(|agent| {
+            self.places[agent] = self.len;
+            self.add(crowd.position(agent), crowd.radius(agent), crowd.value(agent, |pack| &pack.number));
+        });
+        self.add_balls(balls);
+    }
+
+    fn add_balls(&mut self, balls: &[Ball]) {
+        balls.iter().for_each(|ball| self.add(ball.center, ball.radius, NOTHING));
+    }
+
+    #[inline(always)]
+    fn add(&mut self, center: Vec3, radius: f32, agent: f32) {
+        if self.len == self.blocks.len() * LANES {
+            self.blocks.push(TargetBlock { radius_squared: Block([f32::NAN; LANES]), ..TargetBlock::default() });
+        }
+        let (block, lane) = (&mut self.blocks[self.len / LANES], self.len % LANES);
+        (block.center[0].0[lane], block.center[1].0[lane], block.center[2].0[lane]) = (center.x, center.y, center.z);
+        (block.radius_squared.0[lane], block.agent.0[lane]) = (radius * radius, agent);
+        self.len += 1;
+    }
+
+    /// A listed agent's place in the list.
+    #[inline(always)]
+    pub(super) fn place(&self, agent: usize) -> usize {
+        self.places.get(agent).copied().unwrap_or(agent)
+    }
+}
