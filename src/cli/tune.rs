@@ -115,7 +115,8 @@ fn document(args: &Args, names: &[String]) -> Result<Document> {
 
 fn answer(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> serde_json::Value {
     let flat = |scores: &Scores| -> IndexMap<String, f64> {
-        scores.objectives.clone().into_iter().chain([("fitness".to_owned(), scores.fitness)]).collect()
+        let objectives = scores.objectives.iter().map(|(name, &value)| (name.clone(), value));
+        objectives.chain([("fitness".to_owned(), scores.fitness)]).collect()
     };
     let root = analysis.results.folder.root();
     let mut answer = analysis.to_json();

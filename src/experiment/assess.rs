@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::checkpoint::{Checkpoint, Failure};
 use super::folder::{self, Folder, RunFolder};
 use super::inputs::sha256;
 use super::manifest::{Cell, FORMAT, ProblemInfo, RunId, VERSION};
+use super::named::Named;
 use super::plan::Plan;
 use super::run::{Rise, Run, Scores, Stop, Stored};
 use super::runner::Runner;
@@ -249,7 +249,7 @@ impl<'a> Job<'a> {
     }
 
     /// It is measured on the fresh seeds: on its training seeds a champion is lucky, and any change would look bad.
-    fn sensitivity(&self, genome: &Genome, base: f64) -> IndexMap<String, Rise> {
+    fn sensitivity(&self, genome: &Genome, base: f64) -> Named<Rise> {
         let rise = |index: usize, parameter: &Parameter, step: f64| {
             let mut changed = genome.clone();
             changed.parameters[index] = step_from(parameter, genome.parameters[index], step)?;

@@ -16,6 +16,7 @@ mod filled;
 mod folder;
 mod inputs;
 mod manifest;
+mod named;
 mod parameters;
 mod plan;
 mod problems;

@@ -83,8 +83,8 @@ mod tests {
             trained: Some(scores.clone()),
             fresh: Some(scores.clone()),
             fresh_sd: Some(fresh_sd),
-            parameters: [("x".to_owned(), value)].into(),
-            sensitivity: Some([("x".to_owned(), Rise { lower, higher })].into()),
+            parameters: [("x".to_owned(), value)].into_iter().collect(),
+            sensitivity: Some([("x".to_owned(), Rise { lower, higher })].into_iter().collect()),
             ..Run::default()
         };
         let runs: Vec<Run> = values.iter().map(run).collect();

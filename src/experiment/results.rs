@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::folder::Folder;
 use super::manifest::{Cell, Manifest};
-use super::run::{Curve, Run, Stored};
+use super::named::Names;
+use super::run::{Run, Stored};
 use super::sweep::label;
 use crate::error::{Error, Result};
 
@@ -30,7 +31,7 @@ impl Results {
         })?;
         let (mut runs, mut cells) = (Vec::new(), Vec::new());
         for cell in &manifest.cells {
-            let first = runs.len();
+            let (first, mut names) = (runs.len(), Names::default());
             for number in 1..=manifest.runs {
                 let place = folder.run(cell, number);
                 match Run::read(&place, cell, number)? {
@@ -38,7 +39,7 @@ impl Results {
                     Stored::Present(run)
                         if (run.evaluations, run.numerics) == (cell.evaluations, manifest.numerics) =>
                     {
-                        runs.push(Run { curve: Curve::default(), front: Vec::new(), ..*run });
+                        runs.push(run.in_brief(&mut names));
                     }
                     Stored::Damaged(fault) => {
                         tracing::warn!("{} is damaged ({fault}); `run` makes it again", place.result().display());

@@ -1,10 +1,10 @@
 //! What a finished run records: `result.json` in its folder.
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{self, RunFolder, front_name, run_path};
 use super::manifest::{Cell, FORMAT};
+use super::named::{Named, Names};
 use crate::error::Result;
 
 /// The best-so-far curve has a point after this many evaluations.
@@ -19,7 +19,7 @@ pub(crate) struct Scores {
     /// By the scenario's own weights, without the detector's terms. Thresholds are judged on it.
     pub task_fitness: f64,
     /// Not weighted.
-    pub objectives: IndexMap<String, f64>,
+    pub objectives: Named<f64>,
 }
 
 impl Scores {
@@ -105,10 +105,10 @@ pub struct Run {
     pub(crate) fresh_sd: Option<f64>,
     /// With a reference, its mean fitness on the selection seeds.
     pub(crate) selection_fitness: Option<f64>,
-    pub(crate) parameters: IndexMap<String, f64>,
-    pub(crate) sensitivity: Option<IndexMap<String, Rise>>,
+    pub(crate) parameters: Named<f64>,
+    pub(crate) sensitivity: Option<Named<Rise>>,
     /// The champion on the fresh seeds of other scenarios; `None` where it fails.
-    pub(crate) validation: IndexMap<String, Option<Scores>>,
+    pub(crate) validation: Named<Option<Scores>>,
     /// Ties `best.json` to this record.
     pub(crate) best_sha256: Option<String>,
     /// Like `curve`, it is empty in [`Results::runs`](super::Results::runs): see `Results::in_full`.
@@ -136,6 +136,17 @@ impl Run {
             Ok(_) => Stored::Damaged("it belongs to another run".into()),
             Err(cause) => Stored::Damaged(cause.to_string()),
         })
+    }
+
+    /// What a table needs of this run, in little memory.
+    pub(super) fn in_brief(mut self, names: &mut Names) -> Self {
+        names.share(&mut self.parameters);
+        names.share(&mut self.validation);
+        self.sensitivity.iter_mut().for_each(|rises| names.share(rises));
+        for scores in [&mut self.trained, &mut self.fresh].into_iter().chain(self.validation.values_mut()).flatten() {
+            names.share(&mut scores.objectives);
+        }
+        Self { curve: Curve::default(), front: Vec::new(), ..self }
     }
 
     pub(super) fn write(&self, place: &RunFolder) -> Result<()> {
