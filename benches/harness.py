@@ -1,6 +1,8 @@
 """What every benchmark shares: paths, running programs, and timing two sides in turn."""
 
 import json
+import os
+import resource
 import statistics
 import subprocess
 import time
@@ -21,6 +23,10 @@ class BenchmarkError(Exception):
     """A program failed, or two sides gave different answers."""
 
 
+class MissingRecording(BenchmarkError):
+    """A row cannot run, since its recording is not on this machine."""
+
+
 @dataclass(frozen=True)
 class Options:
     """The choices of the command line."""
@@ -36,6 +42,7 @@ class Row:
 
     work: str
     peer: str
+    #: Such as "per evaluation". The costs are seconds, unless it starts with "MB".
     unit: str
     ours: list[float]
     theirs: list[float]
@@ -66,6 +73,31 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
     return time.process_time() - start
+
+
+def child_seconds(work: Callable[[], object]) -> float:
+    """The CPU time of the programs that `work` runs."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work()
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def hold_to_one_thread() -> None:
+    """Limits the thread pools of the numerical libraries. Call it before they are imported."""
+    pools = ("OMP", "OPENBLAS", "MKL", "RAYON")
+    os.environ.update({f"{pool}_NUM_THREADS": "1" for pool in pools})
+
+
+def recording(options: Options, name: str) -> Path:
+    """The checked file of a public recording. It is never fetched."""
+    datasets = answer([options.release / "evocrowd", "data", "list", "--json"])["datasets"]
+    dataset = next(dataset for dataset in datasets if dataset["name"] == name)
+    if dataset["status"] != "ready":
+        raise MissingRecording(
+            f"the recording `{name}` is {dataset['status']}: run `evocrowd data fetch {name}`, or set EVOCROWD_DATA"
+        )
+    return ROOT / str(dataset["path"])
 
 
 def output(command: Sequence[str | Path], cwd: Path = ROOT) -> str:

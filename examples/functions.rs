@@ -1,9 +1,9 @@
 //! Minimises a test function of bounded parameters, and prints the evaluations that each seed needed.
 //!
-//! `cargo run --release --example functions -- ellipsoid|rosenbrock|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]`
+//! `cargo run --release --example functions -- ellipsoid|rosenbrock|sphere|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]`
 //!
-//! The function `noise` takes no time, so it shows the algorithm's own cost on that many weights.
-//! `benches/pycma.py` sets both beside pycma's.
+//! Two functions take next to no time, and so show the algorithm's own cost: `sphere` prints the fitness after a fixed
+//! number of evaluations, and `noise` searches a network's weights. `benches/` sets the figures beside those of others.
 
 use std::error::Error;
 
@@ -16,6 +16,7 @@ const BOUND: f64 = 50.0;
 /// The first step size in real units.
 const SIGMA: f64 = 0.5;
 const TIMED_EVALUATIONS: u64 = 20_000;
+const SPHERE_EVALUATIONS: u64 = 6_000;
 
 fn rosenbrock(x: &[f64]) -> f64 {
     let square = |x: f64| x * x;
@@ -33,13 +34,21 @@ fn ellipsoid(dimension: usize) -> impl Fn(&[f64]) -> f64 {
     move |x| rows.iter().map(|row| row.iter().zip(x).map(|(a, x)| a * (x - 1.0)).sum()).map(|y: f64| y * y).sum()
 }
 
+fn space(dimension: usize) -> Space {
+    (0..dimension).map(|i| Parameter::new(format!("x{i}"), -BOUND, BOUND, 0.0)).fold(Space::new(), Space::parameter)
+}
+
 /// The evaluations until the target, or infinity if it is not reached.
 fn evaluations(algorithm: &Algorithm, dimension: usize, seed: u64, f: impl Fn(&[f64]) -> f64) -> evocrowd::Result<f64> {
-    let parameters = (0..dimension).map(|i| Parameter::new(format!("x{i}"), -BOUND, BOUND, 0.0));
-    let space = parameters.fold(Space::new(), Space::parameter);
     let stop = Stop::after(MAX_EVALUATIONS).or_at(TARGET);
-    let best = minimize(algorithm, &space, seed, stop, |genome| f(&genome.parameters))?;
+    let best = minimize(algorithm, &space(dimension), seed, stop, |genome| f(&genome.parameters))?;
     Ok(if best.score.fitness <= TARGET { best.evaluations as f64 } else { f64::INFINITY })
+}
+
+/// The least squared distance from (1, ..., 1) that a search finds.
+fn sphere(algorithm: &Algorithm, dimension: usize, seed: u64) -> evocrowd::Result<f64> {
+    let distance = |genome: &Genome| genome.parameters.iter().map(|x| (x - 1.0) * (x - 1.0)).sum::<f64>();
+    Ok(minimize(algorithm, &space(dimension), seed, Stop::after(SPHERE_EVALUATIONS), distance)?.score.fitness)
 }
 
 /// The evaluations of a search on weights whose fitness is noise.
@@ -54,7 +63,7 @@ fn idle(algorithm: &Algorithm, weights: usize, seed: u64) -> evocrowd::Result<f6
 }
 
 fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
-    let usage = "usage: ellipsoid|rosenbrock|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]";
+    let usage = "usage: ellipsoid|rosenbrock|sphere|noise DIMENSION SEEDS [ALGORITHM [KEY=VALUE]...]";
     let [function, dimension, seeds, rest @ ..] = arguments else { return Err(usage.into()) };
     let dimension = dimension.parse().ok().filter(|n| (2..=10_000).contains(n)).ok_or("DIMENSION is 2 to 10000")?;
     let mut algorithm = Algorithm::new(rest.first().map_or("cmaes", String::as_str))?;
@@ -69,6 +78,7 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
         let figure = match function.as_str() {
             "ellipsoid" => evaluations(&algorithm, dimension, seed, ellipsoid(dimension))?,
             "rosenbrock" => evaluations(&algorithm, dimension, seed, rosenbrock)?,
+            "sphere" => sphere(&algorithm, dimension, seed)?,
             "noise" => idle(&algorithm, dimension, seed)?,
             _ => return Err(usage.into()),
         };

@@ -3,23 +3,19 @@
 //! `cargo run --release --example xor -- [--seeds N]`
 
 mod common;
+#[path = "tasks/xor.rs"]
+mod xor;
 
 use evocrowd::{Activation, Genome, Result, Runner, Shape, Space};
+use xor::{INPUTS, SOLVED};
 
-const CASES: [([f32; 2], f32); 4] = [([0.0, 0.0], 0.0), ([0.0, 1.0], 1.0), ([1.0, 0.0], 1.0), ([1.0, 1.0], 0.0)];
-/// Below any other fitness, so the search stops at the first solution.
-const SOLVED: f64 = -17.0;
-
-/// The published fitness, negated because a search minimises.
 fn fitness(genome: &Genome) -> f64 {
     let mut runner = Runner::new(&genome.networks[0]);
-    let errors = CASES.map(|(inputs, wanted)| f64::from((runner.step(&inputs)[0] - wanted).abs()));
-    let closeness = 4.0 - errors.iter().sum::<f64>();
-    if errors.iter().all(|&error| error < 0.5) { SOLVED } else { -closeness * closeness }
+    xor::fitness(|inputs| runner.step(&inputs)[0])
 }
 
 fn space() -> Space {
-    Space::new().network(Shape::new("xor", ["a", "b"], ["a_xor_b"]).activation(Activation::SteepSigmoid))
+    Space::new().network(Shape::new("xor", INPUTS, ["a_xor_b"]).activation(Activation::SteepSigmoid))
 }
 
 fn main() -> Result<()> {
