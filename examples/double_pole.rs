@@ -14,7 +14,7 @@ use poles::{INPUTS, SOLVED};
 fn fitness(genome: &Genome) -> f64 {
     let network = &genome.networks[0];
     let mut runner = Runner::new(network);
-    poles::fitness(|senses| runner.step(&senses[..network.inputs().len()])[0])
+    poles::fitness(|senses| runner.step(&senses.map(|sense| sense as f32)[..network.inputs().len()])[0].into())
 }
 
 /// The task is symmetric, so the networks have no biases.

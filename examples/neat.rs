@@ -17,15 +17,17 @@ use std::error::Error;
 use evocrowd::{Activation, Genome, Runner, Shape, Space};
 
 const USAGE: &str = "usage: xor|poles solve SEEDS, or xor|poles score WEIGHT...";
+/// New weights then have a standard deviation of 1, as in the other libraries.
+const INITIAL_RANGE: f64 = 1.732;
 
 fn xor_fitness(genome: &Genome) -> f64 {
     let mut runner = Runner::new(&genome.networks[0]);
-    xor::fitness(|inputs| runner.step(&inputs)[0])
+    xor::fitness(|inputs| runner.step(&inputs.map(|input| input as f32))[0].into())
 }
 
 fn poles_fitness(genome: &Genome) -> f64 {
     let mut runner = Runner::new(&genome.networks[0]);
-    poles::fitness(|inputs| runner.step(&inputs)[0])
+    poles::fitness(|inputs| runner.step(&inputs.map(|input| input as f32))[0].into())
 }
 
 fn act(arguments: &[&str], inputs: &[&str], solved: f64, fitness: fn(&Genome) -> f64) -> Result<(), Box<dyn Error>> {
@@ -34,7 +36,8 @@ fn act(arguments: &[&str], inputs: &[&str], solved: f64, fitness: fn(&Genome) ->
     match arguments {
         ["solve", seeds] => {
             let seeds = seeds.parse().ok().filter(|&seeds| seeds > 0).ok_or(USAGE)?;
-            let outcome = common::trials(&common::stanley_neat()?, &space, seeds, solved, fitness)?;
+            let neat = common::stanley_neat()?.set("initial_range", INITIAL_RANGE)?;
+            let outcome = common::trials(&neat, &space, seeds, solved, fitness)?;
             println!(r#"{{"solved": {}, "mean_evaluations": {}}}"#, outcome.solved, outcome.mean_evaluations);
         }
         ["score", weights @ ..] => {

@@ -11,7 +11,7 @@ use xor::{INPUTS, SOLVED};
 
 fn fitness(genome: &Genome) -> f64 {
     let mut runner = Runner::new(&genome.networks[0]);
-    xor::fitness(|inputs| runner.step(&inputs)[0])
+    xor::fitness(|inputs| runner.step(&inputs.map(|input| input as f32))[0].into())
 }
 
 fn space() -> Space {

@@ -11,8 +11,7 @@ from typing import Any
 import neat
 
 MAX_EVALUATIONS = 200_000
-#: The original settings, as far as the library has them. Its distance is divided by the genome's size, so the
-#: threshold is its own.
+#: The original settings, as far as the library has them.
 SETTINGS: dict[str, dict[str, object]] = {
     "NEAT": {
         "pop_size": 150,
@@ -21,9 +20,9 @@ SETTINGS: dict[str, dict[str, object]] = {
         "no_fitness_termination": False,
         "reset_on_extinction": False,
     },
-    "DefaultSpeciesSet": {"compatibility_threshold": 1.5},
+    "DefaultSpeciesSet": {"compatibility_threshold": 3},
     "DefaultStagnation": {"species_fitness_func": "max", "max_stagnation": 15, "species_elitism": 1},
-    "DefaultReproduction": {"elitism": 1, "survival_threshold": 0.2, "min_species_size": 2},
+    "DefaultReproduction": {"elitism": 1, "survival_threshold": 0.2, "min_species_size": 1},
 }
 GENOME: dict[str, object] = {
     "num_outputs": 1,
@@ -32,8 +31,6 @@ GENOME: dict[str, object] = {
     "initial_connection": "full_direct",
     "compatibility_disjoint_coefficient": 1,
     "compatibility_weight_coefficient": 0.4,
-    "node_add_prob": 0.03,
-    "conn_add_prob": 0.05,
     "node_delete_prob": 0,
     "conn_delete_prob": 0,
     "single_structural_mutation": False,
@@ -52,8 +49,8 @@ def steep_sigmoid(total: float) -> float:
     return 0.5 + 0.5 * math.tanh(2.45 * total)
 
 
-def configure(inputs: int) -> neat.Config:
-    genome = GENOME | {"num_inputs": inputs}
+def configure(inputs: int, growth: tuple[float, float]) -> neat.Config:
+    genome = GENOME | {"num_inputs": inputs, "node_add_prob": growth[0], "conn_add_prob": growth[1]}
     for gene, values in NUMBERS.items():
         genome |= {f"{gene}_{key}": value for key, value in zip((*NUMBER_KEYS, "init_type"), (*values, "gaussian"))}
     for gene, choice in (("activation", "steep"), ("aggregation", "sum")):
@@ -73,11 +70,12 @@ class Ended(Exception):
     """Ends a run within a generation, as the other sides do."""
 
 
-class Task:
-    def __init__(self, library: Path, name: str, inputs: int, solved: float) -> None:
-        self.config, self.solved = configure(inputs), solved
+class Player:
+    def __init__(self, library: Path, name: str, inputs: int, solved: float, growth: tuple[float, float]) -> None:
+        """`growth` holds the chances that a child gains a node, and a link."""
+        self.config, self.solved = configure(inputs, growth), solved
         self.network: Any = None
-        signature = ctypes.CFUNCTYPE(ctypes.c_float, *[ctypes.c_float] * inputs)
+        signature = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * inputs)
         self.controller = signature(lambda *senses: self.network.activate(senses)[0])
         self.play = ctypes.PyDLL(str(library))[f"{name}_fitness"]
         self.play.restype = ctypes.c_double

@@ -22,18 +22,20 @@ type State = [f64; 6];
 const SCALES: State = [TRACK_END, FALLEN, FALLEN, 2.0, 2.0, 2.0];
 pub const INPUTS: [&str; 6] = ["cart", "long_pole", "short_pole", "cart_rate", "long_pole_rate", "short_pole_rate"];
 
+#[inline(always)]
 fn rates(state: State, force: f64) -> State {
     let speed = state[3];
     let mut push = force - if speed == 0.0 { 0.0 } else { CART_FRICTION.copysign(speed) };
     let mut inertia = CART_MASS;
-    let poles = [0, 1].map(|pole| {
+    let mut poles = [(0.0, 0.0, 0.0); 2];
+    for pole in 0..2 {
         let ((mass, length), spin) = (POLES[pole], state[4 + pole]);
         let (sin, cos) = libm::sincos(state[1 + pole]);
         let restraint = HINGE_FRICTION * spin / (mass * length) - GRAVITY * sin;
         push += mass * length * spin * spin * sin + 0.75 * mass * cos * restraint;
         inertia += mass * (1.0 - 0.75 * cos * cos);
-        (length, cos, restraint)
-    });
+        poles[pole] = (length, cos, restraint);
+    }
     let acceleration = push / inertia;
     let [long, short] = poles.map(|(length, cos, restraint)| -0.75 * (acceleration * cos + restraint) / length);
     [speed, state[4], state[5], acceleration, long, short]
@@ -49,11 +51,11 @@ fn runge_kutta(state: State, force: f64) -> State {
 }
 
 /// How many decisions short of success the poles fell, or the cart left the track.
-pub fn fitness(mut network: impl FnMut([f32; 6]) -> f32) -> f64 {
+pub fn fitness(mut network: impl FnMut([f64; 6]) -> f64) -> f64 {
     let mut state: State = [0.0, START_ANGLE, 0.0, 0.0, 0.0, 0.0];
     for decision in 0..DECISIONS {
-        let senses = std::array::from_fn(|i| (state[i] / SCALES[i]) as f32);
-        let force = MAX_FORCE * (2.0 * f64::from(network(senses)) - 1.0);
+        let senses = std::array::from_fn(|i| state[i] / SCALES[i]);
+        let force = MAX_FORCE * (2.0 * network(senses) - 1.0);
         state = runge_kutta(runge_kutta(state, force), force);
         if state[0].abs() > TRACK_END || state[1].abs() > FALLEN || state[2].abs() > FALLEN {
             return f64::from(DECISIONS - decision);

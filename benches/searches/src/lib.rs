@@ -6,11 +6,11 @@ pub mod poles;
 pub mod xor;
 
 #[unsafe(no_mangle)]
-pub extern "C" fn xor_fitness(network: extern "C" fn(f32, f32) -> f32) -> f64 {
+pub extern "C" fn xor_fitness(network: extern "C" fn(f64, f64) -> f64) -> f64 {
     xor::fitness(|[a, b]| network(a, b))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn poles_fitness(network: extern "C" fn(f32, f32, f32, f32, f32, f32) -> f32) -> f64 {
+pub extern "C" fn poles_fitness(network: extern "C" fn(f64, f64, f64, f64, f64, f64) -> f64) -> f64 {
     poles::fitness(|[a, b, c, d, e, f]| network(a, b, c, d, e, f))
 }

@@ -31,12 +31,12 @@ const POLES: Task = Task {
     worst: poles::DECISIONS as f64,
 };
 
-fn controller<const INPUTS: usize>(network: &Network) -> impl FnMut([f32; INPUTS]) -> f32 {
+fn controller<const INPUTS: usize>(network: &Network) -> impl FnMut([f64; INPUTS]) -> f64 {
     let mut evaluator = network.feed_forward().expect("the search grows no cycles");
     move |inputs| {
         let mut output = [0.0];
-        evaluator.activate(&inputs.map(f64::from), &mut output);
-        output[0] as f32
+        evaluator.activate(&inputs, &mut output);
+        output[0]
     }
 }
 
