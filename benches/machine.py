@@ -3,10 +3,10 @@
 import os
 import platform
 import re
+import tomllib
 from importlib import metadata
 from pathlib import Path
 
-import tomllib
 from harness import ROOT, BenchmarkError, output
 
 BENCHES = ROOT / "benches"
@@ -48,7 +48,9 @@ def crates(folder: Path) -> dict[str, str]:
     wanted = tomllib.loads((folder / "Cargo.toml").read_text())["dependencies"]
     locked = tomllib.loads((folder / "Cargo.lock").read_text())["package"]
     return {
-        f"{crate['name']} (crate)": crate["version"] for crate in locked if crate["name"] in wanted and "source" in crate
+        f"{crate['name']} (crate)": crate["version"]
+        for crate in locked
+        if crate["name"] in wanted and "source" in crate
     }
 
 

@@ -25,7 +25,7 @@ LINE = np.array([-BRIDGE, FAR_BANK, BRIDGE, FAR_BANK], np.float32)
 #: Bodies of radius 1 touch from this share of their distance, so that rounding alone is no contact.
 TOUCH = 1 - 1e-5
 RAY_ANGLES = np.arange(8) * np.pi / 4
-RAY_COS, RAY_SIN = (np.float32(part(RAY_ANGLES))[:, None, None] for part in (np.cos, np.sin))
+RAY_COS, RAY_SIN = (part(RAY_ANGLES).astype(np.float32)[:, None, None] for part in (np.cos, np.sin))
 INDEX = np.arange(CARS)[:, None]
 PAIRS = CARS * CARS
 
@@ -146,8 +146,8 @@ def keep_out(cars: Cars) -> Cars:
     return push(cars, cars.present & (gap_y < TOUCH), 0.0, -1.0, 1 - gap_y)
 
 
-@jax.jit
-def fitness(population: Array) -> Array:
+def play(population: Array) -> Array:
+    """The fitness of each row of weights."""
     genomes, first = population.T, start(len(population))
 
     def interval(carry: tuple[Cars, Array, Array], _: None) -> tuple[tuple[Cars, Array, Array], None]:
@@ -168,6 +168,9 @@ def fitness(population: Array) -> Array:
 
     (cars, _, penalty), _ = lax.scan(interval, (first, first.speed, first.speed), length=DECISIONS)
     return (penalty + jnp.where(cars.present, 2 * jnp.hypot(cars.x, cars.y - FAR_BANK), 0)).sum(0)
+
+
+fitness = jax.jit(play)
 
 
 def compile_run(population: int, generations: int, sigma: float) -> Callable[[int], tuple[Array, Array]]:

@@ -46,7 +46,8 @@ def smooth(episode: Episode, persons: Indices, ages: Indices) -> Points:
     mirrors = 2 * pivots - (columns - padding + episode.firsts[:, None])
     forwards = low_pass(2 * episode.positions[pivots, rows] - episode.positions[mirrors, rows])
     backwards = low_pass(forwards[rows, (end - columns)[:, : (last + padding).max() + 1]])
-    return backwards[persons, (last + padding)[persons, 0] - ages]
+    samples: Points = backwards[persons, (last + padding)[persons, 0] - ages]
+    return samples
 
 
 def segments(episode: Episode) -> tuple[Numbers, Indices]:

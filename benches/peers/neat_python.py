@@ -3,10 +3,10 @@
 import configparser
 import ctypes
 import math
+import random
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import neat
 
@@ -74,7 +74,7 @@ class Player:
     def __init__(self, library: Path, name: str, inputs: int, solved: float, growth: tuple[float, float]) -> None:
         """`growth` holds the chances that a child gains a node, and a link."""
         self.config, self.solved = configure(inputs, growth), solved
-        self.network: Any = None
+        self.network: neat.nn.FeedForwardNetwork
         signature = ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * inputs)
         self.controller = signature(lambda *senses: self.network.activate(senses)[0])
         self.play = ctypes.PyDLL(str(library))[f"{name}_fitness"]
@@ -92,8 +92,11 @@ class Player:
         genome.nodes[0].bias = weights[-1]
         return self.fitness(genome)
 
-    def search(self, seed: int) -> tuple[bool, int]:
-        """Whether a run solved the task, and its evaluations."""
+    def search(self, seed: int, patience: int) -> tuple[bool, int]:
+        """Whether it solved the task, and its evaluations.
+
+        It starts again after `patience` generations, since a run that stalls grows its networks for minutes.
+        """
         evaluations = 0
 
         def evaluate(genomes: list[tuple[int, neat.DefaultGenome]], _: neat.Config) -> None:
@@ -106,10 +109,11 @@ class Player:
                         raise Ended(fitness <= self.solved)
                     genome.fitness = -fitness
 
-        # The library numbers new nodes in its settings, which would carry one run's count into the next.
-        self.config.genome_config.node_indexer = None
+        random.seed(seed)
         try:
-            neat.Population(self.config, seed=seed).run(evaluate)
+            while True:
+                # The library numbers new nodes in its settings, which would carry one run's count into the next.
+                self.config.genome_config.node_indexer = None
+                neat.Population(self.config).run(evaluate, patience)
         except Ended as ended:
             return ended.args[0], evaluations
-        return False, evaluations

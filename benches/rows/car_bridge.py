@@ -31,7 +31,9 @@ LEAST_AGREEING = 0.85
 def our_fitness(options: Options, genome: NDArray[np.float32], scratch: Path) -> float:
     file = scratch / "weights.json"
     file.write_text(json.dumps(genome.tolist()))
-    return float(answer([options.release / "evocrowd", "simulate", "car-bridge", "--weights", file, "--json"])["fitness"])
+    return float(
+        answer([options.release / "evocrowd", "simulate", "car-bridge", "--weights", file, "--json"])["fitness"]
+    )
 
 
 def our_run(options: Options, seed: int, scratch: Path) -> float:

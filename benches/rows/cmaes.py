@@ -17,10 +17,9 @@ OUR_SEEDS = 10
 TOLERANCE = 0.15
 
 
-
 def compare(options: Options, dimension: int) -> list[Row]:
-    ours = [options.release / "examples" / "functions", "sphere", str(dimension), str(OUR_SEEDS)]
-    crate = [rust.build() / "cmaes_sphere", str(dimension)]
+    ours = [str(options.release / "examples" / "functions"), "sphere", str(dimension), str(OUR_SEEDS)]
+    crate = [str(rust.build() / "cmaes_sphere"), str(dimension)]
     bests: dict[str, list[float]] = {"ours": [], "pycma": [], "`cmaes` crate": []}
 
     def side(name: str, clock: Callable[[Callable[[], object]], float], run: Callable[[int], list[float]]) -> float:

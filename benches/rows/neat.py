@@ -17,6 +17,8 @@ from peers.neat_python import Player
 MOST_PYTHON_ROUNDS = 2
 #: Ours computes in single precision.
 TOLERANCE = 1e-5
+#: They keep the poles up for about a hundred decisions.
+POLE_CONTROLLERS = [(0.1, -3, 5, 0.2, -0.5, 1, 0), (0.1, -1, 1.5, 0.1, -0.3, 0.15, 0)]
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,14 @@ class Task:
     python_seeds: int
     #: neat-python's chances of a new node and of a new link.
     growth: tuple[float, float]
+    #: The generations after which neat-python starts again.
+    patience: int
 
 
 TASKS = (
     # At the original chances, 0.03 and 0.05, neat-python seldom solves XOR within 20,000 evaluations.
-    Task("xor", "XOR", -17, [(0.7, -0.4, 0.1), (1, 1, -0.5)], 100, 8, (0.2, 0.5)),
-    Task("poles", "double pole", 0, [(0.1, -3, 5, 0.2, -0.5, 1, 0), (0, -1, 2, 0, -0.1, 0.2, 0)], 30, 10, (0.03, 0.05)),
+    Task("xor", "XOR", -17, [(0.7, -0.4, 0.1), (1, 1, -0.5)], 100, 8, (0.2, 0.5), 90),
+    Task("poles", "double pole", 0, POLE_CONTROLLERS, 40, 8, (0.03, 0.05), 30),
 )
 
 
@@ -61,9 +65,9 @@ def program_solver(program: Path, task: Task, seeds: int) -> Solver:
     return Solver(solve, child_seconds)
 
 
-def python_solver(player: Player, seeds: int) -> Solver:
+def python_solver(player: Player, task: Task, seeds: int) -> Solver:
     def solve() -> tuple[int, float]:
-        solved, evaluations = zip(*map(player.search, range(seeds)), strict=True)
+        solved, evaluations = zip(*(player.search(seed, task.patience) for seed in range(seeds)), strict=True)
         return sum(solved), statistics.mean(evaluations)
 
     return Solver(solve, cpu_seconds)
@@ -98,7 +102,7 @@ def compare(options: Options, task: Task) -> list[Row]:
         require(same, f"{task.title} scores {weights} as {own}, and the peers as {others}")
 
     few, many = task.python_seeds, task.rust_seeds
-    python = {"ours": program_solver(ours, task, few), "theirs": python_solver(player, few)}
+    python = {"ours": program_solver(ours, task, few), "theirs": python_solver(player, task, few)}
     crate = {"ours": program_solver(ours, task, many), "theirs": program_solver(genoxide, task, many)}
     return [
         *race(task, "neat-python", 50, python, few, min(options.rounds, MOST_PYTHON_ROUNDS)),

@@ -41,12 +41,14 @@ TOLERANCE = 0.1
 #: For a rate when both sides judge the same tracks.
 DETECTOR_TOLERANCE = 0.005
 
+Command = list[str | Path]
+
 
 def read_tracks(file: Path, fps: float, scale: float) -> list[Track]:
     rows = np.loadtxt(file)
     rows = rows[np.lexsort((rows[:, 1], rows[:, 0]))]
     parts = np.split(rows, np.flatnonzero(np.diff(rows[:, 0])) + 1)
-    tracks = [Track(part[:, 1] / fps, (part[:, 2] + 1j * part[:, 3]) * scale) for part in parts]
+    tracks = [Track(part[:, 1] / fps, (part[:, 2:4] * scale).view(complex)[:, 0]) for part in parts]
     return sorted(tracks, key=lambda track: track.times[0])
 
 
@@ -68,7 +70,7 @@ def our_search_seconds(options: Options, parameters: Mapping[str, float], evalua
     settings = ["--set=runs=1", f"--set=evaluations={evaluations}", *assignments(pinned), "--threads=1"]
     with tempfile.TemporaryDirectory(dir=WORK) as name:
         folder = Path(name) / "tuned"
-        command = [options.release / "evocrowd", "tune", f"dataset:{DATASET}", "--out", folder, *settings]
+        command: Command = [options.release / "evocrowd", "tune", f"dataset:{DATASET}", "--out", folder, *settings]
         seconds = child_seconds(lambda: output(command))
         (run,) = csv.DictReader((folder / "runs.csv").read_text().splitlines())
     require(int(run["evaluations"]) == evaluations, f"our search made {run['evaluations']} evaluations")
@@ -91,7 +93,15 @@ def differences(
     with tempfile.TemporaryDirectory(dir=WORK) as name:
         scene, tracks = Path(name) / "scene.toml", Path(name) / "tracks.txt"
         scene.write_text(f'[replay]\ndataset = "{DATASET}"\n')
-        command = [options.release / "evocrowd", "simulate", scene, *assignments(parameters), "--out", tracks, "--json"]
+        command: Command = [
+            options.release / "evocrowd",
+            "simulate",
+            scene,
+            *assignments(parameters),
+            "--out",
+            tracks,
+            "--json",
+        ]
         scores = [answer([*command, f"--seed={seed}"])["objectives"] for seed in range(SEEDS)]
         judged = detector.rates(resample(read_tracks(tracks, RATE, 1)))
     ours = np.array([[score[objective] for objective in OBJECTIVES] for score in scores])

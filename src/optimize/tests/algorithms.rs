@@ -28,7 +28,7 @@ fn median_evaluations(name: &str, settings: &str, f: impl Fn(&[f64]) -> f64) -> 
 
 #[test]
 fn both_cmaes_need_at_most_a_fifth_more_evaluations_than_pycma() {
-    // pycma's medians, from benches/pycma.py.
+    // pycma's medians, from benches/progress.py.
     for (settings, pycma) in [("active = false", 5_405), ("active = true", 3_951)] {
         for name in ["cmaes", "cmaes-eigen"] {
             let evaluations = median_evaluations(name, settings, |x| ellipsoid(x, true));
