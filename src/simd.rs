@@ -8,8 +8,8 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use fearless_simd::Level;
 pub(crate) use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8};
 
 use crate::error::{Result, unknown_name};
 
@@ -110,6 +110,22 @@ pub(crate) fn multiply_fixed<S: Simd>(a: Shorts<S>, b: Shorts<S>) -> Shorts<S> {
     }
     let (low, high) = a.widening_mul(b);
     ((low + (1 << 14)) >> 15).saturating_narrow((high + (1 << 14)) >> 15)
+}
+
+/// The columns of eight rows.
+#[inline(always)]
+pub(crate) fn transposed<S: Simd>(simd: S, rows: &[[f32; 8]; 8]) -> [f32x8<S>; 8] {
+    let mut vectors = [f32x8::splat(simd, 0.0); 8];
+    for (vector, row) in vectors.iter_mut().zip(rows) {
+        *vector = f32x8::load_array_ref(simd, row);
+    }
+    for _ in 0..3 {
+        let old = vectors;
+        for index in 0..4 {
+            (vectors[2 * index], vectors[2 * index + 1]) = old[index].interleave(old[index + 4]);
+        }
+    }
+    vectors
 }
 
 /// The indices of the set bits of a lane mask, lowest first.

@@ -103,7 +103,7 @@ pub(super) fn read(columns: &[Block; 3], lane: usize) -> Vec3 {
 }
 
 #[inline(always)]
-fn write(columns: &mut [Block; 3], lane: usize, value: Vec3) {
+pub(crate) fn put(columns: &mut [Block; 3], lane: usize, value: Vec3) {
     (columns[0].0[lane], columns[1].0[lane], columns[2].0[lane]) = (value.x, value.y, value.z);
 }
 
@@ -142,7 +142,7 @@ impl Crowd {
     #[inline(always)]
     pub(crate) fn set_vector(&mut self, agent: usize, columns: impl Fn(&mut Pack) -> &mut [Block; 3], value: Vec3) {
         let (pack, lane) = self.slot_mut(agent);
-        write(columns(pack), lane, value);
+        put(columns(pack), lane, value);
     }
 
     /// Whether an agent is in one of the packs' sets.

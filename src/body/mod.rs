@@ -12,7 +12,7 @@ pub(crate) mod tests;
 mod vectors;
 
 pub(crate) use actuate::{Actuators, steer};
-pub(crate) use crowd::{Crowd, Lanes, Locator, Pack, State, spans};
+pub(crate) use crowd::{Crowd, Lanes, Locator, Pack, State, put, spans};
 pub(crate) use sight::{Fan, Sight};
 pub(crate) use vectors::Vectors;
 

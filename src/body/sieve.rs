@@ -3,6 +3,7 @@
 //! The sieve works on 16-bit integers, so that one operation serves twice as many targets. Its margins cover all
 //! rounding, its own and that of the exact test: it never drops a target that a ray meets.
 
+use super::Vectors;
 use super::rays::Eyes;
 use super::targets::Targets;
 use crate::geometry::{Vec2, Vec3};
@@ -123,12 +124,9 @@ impl Sieve {
     #[inline(always)]
     pub(super) fn coarse_eyes<S: Simd, const THREE_D: bool>(&self, simd: S, eyes: Eyes<'_>) -> CoarseEyes {
         let (mut coarse, dimensions) = (CoarseEyes::default(), if THREE_D { 3 } else { 2 });
-        let axes = eyes.axes::<S, THREE_D>(simd);
-        for axis in 0..dimensions {
+        for (axis, Vectors { x, y, z }) in eyes.axes::<S, THREE_D>(simd).into_iter().enumerate().take(dimensions) {
             wrapping_cells(eyes.position[axis].load(simd), self.scale).store_array(&mut coarse.cell[axis]);
-            for (row, part) in
-                coarse.axes[axis].iter_mut().zip([axes[axis].x, axes[axis].y, axes[axis].z]).take(dimensions)
-            {
+            for (row, part) in coarse.axes[axis].iter_mut().zip([x, y, z]).take(dimensions) {
                 to_shorts(part * ONE).store_array(row);
             }
         }

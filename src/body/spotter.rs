@@ -225,18 +225,3 @@ fn dot<S: Simd, const THREE_D: bool>(a: [f32x8<S>; 3], b: [f32x8<S>; 3]) -> f32x
     let flat = a[0] * b[0] + a[1] * b[1];
     if THREE_D { flat + a[2] * b[2] } else { flat }
 }
-
-#[inline(always)]
-fn transposed<S: Simd>(simd: S, rows: &[[f32; BUNDLE]; BUNDLE]) -> [f32x8<S>; BUNDLE] {
-    let mut vectors = [f32x8::splat(simd, 0.0); BUNDLE];
-    for (vector, row) in vectors.iter_mut().zip(rows) {
-        *vector = f32x8::load_array_ref(simd, row);
-    }
-    for _ in 0..3 {
-        let old = vectors;
-        for index in 0..BUNDLE / 2 {
-            (vectors[2 * index], vectors[2 * index + 1]) = old[index].interleave(old[index + BUNDLE / 2]);
-        }
-    }
-    vectors
-}

@@ -1,7 +1,7 @@
 //! The agents and fixed balls that rays can meet.
 
 use super::rays::NOTHING;
-use super::{Ball, Crowd};
+use super::{Ball, Crowd, put};
 use crate::geometry::Vec3;
 use crate::simd::*;
 
@@ -71,7 +71,7 @@ impl Targets {
             self.blocks.push(TargetBlock { radius_squared: Block([f32::NAN; LANES]), ..TargetBlock::default() });
         }
         let (block, lane) = (&mut self.blocks[self.len / LANES], self.len % LANES);
-        (block.center[0].0[lane], block.center[1].0[lane], block.center[2].0[lane]) = (center.x, center.y, center.z);
+        put(&mut block.center, lane, center);
         (block.radius_squared.0[lane], block.agent.0[lane]) = (radius * radius, agent);
         self.len += 1;
     }

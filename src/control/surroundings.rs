@@ -22,6 +22,10 @@ pub(super) struct Surroundings<'a> {
     cursors: Vec<Cursor>,
     /// Set if any network reads its neighbours.
     locator: Option<Locator>,
+    /// The position and level velocity of each agent that the locator lists.
+    listed: Vec<(Vec3, Vec2)>,
+    /// Places in that list.
+    near: Vec<usize>,
     groups: Vec<Vec<usize>>,
     /// For each agent, the way to the middle of its companions. Empty unless a network reads it.
     to_companions: Vec<Vec3>,
@@ -55,6 +59,8 @@ impl<'a> Surroundings<'a> {
             navigation,
             cursors: vec![Cursor::default(); scene.agents()],
             locator: neighbors.then(Locator::default),
+            listed: Vec::new(),
+            near: Vec::new(),
             groups: if companions { together::groups(scene, crowd) } else { Vec::new() },
             to_companions: vec![Vec3::ZERO; if companions { scene.agents() } else { 0 }],
         }
@@ -64,6 +70,8 @@ impl<'a> Surroundings<'a> {
     pub(super) fn refresh(&mut self, crowd: &Crowd) {
         if let Some(locator) = &mut self.locator {
             locator.rebuild(crowd, crowd.present());
+            self.listed.clear();
+            self.listed.extend(crowd.present().map(|agent| (crowd.position(agent), crowd.velocity(agent).xy())));
         }
         for group in &self.groups {
             let present = || group.iter().copied().filter(|&agent| crowd.is(agent, |pack| pack.present));
@@ -95,24 +103,25 @@ impl<'a> Surroundings<'a> {
     }
 
     /// How crowded it is, on which side, how the others move relative to the agent, and where the nearest is.
-    pub(super) fn neighbors(&self, crowd: &Crowd, outlook: &Outlook) -> [f32; 7] {
+    pub(super) fn neighbors(&mut self, crowd: &Crowd, outlook: &Outlook) -> [f32; 7] {
         let &Outlook { agent, position, scale, .. } = outlook;
         let (mut total, mut side, mut flow, mut nearest) = (0.0, Vec2::ZERO, Vec2::ZERO, (0.0, Vec2::ZERO));
+        self.near.clear();
         if let Some(locator) = &self.locator {
-            locator.for_each_within(position, scale, |other| {
-                let offset = crowd.position(other) - position;
-                let distance = offset.length();
-                if distance > 1e-6 {
-                    let (closeness, towards) = (1.0 - distance / scale, offset.xy() / distance);
-                    let weight = closeness * closeness;
-                    total += weight;
-                    side += towards * weight;
-                    flow += (crowd.velocity(other) - crowd.velocity(agent)).xy() * weight;
-                    if weight > nearest.0 {
-                        nearest = (weight, towards * weight);
-                    }
-                }
-            });
+            locator.grid.for_each_within([position.x, position.y, position.z], scale, |other, _| self.near.push(other));
+        }
+        let own = crowd.velocity(agent).xy();
+        for &other in &self.near {
+            let (offset, velocity) = (self.listed[other].0 - position, self.listed[other].1);
+            let distance = offset.length();
+            if distance > 1e-6 {
+                let (closeness, towards) = (1.0 - distance / scale, offset.xy() / distance);
+                let weight = closeness * closeness;
+                total += weight;
+                side += towards * weight;
+                flow += (velocity - own) * weight;
+                nearest = std::hint::select_unpredictable(weight > nearest.0, (weight, towards * weight), nearest);
+            }
         }
         let [[a, b], [c, d], [e, f]] = [side, flow / total.max(1.0), nearest.1].map(|vector| outlook.split(vector));
         [total / (1.0 + total), a, b, c, d, e, f]

@@ -3,16 +3,18 @@
 //! The forces are too stiff for one step of 0.1 s. So each decision plays the time to the next one in substeps, and
 //! the body is steered to the mean velocity of that time.
 
+mod lanes;
+
 use super::wish::Walker;
 use crate::body::{Crowd, Locator, steer};
 use crate::geometry::{Vec2, Vec3, Walls};
 use crate::scenario::Scene;
+use crate::simd::{LANES, vectorize};
 use crate::spatial::Neighbor;
+use lanes::{Gang, Recruit};
 
 /// A repulsion is left out from this many of its ranges on, where it has fallen to a thousandth.
 const CUTOFF: f32 = 7.0;
-/// It stops growing at an overlap of this many ranges, which keeps it finite for agents that enter on top of others.
-const DEEPEST: f32 = 8.0;
 /// The most substeps in one decision.
 const MAX_SUBSTEPS: f32 = 1_000.0;
 
@@ -47,11 +49,27 @@ impl Forces {
     }
 }
 
+/// A position, a radius and a velocity, laid out so that one vector holds them.
 #[derive(Clone, Copy, Default)]
-struct Particle {
-    position: Vec3,
-    velocity: Vec3,
-    radius: f32,
+#[repr(align(32))]
+struct Particle([f32; 8]);
+
+impl Particle {
+    fn new(position: Vec3, velocity: Vec3, radius: f32) -> Self {
+        Self([position.x, position.y, position.z, radius, velocity.x, velocity.y, velocity.z, 0.0])
+    }
+
+    fn position(&self) -> Vec3 {
+        Vec3::new(self.0[0], self.0[1], self.0[2])
+    }
+
+    fn set_velocity(&mut self, velocity: Vec3) {
+        self.0[4..7].copy_from_slice(&[velocity.x, velocity.y, velocity.z]);
+    }
+
+    fn advance(&mut self, dt: f32) {
+        (0..4).for_each(|axis| self.0[axis] += self.0[axis + 4] * dt);
+    }
 }
 
 /// A stretch of wall, a corner or a sphere.
@@ -65,44 +83,6 @@ struct Solid {
     upright: bool,
 }
 
-/// An agent that the forces move, with where its entries in the lists of neighbours and solids end.
-struct Driven {
-    agent: usize,
-    neighbors_end: usize,
-    solids_end: usize,
-    velocity: Vec3,
-}
-
-/// The sum of the forces on one agent.
-struct Load {
-    acceleration: Vec3,
-    /// How fast the acceleration falls with the agent's own velocity, and with its own advance.
-    damping: f32,
-    stiffness: f32,
-}
-
-impl Load {
-    /// Adds what lies at `-away`, touches at a distance of `contact`, and moves at `slip` relative to the agent.
-    #[inline(always)]
-    fn add(&mut self, forces: &Forces, repulsion: Repulsion, away: Vec3, contact: f32, slip: Vec3) {
-        let (square, reach) = (away.length_squared(), contact + CUTOFF * repulsion.range);
-        if square >= reach * reach || square < 1e-12 {
-            return;
-        }
-        let distance = square.sqrt();
-        let (normal, overlap) = (away * (1.0 / distance), contact - distance);
-        let push = repulsion.strength * libm::expf((overlap / repulsion.range).min(DEEPEST));
-        self.acceleration += normal * push;
-        self.stiffness += push / repulsion.range;
-        if overlap > 0.0 {
-            let sliding = slip - normal * slip.dot(normal);
-            self.acceleration += (normal * forces.stiffness + sliding * forces.friction) * overlap;
-            self.stiffness += forces.stiffness;
-            self.damping += forces.friction * overlap;
-        }
-    }
-}
-
 /// The model in one episode.
 pub(super) struct SocialForce<'a> {
     scene: &'a Scene,
@@ -112,8 +92,8 @@ pub(super) struct SocialForce<'a> {
     particles: Vec<Particle>,
     /// By how much each agent's velocity at the end of the last interval exceeded the mean that its body took.
     carried: Vec<Vec3>,
-    driven: Vec<Driven>,
-    neighbors: Vec<usize>,
+    /// The agents that the forces move.
+    gangs: Vec<Gang>,
     solids: Vec<Solid>,
     locator: Locator,
     found: Vec<Neighbor>,
@@ -126,8 +106,7 @@ impl<'a> SocialForce<'a> {
             walls,
             particles: vec![Particle::default(); scene.agents()],
             carried: vec![Vec3::ZERO; scene.agents()],
-            driven: Vec::new(),
-            neighbors: Vec::new(),
+            gangs: Vec::new(),
             solids: Vec::new(),
             locator: Locator::default(),
             found: Vec::new(),
@@ -140,10 +119,10 @@ impl<'a> SocialForce<'a> {
         let substep = self.survey(crowd, walkers, interval);
         let substeps = (interval / substep - 1e-3).ceil().clamp(1.0, MAX_SUBSTEPS);
         for _ in 0..substeps as usize {
-            self.advance(walkers, interval / substeps);
+            self.advance(interval / substeps);
         }
-        for &Driven { agent, velocity, .. } in &self.driven {
-            let mean = (self.particles[agent].position - crowd.position(agent)) / interval;
+        for (agent, velocity) in self.gangs.iter().flat_map(Gang::velocities) {
+            let mean = (self.particles[agent].position() - crowd.position(agent)) / interval;
             self.carried[agent] = velocity - mean;
             let gain = walkers[agent].as_ref().map_or(0.0, |walker| walker.gait.steering);
             steer(crowd, agent, &self.scene.party(agent).actuators, mean, gain);
@@ -157,30 +136,33 @@ impl<'a> SocialForce<'a> {
         for agent in crowd.present() {
             let radius = walkers[agent].as_ref().map_or(crowd.radius(agent), |walker| walker.gait.radius);
             let velocity = crowd.velocity(agent) + self.carried[agent];
-            self.particles[agent] = Particle { position: crowd.position(agent), velocity, radius };
+            self.particles[agent] = Particle::new(crowd.position(agent), velocity, radius);
             (widest, fastest) = (widest.max(radius), fastest.max(velocity.length()));
         }
-        self.driven.clear();
-        self.neighbors.clear();
-        self.solids.clear();
-        let mut substep = interval;
+        self.gangs.iter_mut().for_each(Gang::clear);
+        let (mut substep, mut driven) = (interval, 0);
         for agent in crowd.select(0..crowd.len, |pack| pack.present & !pack.standing) {
-            let Some(Walker { gait, forces: Some(forces), .. }) = &walkers[agent] else { continue };
+            let Some(Walker { gait, forces: Some(forces), wish, haste, .. }) = &walkers[agent] else { continue };
             let (here, own) = (crowd.position(agent), gait.radius + gait.max_speed * interval);
             let reach = own + widest + fastest * interval + CUTOFF * forces.of_agents.range;
             self.locator.grid.nearest([here.x, here.y, here.z], gait.max_neighbors + 1, reach, &mut self.found);
+            let flies = crowd.is(agent, |pack| pack.flying);
+            self.list_solids(here, own + CUTOFF * forces.of_walls.range, flies);
+            if driven == self.gangs.len() * LANES {
+                self.gangs.push(Gang::default());
+            }
             let others = self.found.iter().map(|found| self.locator.agents[found.index]);
-            self.neighbors.extend(others.filter(|&other| other != agent));
-            self.add_solids(here, own + CUTOFF * forces.of_walls.range, crowd.is(agent, |pack| pack.flying));
-            let (neighbors_end, solids_end) = (self.neighbors.len(), self.solids.len());
-            self.driven.push(Driven { agent, neighbors_end, solids_end, velocity: Vec3::ZERO });
-            substep = substep.min(forces.substep);
+            let recruit = Recruit { agent, forces, wish: *wish, top_speed: gait.max_speed.max(*haste), flies };
+            self.gangs[driven / LANES].add(recruit, others.filter(|&other| other != agent), &self.solids);
+            (substep, driven) = (substep.min(forces.substep), driven + 1);
         }
+        self.gangs.truncate(driven.div_ceil(LANES));
         substep
     }
 
     /// Lists the solids within `reach`. A wall acts through its face or through a corner, never through both.
-    fn add_solids(&mut self, here: Vec3, reach: f32, flying: bool) {
+    fn list_solids(&mut self, here: Vec3, reach: f32, flying: bool) {
+        self.solids.clear();
         let walls = if flying { &self.scene.world.walls } else { self.walls };
         let (flat, margin) = (here.xy(), Vec2::new(reach, reach));
         walls.tree().for_each_in_box(flat - margin, flat + margin, |index, _| {
@@ -202,37 +184,15 @@ impl<'a> SocialForce<'a> {
         }
     }
 
-    /// One substep. Dividing by the load's own damping and stiffness keeps it stable however hard a crowd presses.
-    fn advance(&mut self, walkers: &[Option<Walker>], dt: f32) {
-        let (mut neighbors_start, mut solids_start) = (0, 0);
-        for driven in &mut self.driven {
-            let Some(Walker { gait, forces: Some(forces), wish, haste, .. }) = &walkers[driven.agent] else { continue };
-            let Particle { position, velocity, radius } = self.particles[driven.agent];
-            let damping = 1.0 / forces.relaxation_time.max(1e-3);
-            let mut load = Load { acceleration: (*wish - velocity) * damping, damping, stiffness: 0.0 };
-            for other in self.neighbors[neighbors_start..driven.neighbors_end].iter().map(|&at| &self.particles[at]) {
-                let (away, slip) = (position - other.position, other.velocity - velocity);
-                load.add(forces, forces.of_agents, away, radius + other.radius, slip);
+    fn advance(&mut self, dt: f32) {
+        vectorize!(simd => {
+            for gang in &mut self.gangs {
+                gang.accelerate(simd, &self.particles, dt);
             }
-            for solid in &self.solids[solids_start..driven.solids_end] {
-                let offset = if solid.upright { position.xy().with_z(0.0) } else { position } - solid.start;
-                let away = offset - solid.direction * offset.dot(solid.direction).clamp(0.0, solid.length);
-                load.add(forces, forces.of_walls, away, radius + solid.radius, -velocity);
-            }
-            (neighbors_start, solids_start) = (driven.neighbors_end, driven.solids_end);
-            let mut next = velocity + load.acceleration * (dt / (1.0 + dt * (load.damping + dt * load.stiffness)));
-            if !self.scene.party(driven.agent).spec.body.flies() {
-                next.z = 0.0;
-            }
-            let (speed, limit) = (next.length(), gait.max_speed.max(*haste));
-            driven.velocity = if speed > limit { next * (limit / speed) } else { next };
+        });
+        for (agent, velocity) in self.gangs.iter().flat_map(Gang::velocities) {
+            self.particles[agent].set_velocity(velocity);
         }
-        for driven in &self.driven {
-            self.particles[driven.agent].velocity = driven.velocity;
-        }
-        for &agent in &self.locator.agents {
-            let particle = &mut self.particles[agent];
-            particle.position += particle.velocity * dt;
-        }
+        self.locator.agents.iter().for_each(|&agent| self.particles[agent].advance(dt));
     }
 }
