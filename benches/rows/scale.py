@@ -57,7 +57,9 @@ def compare(options: Options, scratch: Path, work: str, controller: str, senses:
     costs = take_turns(sides, options.rounds)
     speeds = f"mean speed {many.fitness[0]:.2f} m/s, and {few.fitness[0]:.2f} in the small crowd"
     require(math.isclose(many.fitness[0], few.fitness[0], rel_tol=SPEED_TOLERANCE), speeds)
-    return Row(f"{work}, {MANY:,} agents", f"{FEW:,} agents", "per agent and step", costs["many"], costs["few"], 0.5, speeds)
+    return Row(
+        f"{work}, {MANY:,} agents", f"{FEW:,} agents", "per agent and step", costs["many"], costs["few"], 0.5, speeds
+    )
 
 
 def measure(options: Options) -> list[Row]:

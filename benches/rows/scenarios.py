@@ -5,9 +5,18 @@ from functools import partial
 from pathlib import Path
 
 from episodes import Episodes
-from harness import WORK, Options, Row, require, take_turns
+from harness import WORK, Options, Row, Side, require, take_turns
 
-SCENARIOS = "car-bridge car-race car-crash robot-battle mouse-escape ship-turnback ship-obstacle ship-field".split()
+SCENARIOS = [
+    "car-bridge",
+    "car-race",
+    "car-crash",
+    "robot-battle",
+    "mouse-escape",
+    "ship-turnback",
+    "ship-obstacle",
+    "ship-field",
+]
 GENOMES = ("--genomes", "100")
 KINDS = {"random": GENOMES, "evolved": (*GENOMES, "--algorithm", "cmaes", "--after", "2000")}
 
@@ -15,7 +24,7 @@ KINDS = {"random": GENOMES, "evolved": (*GENOMES, "--algorithm", "cmaes", "--aft
 def compare(options: Options, scratch: Path, scenario: str, kind: str) -> Row:
     widest = Episodes.of(options, scenario, "network", scratch / "genomes.json", *KINDS[kind])
     narrowest = Episodes(widest.command, widest.file)
-    sides = {"widest": widest.seconds_each, "narrowest": partial(narrowest.seconds_each, "baseline")}
+    sides: dict[str, Side] = {"widest": widest.seconds_each, "narrowest": partial(narrowest.seconds_each, "baseline")}
     costs = take_turns(sides, options.rounds)
     require(widest.fitness == narrowest.fitness, f"the fitness on {scenario} depends on the vector level")
     work, peer = f"`{scenario}`, {kind} networks", "`EVOCROWD_SIMD=baseline`"

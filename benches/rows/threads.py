@@ -7,7 +7,14 @@ from harness import BenchmarkError, Options, Row, require, take_turns
 from sweeps import Sweep, run_sweep
 
 CASES = [
-    ("a sweep: `car-crash`, 4 algorithms x 2 runs x 2,500 evaluations", "car-crash", "cne cmaes neat esp", 2, 2500, 1.8),
+    (
+        "a sweep: `car-crash`, 4 algorithms x 2 runs x 2,500 evaluations",
+        "car-crash",
+        "cne cmaes neat esp",
+        2,
+        2500,
+        1.8,
+    ),
     ("one CMA-ES run: `ship-field`, 6,000 evaluations", "ship-field", "cmaes", 1, 6000, 1.6),
     ("one CMA-ES run: `car-bridge`, 20,000 evaluations", "car-bridge", "cmaes", 1, 20_000, 1.6),
 ]
