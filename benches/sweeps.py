@@ -1,14 +1,12 @@
 """Runs whole experiments with the `evocrowd` command."""
 
 import csv
-import os
-import subprocess
 import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import WORK, BenchmarkError, Options
+from harness import WORK, Options, output
 
 
 @dataclass(frozen=True)
@@ -23,16 +21,12 @@ class Sweep:
 
 def run_sweep(options: Options, experiment: str, threads: int) -> Sweep:
     with tempfile.TemporaryDirectory(dir=WORK) as name:
-        file, folder, log = Path(name) / "sweep.toml", Path(name) / "results", Path(name) / "log"
+        file, folder, usage = Path(name) / "sweep.toml", Path(name) / "results", Path(name) / "usage"
         file.write_text(experiment)
-        command = [str(options.release / "evocrowd"), "run", str(file), "--out", str(folder), f"--threads={threads}"]
-        with log.open("w") as messages:
-            start = time.monotonic()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
-            _, status, usage = os.wait4(process.pid, 0)
-            seconds = time.monotonic() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
-            raise BenchmarkError(f"evocrowd run exited with {process.returncode}:\n{log.read_text()[-2000:]}")
+        # GNU time, since a child of this process would report the peak of this process if that is larger.
+        measured: list[str | Path] = ["time", "--format=%M", "--output", usage]
+        start = time.monotonic()
+        output([*measured, options.release / "evocrowd", "run", file, "--out", folder, f"--threads={threads}"])
+        seconds = time.monotonic() - start
         runs = [{**run, "seconds": ""} for run in csv.DictReader((folder / "runs.csv").read_text().splitlines())]
-    return Sweep(seconds, usage.ru_maxrss * 1024 / 1e6, runs)
+        return Sweep(seconds, int(usage.read_text()) * 1024 / 1e6, runs)

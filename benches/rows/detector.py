@@ -99,7 +99,7 @@ def pareto(dims: int, repeats: int, rounds: int) -> Row:
     side = our_side("pareto", {"dyads": dyads}, dims=dims, repeats=max(repeats, 3))
     ours, theirs, _, _ = compare(side, {"": lambda: moocore.pareto_rank(dyads) + 1}, repeats, 0, rounds)
     work = f"Pareto ranking, {len(dyads):,} dyads of {dims} metrics"
-    return Row(work, f"moocore {version('moocore')}", "ranking", ours, theirs, 1, "every rank is equal")
+    return Row(work, f"moocore {version('moocore')}", "per ranking", ours, theirs, 1, "every rank is equal")
 
 
 def measure(options: Options) -> list[Row]:

@@ -6,7 +6,7 @@ from sweeps import run_sweep
 LIMIT_MB = 200.0
 #: The most runs that an experiment may have.
 MOST_RUNS = 100_000
-FEW, MANY = 200, 4200
+FEW, MANY = 2000, 8000
 
 LARGEST_GENOMES = """
 scenarios = ["robot-battle", "ship-field"]
@@ -41,7 +41,7 @@ def measure(options: Options) -> list[Row]:
         (
             f"a sweep of {MOST_RUNS:,} `orca` runs, extrapolated",
             many + each * (MOST_RUNS - MANY),
-            f"{few:.0f} MB at {FEW} runs and {many:.0f} MB at {MANY:,}, or {each * 1000:.1f} kB a run",
+            f"{few:.0f} MB at {FEW:,} runs and {many:.0f} MB at {MANY:,}, or {each * 1000:.1f} kB a run",
         ),
     ]
     return [Row(work, "the limit", "MB at the peak", [ours], [LIMIT_MB], 1, note) for work, ours, note in peaks]

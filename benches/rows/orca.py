@@ -107,7 +107,7 @@ def measure_size(agents: int, ours: Path, dodgy: Path, rounds: int) -> list[Row]
     with_dodgy = compare(unaided, first_step(dodgy)[1], "velocities of agents that do all of the avoiding")
 
     costs = take_turns({"rvo2": rvo2, "ours": lambda: run(ours), "dodgy": lambda: run(dodgy)}, rounds)
-    work, unit = f"ORCA, {agents:,} agents", "agent and step"
+    work, unit = f"ORCA, {agents:,} agents", "per agent and step"
     return [
         Row(work, f"RVO2 in pyrvo {version('pyrvo')}", unit, costs["ours"], costs["rvo2"], 3, with_rvo2),
         Row(work, "dodgy_2d, with our neighbour search", unit, costs["ours"], costs["dodgy"], 1.5, with_dodgy),

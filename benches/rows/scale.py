@@ -11,8 +11,8 @@ from harness import WORK, Options, Row, require, take_turns
 FEW, MANY = 1000, 100_000
 PER_SQUARE_METRE = 1.5
 STEPS = 20
-#: The two crowds must be doing the same.
-SPEED_TOLERANCE = 0.15
+#: The two crowds must end equally dense. The small one has more rim, which makes it a little looser and cheaper.
+TOLERANCE = 0.1
 
 CASES = [
     ("ORCA", "orca", ""),
@@ -22,14 +22,14 @@ CASES = [
 
 
 def counterflow(agents: int, senses: str) -> str:
-    """Two groups in one square, bound for opposite sides. The fitness is their mean speed."""
+    """Two groups in one square, bound for opposite sides. The fitness is how far apart they end."""
     half = math.sqrt(agents / PER_SQUARE_METRE) / 2
     text = f"""
         duration = {STEPS / 10}
         rate = 10
         decide_every = 1
-        objectives = {{ speed = 1, collisions = 0, distance = 0 }}
-        objective.speed = {{ measure = "speed", operator = "mean", over_time = "mean" }}
+        objectives = {{ apart = 1, collisions = 0, distance = 0 }}
+        objective.apart = {{ measure = "nearest_distance", operator = "mean" }}
     """
     for name, goal in (("east", 50_000), ("west", -50_000)):
         text += f"""
@@ -55,10 +55,10 @@ def compare(options: Options, scratch: Path, work: str, controller: str, senses:
         "few": lambda: statistics.median(few.seconds_each() for _ in range(9)) / (FEW * STEPS),
     }
     costs = take_turns(sides, options.rounds)
-    speeds = f"mean speed {many.fitness[0]:.2f} m/s, and {few.fitness[0]:.2f} in the small crowd"
-    require(math.isclose(many.fitness[0], few.fitness[0], rel_tol=SPEED_TOLERANCE), speeds)
+    gaps = f"the nearest neighbour ends a mean of {many.fitness[0]:.2f} m away, and {few.fitness[0]:.2f} in the small crowd"
+    require(math.isclose(many.fitness[0], few.fitness[0], rel_tol=TOLERANCE), gaps)
     return Row(
-        f"{work}, {MANY:,} agents", f"{FEW:,} agents", "per agent and step", costs["many"], costs["few"], 0.5, speeds
+        f"{work}, {MANY:,} agents", f"{FEW:,} agents", "per agent and step", costs["many"], costs["few"], 0.5, gaps
     )
 
 

@@ -2,7 +2,7 @@
 
 use super::rays::{Caster, Eyes};
 use super::targets::Targets;
-use super::{Crowd, Lanes, Locator, Pack, World};
+use super::{Crowd, Lanes, Locator, Pack, World, put};
 use crate::geometry::Vec3;
 use crate::simd::{Block, LANES, vectorize};
 
@@ -70,7 +70,7 @@ impl<'a> Sight<'a> {
         }
         if crowd.count(|pack| pack.present) > FEW_AGENTS {
             let many = self.many.get_or_insert_default();
-            many.locator.rebuild(crowd, crowd.present());
+            many.rebuild(crowd);
             for (fan, readings) in self.fans.iter().zip(&mut self.readings) {
                 many.look(crowd, world, fan, readings);
             }
@@ -121,11 +121,22 @@ fn cast(
     }
 }
 
+#[derive(Clone, Copy)]
+struct Pose {
+    agent: usize,
+    position: Vec3,
+    radius: f32,
+    forward: Vec3,
+    left: Vec3,
+}
+
 /// Looking in a large crowd: agents that stand near each other look together, at the targets within their reach.
 #[derive(Default)]
 struct Neighbourhoods {
     locator: Locator,
-    lookers: Vec<usize>,
+    /// For each agent that the locator lists. In the packs, the same would lie on twelve cache lines.
+    poses: Vec<Pose>,
+    lookers: Vec<Pose>,
     /// Those who look together, with only what their eyes need.
     together: Pack,
     near: Vec<usize>,
@@ -135,46 +146,51 @@ struct Neighbourhoods {
 }
 
 impl Neighbourhoods {
+    fn rebuild(&mut self, crowd: &Crowd) {
+        self.locator.rebuild(crowd, crowd.present());
+        self.poses.clear();
+        self.poses.extend(crowd.present().map(|agent| Pose {
+            agent,
+            position: crowd.position(agent),
+            radius: crowd.radius(agent),
+            forward: crowd.forward(agent),
+            left: crowd.vector(agent, |pack| &pack.left),
+        }));
+    }
+
     fn look(&mut self, crowd: &Crowd, world: &World, fan: &Fan, readings: &mut Readings) {
         let count = fan.directions.len();
         self.distances.resize(count, Block::default());
         self.met.resize(if fan.identify { count } else { 0 }, Block::default());
         self.lookers.clear();
-        let sorted = self.locator.grid.order().iter().map(|&index| self.locator.agents[index as usize]);
-        self.lookers.extend(sorted.filter(|agent| fan.members[agent / LANES] >> (agent % LANES) & 1 == 1));
+        let sorted = self.locator.grid.order().iter().map(|&index| self.poses[index as usize]);
+        self.lookers.extend(sorted.filter(|pose| fan.members[pose.agent / LANES] >> (pose.agent % LANES) & 1 == 1));
         let mut rest = &self.lookers[..];
-        while let Some(&first) = rest.first() {
-            let center = crowd.position(first);
-            let apart = |&agent: &usize| (crowd.position(agent) - center).length();
-            let together = 1 + rest[1..].iter().take(LANES - 1).take_while(|agent| apart(agent) <= fan.range).count();
+        while let Some(&Pose { position: center, .. }) = rest.first() {
+            let apart = |pose: &Pose| (pose.position - center).length();
+            let together = 1 + rest[1..].iter().take(LANES - 1).take_while(|pose| apart(pose) <= fan.range).count();
             let (lookers, later) = rest.split_at(together);
             rest = later;
 
             let reach = lookers.iter().map(apart).fold(0.0, f32::max) + fan.range + self.locator.radius;
             self.near.clear();
-            self.locator.for_each_within(center, reach, |agent| self.near.push(agent));
-            self.targets.list(crowd, self.near.iter().copied(), &world.balls);
+            self.locator.grid.for_each_within([center.x, center.y, center.z], reach, |index, _| self.near.push(index));
+            let near = self.near.iter().map(|&index| &self.poses[index]);
+            self.targets.list(crowd, near.map(|pose| (pose.agent, pose.position, pose.radius)), &world.balls);
             readings.caster.aim(&self.targets, world.three_d);
-            gather(crowd, lookers, &mut self.together);
+            for (lane, pose) in lookers.iter().enumerate() {
+                self.together.number.0[lane] = pose.agent as f32;
+                put(&mut self.together.position, lane, pose.position);
+                put(&mut self.together.forward, lane, pose.forward);
+                put(&mut self.together.left, lane, pose.left);
+            }
             let eyes = eyes(&self.together, (1 << together) - 1);
             cast(&mut readings.caster, eyes, world, &self.targets, &mut self.distances, &mut self.met);
-            for (lane, agent) in lookers.iter().enumerate() {
+            for (lane, Pose { agent, .. }) in lookers.iter().enumerate() {
                 let distances = fan.blocks_of(&mut readings.distances, agent / LANES).iter_mut().zip(&self.distances);
                 let met = fan.blocks_of(&mut readings.met, agent / LANES).iter_mut().zip(&self.met);
                 distances.chain(met).for_each(|(to, from)| to.0[agent % LANES] = from.0[lane]);
             }
-        }
-    }
-}
-
-fn gather(crowd: &Crowd, agents: &[usize], into: &mut Pack) {
-    for (to, &agent) in agents.iter().enumerate() {
-        let (pack, from) = crowd.slot(agent);
-        into.number.0[to] = agent as f32;
-        for axis in 0..3 {
-            into.position[axis].0[to] = pack.position[axis].0[from];
-            into.forward[axis].0[to] = pack.forward[axis].0[from];
-            into.left[axis].0[to] = pack.left[axis].0[from];
         }
     }
 }

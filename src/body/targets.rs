@@ -29,7 +29,8 @@ impl Targets {
     pub(super) fn list_all(&mut self, crowd: &Crowd, balls: &[Ball]) {
         let blocks = |agents: usize| (agents + balls.len()).div_ceil(LANES);
         if blocks(crowd.count(|pack| pack.present)) < blocks(crowd.len) {
-            return self.list(crowd, crowd.present(), balls);
+            let agents = crowd.present().map(|agent| (agent, crowd.position(agent), crowd.radius(agent)));
+            return self.list(crowd, agents, balls);
         }
         // Closing the gaps would save no block, so whole packs are copied.
         self.places.clear();
@@ -48,15 +49,15 @@ impl Targets {
         self.add_balls(balls);
     }
 
-    /// Lists these agents in this order, and then the balls.
+    /// Lists these agents, with their centres and radii, in this order, and then the balls.
     #[inline(always)]
-    pub(super) fn list(&mut self, crowd: &Crowd, agents: impl Iterator<Item = usize>, balls: &[Ball]) {
+    pub(super) fn list(&mut self, crowd: &Crowd, agents: impl Iterator<Item = (usize, Vec3, f32)>, balls: &[Ball]) {
         self.places.resize(crowd.len, 0);
         self.blocks.clear();
         self.len = 0;
-        agents.for_each(|agent| {
+        agents.for_each(|(agent, center, radius)| {
             self.places[agent] = self.len;
-            self.add(crowd.position(agent), crowd.radius(agent), crowd.value(agent, |pack| &pack.number));
+            self.add(center, radius, agent as u32 as f32);
         });
         self.add_balls(balls);
     }

@@ -4,6 +4,7 @@ use super::layout::Slot;
 use super::plan::{Job, Plan, Wiring};
 use super::senses::Input;
 use super::surroundings::Surroundings;
+use super::throng::Throng;
 use crate::body::{Body, Crowd, Pack, Sight};
 use crate::genome::{Genome, Network};
 use crate::geometry::Vec3;
@@ -44,11 +45,20 @@ impl<'a> Brains<'a> {
                 _ => {}
             }
         }
-        let neighbors = inputs().any(|input| matches!(input, Input::Neighbors(_)));
+        let is_of_neighbors = |input: &Input| matches!(input, Input::Neighbors(_));
+        let throng = inputs().any(is_of_neighbors).then(|| {
+            let mut scales = vec![0.0; scene.agents()];
+            for job in &plan.jobs {
+                let wiring = &plan.wirings[job.wiring];
+                if wiring.inputs.iter().any(is_of_neighbors) {
+                    lanes_of(job.lanes).for_each(|lane| scales[job.pack * LANES + lane] = wiring.scale);
+                }
+            }
+            Throng::new(scales)
+        });
         let companions = inputs().any(|input| matches!(input, Input::Companions(_)));
         let navigation = plan.navigation.as_ref().filter(|_| inputs().any(Input::is_of_surroundings));
-        let surroundings =
-            navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, [neighbors, companions]));
+        let surroundings = navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, throng, companions));
         let advice = vec![[0.0; 3]; if plan.wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
         Self { scene, plan, networks, values, centroids, surroundings, advice }
     }
@@ -183,9 +193,7 @@ impl Senses<'_> {
             for (&input, value) in self.wiring.inputs.iter().zip(&mut *values) {
                 value.0[lane] = match input {
                     Input::Route(part) => route.get_or_insert_with(|| around.route(self.crowd, &outlook))[part],
-                    Input::Neighbors(part) => {
-                        neighbors.get_or_insert_with(|| around.neighbors(self.crowd, &outlook))[part]
-                    }
+                    Input::Neighbors(part) => neighbors.get_or_insert_with(|| around.neighbors(&outlook))[part],
                     Input::Walls(part) => walls.get_or_insert_with(|| around.walls(&outlook))[part],
                     Input::Companions(part) => around.companions(&outlook)[part],
                     _ => continue,

@@ -16,6 +16,7 @@ mod profiles;
 mod senses;
 mod settings;
 mod surroundings;
+mod throng;
 mod together;
 mod wish;
 

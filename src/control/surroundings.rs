@@ -2,8 +2,9 @@
 //!
 //! No value depends on where a place lies or how it is turned, so a network that reads only these works anywhere.
 
+use super::throng::{Sums, Throng};
 use super::together;
-use crate::body::{Crowd, Locator};
+use crate::body::Crowd;
 use crate::geometry::{Vec2, Vec3};
 use crate::scenario::routes::Cursor;
 use crate::scenario::{Navigation, Scene};
@@ -21,11 +22,7 @@ pub(super) struct Surroundings<'a> {
     navigation: &'a Navigation,
     cursors: Vec<Cursor>,
     /// Set if any network reads its neighbours.
-    locator: Option<Locator>,
-    /// The position and level velocity of each agent that the locator lists.
-    listed: Vec<(Vec3, Vec2)>,
-    /// Places in that list.
-    near: Vec<usize>,
+    throng: Option<Throng>,
     groups: Vec<Vec<usize>>,
     /// For each agent, the way to the middle of its companions. Empty unless a network reads it.
     to_companions: Vec<Vec3>,
@@ -52,15 +49,18 @@ impl Outlook {
 }
 
 impl<'a> Surroundings<'a> {
-    pub(super) fn new(scene: &'a Scene, navigation: &'a Navigation, crowd: &Crowd, reads: [bool; 2]) -> Self {
-        let [neighbors, companions] = reads;
+    pub(super) fn new(
+        scene: &'a Scene,
+        navigation: &'a Navigation,
+        crowd: &Crowd,
+        throng: Option<Throng>,
+        companions: bool,
+    ) -> Self {
         Self {
             scene,
             navigation,
             cursors: vec![Cursor::default(); scene.agents()],
-            locator: neighbors.then(Locator::default),
-            listed: Vec::new(),
-            near: Vec::new(),
+            throng,
             groups: if companions { together::groups(scene, crowd) } else { Vec::new() },
             to_companions: vec![Vec3::ZERO; if companions { scene.agents() } else { 0 }],
         }
@@ -68,10 +68,8 @@ impl<'a> Surroundings<'a> {
 
     /// Takes in the state of one decision.
     pub(super) fn refresh(&mut self, crowd: &Crowd) {
-        if let Some(locator) = &mut self.locator {
-            locator.rebuild(crowd, crowd.present());
-            self.listed.clear();
-            self.listed.extend(crowd.present().map(|agent| (crowd.position(agent), crowd.velocity(agent).xy())));
+        if let Some(throng) = &mut self.throng {
+            throng.refresh(crowd);
         }
         for group in &self.groups {
             let present = || group.iter().copied().filter(|&agent| crowd.is(agent, |pack| pack.present));
@@ -103,27 +101,10 @@ impl<'a> Surroundings<'a> {
     }
 
     /// How crowded it is, on which side, how the others move relative to the agent, and where the nearest is.
-    pub(super) fn neighbors(&mut self, crowd: &Crowd, outlook: &Outlook) -> [f32; 7] {
-        let &Outlook { agent, position, scale, .. } = outlook;
-        let (mut total, mut side, mut flow, mut nearest) = (0.0, Vec2::ZERO, Vec2::ZERO, (0.0, Vec2::ZERO));
-        self.near.clear();
-        if let Some(locator) = &self.locator {
-            locator.grid.for_each_within([position.x, position.y, position.z], scale, |other, _| self.near.push(other));
-        }
-        let own = crowd.velocity(agent).xy();
-        for &other in &self.near {
-            let (offset, velocity) = (self.listed[other].0 - position, self.listed[other].1);
-            let distance = offset.length();
-            if distance > 1e-6 {
-                let (closeness, towards) = (1.0 - distance / scale, offset.xy() / distance);
-                let weight = closeness * closeness;
-                total += weight;
-                side += towards * weight;
-                flow += (velocity - own) * weight;
-                nearest = std::hint::select_unpredictable(weight > nearest.0, (weight, towards * weight), nearest);
-            }
-        }
-        let [[a, b], [c, d], [e, f]] = [side, flow / total.max(1.0), nearest.1].map(|vector| outlook.split(vector));
+    pub(super) fn neighbors(&self, outlook: &Outlook) -> [f32; 7] {
+        let Sums { total, side, flow, nearest } =
+            self.throng.as_ref().map(|throng| throng.round(outlook.agent)).unwrap_or_default();
+        let [[a, b], [c, d], [e, f]] = [side, flow / total.max(1.0), nearest].map(|vector| outlook.split(vector));
         [total / (1.0 + total), a, b, c, d, e, f]
     }
 

@@ -1,7 +1,5 @@
 //! Where the agents stand when an episode begins.
 
-use std::collections::HashMap;
-
 use super::scene::{Party, Scene};
 use super::shape::Figure;
 use crate::body::Crowd;
@@ -121,41 +119,51 @@ fn narrow([x, y, z]: [f64; 3]) -> Vec3 {
 
 /// The places given out so far.
 pub(super) struct Taken {
-    points: Vec<[f64; 3]>,
-    /// The points of each cell, in a large crowd.
-    cells: Option<HashMap<[i64; 3], Vec<usize>>>,
+    /// Each with the one before it in its bucket.
+    points: Vec<([f64; 3], u32)>,
+    /// The last point of each bucket. A bucket holds some cells, and in a small crowd one holds all.
+    buckets: Vec<u32>,
     cell_size: f64,
     three_d: bool,
 }
 
 impl Taken {
+    const NONE: u32 = u32::MAX;
+
     pub(super) fn new(agents: usize, cell_size: f64, three_d: bool) -> Self {
-        Self { points: Vec::with_capacity(agents), cells: (agents > FEW_AGENTS).then(HashMap::new), cell_size, three_d }
+        let buckets = vec![Self::NONE; if agents > FEW_AGENTS { (4 * agents).next_power_of_two() } else { 1 }];
+        Self { points: Vec::with_capacity(agents), buckets, cell_size, three_d }
     }
 
     fn cell(&self, point: [f64; 3]) -> [i64; 3] {
         point.map(|value| (value / self.cell_size).floor() as i64)
     }
 
+    /// Neighbours along y get neighbouring buckets, which share a cache line.
+    fn bucket(&self, [x, y, z]: [i64; 3]) -> usize {
+        let column = x.wrapping_mul(0x9e37_79b1).wrapping_add(z.wrapping_mul(0x85eb_ca6b));
+        column.wrapping_add(y) as usize & (self.buckets.len() - 1)
+    }
+
     pub(super) fn add(&mut self, point: [f64; 3]) {
-        let cell = self.cell(point);
-        if let Some(cells) = &mut self.cells {
-            cells.entry(cell).or_default().push(self.points.len());
-        }
-        self.points.push(point);
+        let bucket = self.bucket(self.cell(point));
+        let before = std::mem::replace(&mut self.buckets[bucket], self.points.len() as u32);
+        self.points.push((point, before));
     }
 
     pub(super) fn is_clear(&self, point: [f64; 3], spacing: f64) -> bool {
-        let apart = |other: &[f64; 3]| {
+        let apart = |(other, _): &([f64; 3], u32)| {
             let [x, y, z] = [0, 1, 2].map(|axis| other[axis] - point[axis]);
             x * x + y * y + z * z >= spacing * spacing
         };
-        let Some(cells) = self.cells.as_ref().filter(|_| spacing > 0.0) else {
+        if spacing == 0.0 || self.buckets.len() == 1 {
             return spacing == 0.0 || self.points.iter().all(apart);
-        };
+        }
         let ([x, y, z], depth) = (self.cell(point), i64::from(self.three_d));
-        let columns = (x - 1..=x + 1).flat_map(|x| (y - 1..=y + 1).map(move |y| (x, y)));
-        let around = columns.flat_map(|(x, y)| (z - depth..=z + depth).map(move |z| [x, y, z]));
-        around.filter_map(|cell| cells.get(&cell)).flatten().all(|&index| apart(&self.points[index]))
+        let columns = (x - 1..=x + 1).flat_map(|x| (z - depth..=z + depth).map(move |z| (x, z)));
+        columns.flat_map(|(x, z)| (y - 1..=y + 1).map(move |y| [x, y, z])).all(|cell| {
+            let last = self.points.get(self.buckets[self.bucket(cell)] as usize);
+            std::iter::successors(last, |&&(_, before)| self.points.get(before as usize)).all(apart)
+        })
     }
 }
