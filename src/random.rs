@@ -11,6 +11,20 @@ use sha2::{Digest, Sha256};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rng(Xoshiro256PlusPlus);
 
+/// A point in the unit disc: one coordinate, and the squared distance from the centre.
+#[derive(Clone, Copy)]
+pub(crate) struct Polar {
+    u: f64,
+    s: f64,
+}
+
+impl Polar {
+    #[inline(always)]
+    pub(crate) fn normal(self) -> f64 {
+        self.u * (-2.0 * libm::log(self.s) / self.s).sqrt()
+    }
+}
+
 impl Rng {
     pub(crate) fn new(seed: u64) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(seed))
@@ -41,11 +55,18 @@ impl Rng {
 
     /// Standard normal, by Marsaglia's polar method.
     pub(crate) fn normal(&mut self) -> f64 {
+        self.polar().normal()
+    }
+
+    /// The first half of [`Self::normal`]. Many numbers come faster if all first halves go before the second ones,
+    /// since a logarithm then waits for no rejection.
+    #[inline(always)]
+    pub(crate) fn polar(&mut self) -> Polar {
         loop {
             let (u, v) = (self.between(-1.0, 1.0), self.between(-1.0, 1.0));
             let s = u * u + v * v;
             if s > 0.0 && s < 1.0 {
-                return u * (-2.0 * libm::log(s) / s).sqrt();
+                return Polar { u, s };
             }
         }
     }

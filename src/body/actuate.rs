@@ -88,10 +88,15 @@ impl Actuators {
 ///
 /// It asks for a turn rate of `gain` times the angle to go, and for the part of the speed that lies along its
 /// heading. The controls stay between 0 and 1, so a steered body can do nothing that a network could not.
+#[inline(always)]
 pub(crate) fn steer(crowd: &mut Crowd, agent: usize, body: &Actuators, wanted: Vec3, gain: f32) {
-    if body.body == Body::Pedestrian {
-        return crowd.set_vector(agent, |pack| &mut pack.controls, wanted);
+    match body.body {
+        Body::Pedestrian => crowd.set_vector(agent, |pack| &mut pack.controls, wanted),
+        _ => steer_vehicle(crowd, agent, body, wanted, gain),
     }
+}
+
+fn steer_vehicle(crowd: &mut Crowd, agent: usize, body: &Actuators, wanted: Vec3, gain: f32) {
     let (forward, left) = (crowd.forward(agent), crowd.vector(agent, |pack| &pack.left));
     let ahead = wanted.dot(forward);
     // A positive pitch takes the heading away from forward x left.

@@ -33,7 +33,7 @@ impl<'a> Orca<'a> {
                 .filter(|walker| walker.forces.is_none() && crowd.is(agent, |pack| pack.flying) == flying)
                 .filter(|_| !crowd.is(agent, |pack| pack.standing))
         };
-        for flying in [false, true] {
+        for flying in [false, true].into_iter().filter(|&flying| !flying || scene.world.three_d) {
             if !crowd.present().any(|agent| steered(crowd, agent, flying).is_some()) {
                 continue;
             }

@@ -9,7 +9,7 @@ use super::together::{self, Bond, Fellow};
 use crate::body::{Body, Crowd, Locator};
 use crate::genome::Genome;
 use crate::geometry::Vec3;
-use crate::random::{Rng, derive_seed};
+use crate::random::{Polar, Rng, derive_seed};
 use crate::scenario::routes::Cursor;
 use crate::scenario::{Navigation, Scene};
 use crate::spatial::Neighbor;
@@ -74,6 +74,9 @@ pub(super) struct Wishes<'a> {
     characters: Vec<Option<Character>>,
     groups: Vec<Vec<usize>>,
     fellows: Vec<Fellow>,
+    /// The noise of one decision, agent by agent and axis by axis: as drawn, and as normal numbers.
+    draws: Vec<Polar>,
+    kicks: Vec<f32>,
 }
 
 impl<'a> Wishes<'a> {
@@ -107,7 +110,7 @@ impl<'a> Wishes<'a> {
                 let speed = (shared.speed + spread * rng.normal() as f32).clamp(least, most).min(body.max_speed);
                 let max_speed = (speed * (1.0 + reserve)).min(body.max_speed);
                 let hunt = shared.hunt.filter(|_| rank as f32 + 0.5 < pursuers * squad.agents.len() as f32);
-                let drift = gaussian(&mut rng, body.body);
+                let drift = along_axes(body.body, || rng.normal() as f32);
                 let gait = Gait { speed, max_speed, hunt, ..shared };
                 walkers[agent] = Some(Walker {
                     gait,
@@ -132,6 +135,8 @@ impl<'a> Wishes<'a> {
             characters,
             groups,
             fellows: Vec::new(),
+            draws: Vec::new(),
+            kicks: Vec::new(),
         }
     }
 
@@ -147,7 +152,9 @@ impl<'a> Wishes<'a> {
     pub(super) fn update(&mut self, crowd: &Crowd, advice: &[[f32; 3]]) {
         self.follow_routes(crowd);
         self.keep_together(crowd);
+        self.draw_noise(crowd);
         let Self { scene, memory, .. } = *self;
+        let mut kicks = self.kicks.iter();
         self.enemies.side = None;
         for agent in crowd.present().filter(|&agent| !crowd.hesitates(agent)) {
             let Some(walker) = &mut self.walkers[agent] else { continue };
@@ -161,16 +168,27 @@ impl<'a> Wishes<'a> {
                 walker.haste = wish.length().min(actuators.max_speed);
             }
             if gait.noise > 0.0 {
-                let kick = gaussian(&mut walker.rng, actuators.body) * (1.0 - memory * memory).sqrt();
+                let kick = along_axes(actuators.body, || kicks.next().copied().unwrap_or_default());
+                let kick = kick * (1.0 - memory * memory).sqrt();
                 walker.drift = walker.drift * memory + kick;
                 wish += walker.drift * gait.noise;
             }
-            let mut jitter = || walker.rng.between(-1.0, 1.0) as f32;
-            wish += Vec3::new(jitter(), jitter(), if actuators.body.flies() { jitter() } else { 0.0 })
-                * (NUDGE * wish.length());
+            wish += along_axes(actuators.body, || walker.rng.between(-1.0, 1.0) as f32) * (NUDGE * wish.length());
             let velocity = crowd.velocity(agent);
             walker.wish = velocity + (wish - velocity) * gait.eagerness;
         }
+    }
+
+    fn draw_noise(&mut self, crowd: &Crowd) {
+        self.draws.clear();
+        for agent in crowd.present().filter(|&agent| !crowd.hesitates(agent)) {
+            if let Some(walker) = self.walkers[agent].as_mut().filter(|walker| walker.gait.noise > 0.0) {
+                let axes = if self.scene.party(agent).actuators.body.flies() { 3 } else { 2 };
+                self.draws.extend((0..axes).map(|_| walker.rng.polar()));
+            }
+        }
+        self.kicks.clear();
+        self.kicks.extend(self.draws.iter().map(|draw| draw.normal() as f32));
     }
 
     fn follow_routes(&mut self, crowd: &Crowd) {
@@ -254,8 +272,10 @@ fn advised(crowd: &Crowd, agent: usize, wish: Vec3, [more, left, up]: [f32; 3]) 
     ahead * more + aside * left + ahead.cross(aside) * up
 }
 
-fn gaussian(rng: &mut Rng, body: Body) -> Vec3 {
-    Vec3::new(rng.normal() as f32, rng.normal() as f32, if body.flies() { rng.normal() as f32 } else { 0.0 })
+/// A value for each axis that the body moves along.
+#[inline(always)]
+fn along_axes(body: Body, mut value: impl FnMut() -> f32) -> Vec3 {
+    Vec3::new(value(), value(), if body.flies() { value() } else { 0.0 })
 }
 
 /// The velocity towards `next`. An agent slows so as not to overshoot a point, but runs through a finish line.
