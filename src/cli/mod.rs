@@ -23,11 +23,14 @@ mod submit;
 mod summary;
 mod track_args;
 mod tune;
+mod warnings;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::error::{ErrorKind, Result};
 use output::Output;
@@ -130,7 +133,8 @@ pub fn main() -> ExitCode {
     };
     let progress = !cli.quiet && std::io::stderr().is_terminal();
     let output = Output::new(cli.json, progress);
-    tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time().with_writer(output.log()).init();
+    let log = tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time();
+    log.with_writer(output.log()).finish().with(output.warnings.clone()).init();
     match cli.command.execute(&output) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

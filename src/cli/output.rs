@@ -5,18 +5,20 @@ use std::io::{self, Write};
 use indicatif::{MultiProgress, ProgressDrawTarget};
 use serde::Serialize;
 
+use super::warnings::Warnings;
 use crate::error::{Error, Result};
 
 pub(super) struct Output {
     json: bool,
     /// Bars added here stay below the log. It is hidden unless standard error is a terminal.
     pub bars: MultiProgress,
+    pub warnings: Warnings,
 }
 
 impl Output {
     pub(super) fn new(json: bool, progress: bool) -> Self {
         let target = if progress { ProgressDrawTarget::stderr() } else { ProgressDrawTarget::hidden() };
-        Self { json, bars: MultiProgress::with_draw_target(target) }
+        Self { json, bars: MultiProgress::with_draw_target(target), warnings: Warnings::default() }
     }
 
     /// Makes writers for the log that do not tear the progress bars.
@@ -25,10 +27,12 @@ impl Output {
         move || Log(bars.clone())
     }
 
-    /// Prints a command's result: `value` under `--json`, and otherwise `text`.
+    /// Prints a command's result: under `--json` the object `value` with the warnings so far, and otherwise `text`.
     pub(super) fn result(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let text = if self.json {
-            serde_json::to_string_pretty(value).map_err(|cause| Error::failed(cause.to_string()))?
+            let mut value = serde_json::to_value(value).map_err(|cause| Error::failed(cause.to_string()))?;
+            value["warnings"] = self.warnings.all().into();
+            format!("{value:#}")
         } else {
             text()
         };

@@ -13,8 +13,12 @@ mod people;
 mod place;
 
 mod data;
+mod explorer;
+mod keeping;
 #[cfg(target_os = "linux")]
 mod limits;
+mod plausible;
+mod replays;
 mod report;
 mod results;
 mod resume;
@@ -24,3 +28,5 @@ mod stored;
 mod support;
 mod tracks;
 mod tune;
+mod typed;
+mod verdicts;

@@ -1,0 +1,1 @@
+//! Nothing that a user has is overwritten, lost or mixed.

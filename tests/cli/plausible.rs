@@ -1,0 +1,1 @@
+//! `detect` says when a crowd is impossible.

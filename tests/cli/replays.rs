@@ -1,0 +1,1 @@
+//! Replayed agents stay on the floor, whatever the plan and its origin.

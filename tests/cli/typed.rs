@@ -1,0 +1,1 @@
+//! What the user typed takes effect, or the command says why not.

@@ -1,0 +1,1 @@
+//! Verdicts follow their tests, also for huge, tied and missing values.
