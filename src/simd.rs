@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 pub(crate) use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8};
 
-use crate::error::{Result, unknown_name};
+use crate::error::{Error, Result, unknown_name};
 
 pub(crate) const LANES: usize = 16;
 
@@ -51,10 +51,23 @@ impl Block {
 }
 
 /// Runs `$body` compiled for the chosen level, with `$simd` bound to its token.
+#[cfg(not(feature = "avx2-only"))]
 macro_rules! vectorize {
     ($simd:ident => $body:expr) => {
         fearless_simd::dispatch!($crate::simd::level(), $simd => $body)
     };
+}
+/// Compiles each kernel once, where the usual build compiles it for four levels.
+#[cfg(feature = "avx2-only")]
+macro_rules! vectorize {
+    ($simd:ident => $body:expr) => {{
+        let $simd = $crate::simd::level().as_avx2().expect("`chosen` refuses a processor without AVX2");
+        fearless_simd::Simd::vectorize(
+            $simd,
+            #[inline(always)]
+            || $body,
+        )
+    }};
 }
 pub(crate) use vectorize;
 
@@ -150,7 +163,8 @@ pub(crate) fn levels() -> Vec<(&'static str, Level)> {
     ];
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     let known = [("baseline", Some(best))];
-    known.into_iter().filter_map(|(name, level)| Some((name, level?))).collect()
+    let is_compiled = |name: &str| !cfg!(feature = "avx2-only") || name == "avx2";
+    known.into_iter().filter_map(|(name, level)| Some((name, level?))).filter(|level| is_compiled(level.0)).collect()
 }
 
 /// The level that `EVOCROWD_SIMD` names, or else the widest.
@@ -160,7 +174,9 @@ pub(crate) fn chosen() -> Result<(&'static str, Level)> {
         Ok(name) if !name.is_empty() => levels.iter().copied().find(|level| level.0 == name).ok_or_else(|| {
             unknown_name("vector level (EVOCROWD_SIMD) for this processor", &name, levels.iter().map(|level| level.0))
         }),
-        _ => Ok(levels[0]),
+        _ => levels.first().copied().ok_or_else(|| {
+            Error::failed("this build needs a processor with AVX2").remedy("build it without the feature `avx2-only`")
+        }),
     }
 }
 
