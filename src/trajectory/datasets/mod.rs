@@ -166,7 +166,10 @@ impl Store {
     }
 
     fn download(&self, url: &str, most_bytes: usize) -> Result<Vec<u8>, ureq::Error> {
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, which public, pinned files do not need")]
+        let ring = std::sync::Arc::new(rustls::crypto::ring::default_provider());
         let mut config = ureq::Agent::config_builder()
+            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
             .timeout_connect(Some(self.patience))
             .timeout_per_read(Some(self.patience))
             .timeout_global(Some(LONGEST_DOWNLOAD))
