@@ -100,6 +100,11 @@ impl Error {
     pub(crate) fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
     }
+
+    /// Where and what, without the remedy.
+    pub(crate) fn fault(&self) -> String {
+        Self(Box::new(Details { remedy: None, ..(*self.0).clone() })).to_string()
+    }
 }
 
 impl fmt::Display for Error {

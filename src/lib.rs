@@ -8,10 +8,15 @@
 //! | read and write trajectories | [`Tracks`] |
 //! | compare tracks with a reference | [`anomaly::Detector`] |
 
+// These macros panic when a pipe is closed.
+#![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
+
 pub mod anomaly;
 mod body;
 mod cli;
 mod control;
+mod digest;
+mod disk;
 mod error;
 mod experiment;
 mod explore;

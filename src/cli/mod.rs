@@ -16,6 +16,7 @@ mod report;
 mod run;
 mod schema;
 mod shell;
+mod signals;
 mod simulate;
 mod status;
 mod subjects;
@@ -25,7 +26,7 @@ mod track_args;
 mod tune;
 mod warnings;
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
@@ -133,12 +134,15 @@ pub fn main() -> ExitCode {
     };
     let progress = !cli.quiet && std::io::stderr().is_terminal();
     let output = Output::new(cli.json, progress);
-    let log = tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time();
+    let log =
+        tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time().log_internal_errors(false);
     log.with_writer(output.log()).finish().with(output.warnings.clone()).init();
+    crate::disk::guard_inputs();
     match cli.command.execute(&output) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error}");
+            // If nobody reads it any more, the exit status still tells.
+            writeln!(std::io::stderr(), "error: {error}").ok();
             ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
         }
     }

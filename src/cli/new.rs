@@ -88,7 +88,7 @@ fn commented(spec: &Spec) -> Result<String> {
     }
     let mut writer =
         Writer { text: String::new(), describe: Box::new(schema::descriptions()), explained: HashSet::new() };
-    writer.text += "# An evocrowd scenario. `evocrowd schema` gives editors every key.\n";
+    writer.text += "# An evocrowd scenario. `evocrowd schema scenario` gives editors every key.\n";
     writer.keys("Spec", &table.clone().into_iter().filter(|(_, value)| !value.is_table()).collect());
     for (key, inner) in table.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_table()?))) {
         writer.text.push('\n');

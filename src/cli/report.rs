@@ -22,7 +22,10 @@ pub(super) struct Args {
 pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let out = args.out.as_ref().unwrap_or(&args.folder);
     let page = match Recipe::read(&args.folder)? {
-        Some(recipe) => recipe.repeat(out)?,
+        Some(recipe) => {
+            crate::disk::release(&args.folder.join("detection.json"));
+            recipe.repeat(out)?
+        }
         None => {
             let results = Results::open(&args.folder)?;
             let analysis = Analysis::of(&results);

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
 
 use super::output::Output;
+use super::signals::stop_on_signal;
 use super::{progress, summary};
 use crate::error::{Error, Result};
 use crate::experiment::{
@@ -20,8 +20,6 @@ use crate::report::write_results;
 /// Where result folders go, unless `--out` names one.
 const RESULTS: &str = "results";
 const MAX_CHECKPOINT_SECONDS: f64 = 86_400.0;
-/// Signals this close together are one request: `timeout` and schedulers signal both a process and its group.
-const SAME_SIGNAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -138,22 +136,4 @@ pub(super) fn succeeded(results: &Results) -> Result<()> {
         Err(Error::failed(format!("{} of {} runs failed; the first: {first}", failures.len(), results.runs().len()))
             .remedy("see the column `error` of runs.csv; running again tries the failed runs again"))
     })
-}
-
-/// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
-pub(super) fn stop_on_signal(runner: &Runner) {
-    let stop = runner.stop.clone();
-    let mut first: Option<Instant> = None;
-    let installed = ctrlc::set_handler(move || match first {
-        Some(first) if first.elapsed() >= SAME_SIGNAL => std::process::exit(1),
-        Some(_) => {}
-        None => {
-            first = Some(Instant::now());
-            stop.store(true, Ordering::Relaxed);
-            tracing::info!("saving; press Ctrl-C again to stop at once");
-        }
-    });
-    if let Err(cause) = installed {
-        tracing::warn!("Ctrl-C will not save the runs under way: {cause}");
-    }
 }

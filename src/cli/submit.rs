@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use super::output::Output;
 use super::progress;
-use super::run::{CheckpointArgs, ExperimentArgs, publish, stop_on_signal, succeeded};
+use super::run::{CheckpointArgs, ExperimentArgs, publish, succeeded};
+use super::signals::stop_on_signal;
 use super::summary;
 use crate::error::{Error, Result};
 use crate::experiment::slurm::{self, Submission};

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use super::checkpoint::{Checkpoint, Failure};
 use super::folder::{self, Folder, RunFolder};
-use super::inputs::sha256;
 use super::manifest::{Cell, FORMAT, ProblemInfo, RunId, VERSION};
 use super::named::Named;
 use super::plan::Plan;
 use super::run::{Rise, Run, Scores, Stop, Stored};
 use super::runner::Runner;
+use crate::digest::sha256;
+use crate::disk;
 use crate::error::{Error, Result};
 use crate::fitness::{Champion, NUMERICS, Outcome, Problem, fresh_seeds};
 use crate::genome::{Genome, Parameter};
@@ -148,15 +149,15 @@ impl<'a> Job<'a> {
             let score = || Some(self.problem.score(&self.problem.evaluate(&best.genome, &self.seeds).ok()?));
             self.save_front(&mut run, search.front_with(&best.genome, score)?)?;
         } else {
-            folder::remove(&self.place.checkpoint())?;
-            folder::remove(&self.place.progress())?;
+            disk::remove(&self.place.checkpoint())?;
+            disk::remove(&self.place.progress())?;
         }
         Ok(Some(run))
     }
 
     fn save_failures(&self, failures: &[Failure]) -> Result<()> {
         if failures.is_empty() {
-            return folder::remove(&self.place.failures());
+            return disk::remove(&self.place.failures());
         }
         folder::write_with(&self.place.failures(), |file| {
             failures.iter().try_for_each(|Failure { evaluation, parameters, message }| {
@@ -172,15 +173,14 @@ impl<'a> Job<'a> {
     fn save_tracks(&self, parts: &[Tracks]) -> Result<()> {
         parts.iter().enumerate().try_for_each(|(part, tracks)| {
             let path = Champion::tracks_file(&self.place.best(), part);
-            if tracks.tracks.is_empty() { folder::remove(&path) } else { tracks.write_at(&path, None).map(drop) }
+            if tracks.tracks.is_empty() { disk::remove(&path) } else { tracks.write_at(&path, None).map(drop) }
         })
     }
 
     /// Saves and measures the champion. `searched` is the fitness that the search saw.
     fn crown(&self, run: &mut Run, genome: &Genome, searched: Option<f64>) -> Result<()> {
         let attempt = || {
-            let (outcome, tracks) =
-                self.problem.assess_to_keep(genome, &self.seeds).map_err(|error| fault_of(&error))?;
+            let (outcome, tracks) = self.problem.assess_to_keep(genome, &self.seeds).map_err(|error| error.fault())?;
             finite(outcome).map(|outcome| (outcome, tracks))
         };
         let attempts = if self.problem.is_command() { CHAMPION_ATTEMPTS } else { 1 };
@@ -227,7 +227,7 @@ impl<'a> Job<'a> {
         }
         // An extended run may have a smaller front than before.
         let stale = (run.front.len()..).map(|index| self.place.front(index));
-        stale.take_while(|path| path.exists()).try_for_each(|path| folder::remove(&path))
+        stale.take_while(|path| path.exists()).try_for_each(|path| disk::remove(&path))
     }
 
     /// Adds the validation and the sensitivity that `run` lacks.
@@ -279,7 +279,7 @@ fn step_from(parameter: &Parameter, value: f64, step: f64) -> Option<f64> {
 
 /// An outcome with a finite fitness, or what went wrong.
 fn assess(problem: &Problem, genome: &Genome, seeds: &[u64]) -> Result<Outcome, String> {
-    finite(problem.assess(genome, seeds).map_err(|error| fault_of(&error))?)
+    finite(problem.assess(genome, seeds).map_err(|error| error.fault())?)
 }
 
 fn finite(outcome: Outcome) -> Result<Outcome, String> {
@@ -312,6 +312,5 @@ pub(super) fn on_fresh_seeds(problem: &Problem, genome: &Genome) -> Result<(Scor
 
 /// An error without its remedy.
 pub(super) fn fault_of(error: &Error) -> String {
-    let text = error.to_string();
-    text.split("\n  help: ").next().unwrap_or_default().to_owned()
+    error.fault()
 }

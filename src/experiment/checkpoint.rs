@@ -126,7 +126,7 @@ impl Checkpoint {
             return Err("it belongs to another run".into());
         }
         let search = Search::restore(algorithm, space, search);
-        Ok(Self { tally, search: search.map_err(|error| super::assess::fault_of(&error))? })
+        Ok(Self { tally, search: search.map_err(|error| error.fault())? })
     }
 
     pub(super) fn save(&self, place: &RunFolder) -> Result<()> {

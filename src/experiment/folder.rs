@@ -1,24 +1,28 @@
 //! The layout of a result folder, and the only ways in which it is written.
 //!
-//! Every file is written under a unique name and then renamed, so a reader sees the old file or the new one.
-//! Locks only save duplicate work. The system frees those of a dead process, and some file systems have none.
+//! Locks only save duplicate work. The system frees those of a dead process, and some file systems have none, or have
+//! locks that hold only within one node.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Serialize;
 
 use super::manifest::{Cell, Manifest};
-use crate::error::{Error, Result};
+use crate::disk::{self, PARTIAL};
+use crate::error::{Error, ErrorKind, Result};
 
 const MANIFEST: &str = "manifest.json";
 const LOCK: &str = ".lock";
-/// How the name of a file begins until it is whole.
-const PARTIAL: &str = ".partial-";
+/// A partial file that has not changed for this long belongs to no living process, on any node.
+const ABANDONED: Duration = Duration::from_secs(3600);
 /// What file browsers leave in a folder that is otherwise empty.
 const CLUTTER: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
 const MAX_NAME_LETTERS: usize = 32;
+const TRY_AGAIN: &str =
+    "free some space or make the folder writable, then run the same command: finished runs are kept";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Folder(PathBuf);
@@ -58,7 +62,20 @@ impl Folder {
     }
 
     pub(super) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        disk::release(&self.0.join(MANIFEST));
         write_if_changed(&self.0.join(MANIFEST), &json(manifest)?)
+    }
+
+    /// Writes `experiment.toml`. Users may edit ours and run it, but a file of their own in its place is kept.
+    pub(super) fn write_experiment(&self, text: &str) -> Result<()> {
+        let path = self.0.join(super::FILLED_FILE);
+        if let Some(theirs) = read(&path)?.filter(|old| !old.starts_with(b"# Written by evocrowd")) {
+            let kept = vacant(&path, "yours");
+            write(&kept, &theirs)?;
+            tracing::warn!("{} was not written by evocrowd, and is kept as {}", path.display(), kept.display());
+        }
+        disk::release(&path);
+        write_if_changed(&path, text.as_bytes())
     }
 
     /// Makes the folder if need be, and waits until no other process is writing its top-level files.
@@ -150,7 +167,8 @@ fn lock_file(folder: &Path) -> Result<File> {
 /// Clears what a killed process left. A failure only leaves clutter.
 fn remove_partial_files(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(PARTIAL) {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL) && age().is_some_and(|age| age > ABANDONED) {
             fs::remove_file(entry.path()).ok();
         }
     }
@@ -167,18 +185,12 @@ pub(super) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Replaces a file in one step with what `content` writes.
 pub(super) fn write_with(path: &Path, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
-        // `make_in` gives the file ordinary permissions, so that colleagues can read it.
-        let mut file = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
-        let mut buffered = BufWriter::with_capacity(1 << 16, file.as_file_mut());
+    let written = disk::replace(path, |file| {
+        let mut buffered = BufWriter::with_capacity(1 << 16, file);
         content(&mut buffered)?;
-        // A network file system may report a full disk only now.
-        buffered.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|cause| cannot_write(path, &cause))
+        buffered.flush()
+    });
+    written.map_err(|error| if error.kind() == ErrorKind::Failed { error.remedy(TRY_AGAIN) } else { error })
 }
 
 pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -189,27 +201,32 @@ pub(super) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { write(path, bytes) }
 }
 
-pub(super) fn remove(path: &Path) -> Result<()> {
-    match fs::remove_file(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot_write(path, &cause)),
-        _ => Ok(()),
-    }
-}
-
 /// Names a damaged file and moves it out of the way, in case its owner wants it.
 pub(super) fn set_aside(path: &Path, fault: &str, consequence: &str) -> Result<()> {
     tracing::warn!("{} is damaged ({fault}); {consequence}", path.display());
-    let mut kept = path.as_os_str().to_owned();
-    kept.push(".damaged");
-    match fs::rename(path, kept) {
+    rename(path, &vacant(path, "damaged"))
+}
+
+/// `path` with a further extension, and with a number if that name is taken.
+fn vacant(path: &Path, extension: &str) -> PathBuf {
+    let named = |number: u32| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(if number == 1 { format!(".{extension}") } else { format!(".{extension}-{number}") });
+        PathBuf::from(name)
+    };
+    (1..).map(named).find(|name| name.symlink_metadata().is_err()).expect("the numbers do not end")
+}
+
+/// Moves a file or folder, if it is there.
+pub(super) fn rename(path: &Path, to: &Path) -> Result<()> {
+    match fs::rename(path, to) {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot_write(path, &cause)),
         _ => Ok(()),
     }
 }
 
 fn cannot_write(path: &Path, cause: &io::Error) -> Error {
-    Error::writing(path, cause)
-        .remedy("free some space or make the folder writable, then run the same command: finished runs are kept")
+    Error::writing(path, cause).remedy(TRY_AGAIN)
 }
 
 pub(super) fn json(value: &impl Serialize) -> Result<Vec<u8>> {

@@ -1,12 +1,13 @@
 //! Hashes of the files that an experiment reads, by which a change is noticed.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+pub(super) use crate::digest::sha256;
+use crate::digest::sha256_of_stream;
 use crate::error::{Error, Result};
 
 /// How deep the folders inside an input folder may nest. It also ends a cycle of links.
@@ -27,31 +28,21 @@ impl Input {
 }
 
 fn hash(path: &Path, depth: usize) -> io::Result<String> {
-    let mut hasher = Sha256::new();
     let kind = fs::metadata(path)?;
     if kind.is_file() {
-        let (mut file, mut buffer) = (fs::File::open(path)?, vec![0; 1 << 16]);
-        while let count @ 1.. = file.read(&mut buffer)? {
-            hasher.update(&buffer[..count]);
-        }
+        crate::disk::protect(path);
+        sha256_of_stream(fs::File::open(path)?)
     } else if !kind.is_dir() {
-        return Err(io::Error::other("an experiment reads its inputs more than once, so it needs ordinary files"));
+        Err(io::Error::other("an experiment reads its inputs more than once, so it needs ordinary files"))
     } else if depth == MAX_DEPTH {
-        return Err(io::Error::other(format!("its folders nest past the limit of {MAX_DEPTH}")));
+        Err(io::Error::other(format!("its folders nest past the limit of {MAX_DEPTH}")))
     } else {
         let mut names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
         names.sort();
+        let mut listing = String::new();
         for name in names.iter().filter(|name| !name.to_string_lossy().starts_with('.') && *name != "__pycache__") {
-            hasher.update(format!("{}/{}", name.to_string_lossy(), hash(&path.join(name), depth + 1)?));
+            listing += &format!("{}/{}", name.to_string_lossy(), hash(&path.join(name), depth + 1)?);
         }
+        Ok(sha256(listing))
     }
-    Ok(hex(&hasher.finalize()))
-}
-
-pub(super) fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

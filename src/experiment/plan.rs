@@ -7,9 +7,9 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::analysis::score_columns;
-use super::assess::{fault_of, on_fresh_seeds};
+use super::assess::on_fresh_seeds;
 use super::cells::{Cells, NO_SEARCH, Resolved};
-use super::folder::{self, Folder};
+use super::folder::Folder;
 use super::inputs::Input;
 use super::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
 use super::problems::{MAX_KEPT, Problems};
@@ -110,7 +110,7 @@ impl Plan {
             info.defaults = on_fresh_seeds(&problem, &problem.space().default_genome()).ok().map(|(scores, _)| scores);
         }
         folder.write_manifest(&self.manifest)?;
-        folder::write_if_changed(&root.join(super::FILLED_FILE), self.filled.as_bytes())?;
+        folder.write_experiment(&self.filled)?;
         Ok(folder)
     }
 
@@ -249,7 +249,7 @@ impl Builder<'_> {
             match self.validation(index, &problem, other) {
                 Ok(validation) => cell.validation.push(validation),
                 Err(error) => {
-                    let (name, fault) = (&self.cells.setups[other].scenario_name, fault_of(&error));
+                    let (name, fault) = (&self.cells.setups[other].scenario_name, error.fault());
                     self.notices
                         .insert(format!("{} {} is not validated on {name}: {fault}", cell.scenario, cell.controller));
                 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::assess::{Job, fault_of};
+use super::assess::Job;
 use super::checkpoint::{Checkpoint, Trial};
 use crate::error::Result;
 use crate::genome::Genome;
@@ -69,7 +69,7 @@ impl Job<'_> {
     fn trial(&self, genome: &Genome) -> Trial {
         let outcome = match self.problem.evaluate(genome, &self.seeds) {
             Ok(outcome) => outcome,
-            Err(error) => return Trial::Failed(fault_of(&error)),
+            Err(error) => return Trial::Failed(error.fault()),
         };
         let (score, task_fitness) = (self.problem.score(&outcome), outcome.task_fitness);
         match [score.fitness, task_fitness].iter().chain(&score.objectives).find(|value| !value.is_finite()) {

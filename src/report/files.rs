@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use super::page::{Page, SIGNATURE};
+use crate::disk;
 use crate::error::{Error, Result};
-use crate::trajectory::replace;
 
 const PAGE: &str = "report.html";
 /// Lists the plots and tables of the last report: those may be replaced, or removed when they are out of date.
@@ -22,34 +22,36 @@ pub(super) fn write(page: &Page, folder: &Path) -> Result<PathBuf> {
     // Another process lists its files before it writes them, so the index is read after looking.
     let present: Vec<&str> =
         names.iter().copied().filter(|name| folder.join(name).symlink_metadata().is_ok()).collect();
-    let index = fs::read_to_string(folder.join(INDEX)).unwrap_or_default();
+    let index = fs::read_to_string(folder.join(INDEX)).unwrap_or_else(|_| named_in(&path));
     let earlier: HashSet<&str> = index.lines().filter(|name| is_plot_or_table(name)).collect();
     if let Some(name) = present.iter().find(|name| !earlier.contains(*name)) {
         return Err(would_be_lost(&folder.join(name)));
     }
+    present.iter().try_for_each(|name| disk::check(&folder.join(name)))?;
     for stale in earlier.iter().filter(|name| !names.contains(name)) {
         // A failure only leaves clutter.
-        fs::remove_file(folder.join(stale)).ok();
+        disk::remove(&folder.join(stale)).ok();
     }
-    replace(&folder.join(INDEX), |mut file| file.write_all(names.join("\n").as_bytes()))?;
+    disk::write(&folder.join(INDEX), names.join("\n"))?;
     for (name, content) in &page.files {
-        let path = folder.join(name);
-        write_small(&path, content).map_err(|cause| Error::writing(&path, &cause))?;
+        disk::replace_lightly(&folder.join(name), |mut file| file.write_all(content.as_bytes()))?;
     }
     write_page(page, &path).map(|()| path)
 }
 
 pub(super) fn write_page(page: &Page, path: &Path) -> Result<()> {
-    replace(path, |mut file| file.write_all(page.html().as_bytes()))
+    if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) && !begins_with(path, SIGNATURE) {
+        return Err(would_be_lost(path));
+    }
+    disk::write(path, page.html())
 }
 
-/// There are hundreds of these, and all can be made again, so none waits for the disk.
-fn write_small(path: &Path, content: &str) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if path.is_symlink() {
-        fs::remove_file(path)?;
-    }
-    fs::write(path, content)
+/// The index again, from the page that shows those files. Many ways of copying a folder leave out its dot files.
+fn named_in(page: &Path) -> String {
+    let html = fs::read_to_string(page).unwrap_or_default();
+    let values = |start: &'static str| html.split(start).skip(1).filter_map(|rest| rest.split('"').next());
+    let plots = values(" data-name=\"").map(|stem| format!("plots/{stem}.svg\n"));
+    plots.chain(values(" href=\"tables/").map(|file| format!("tables/{file}\n"))).collect()
 }
 
 /// Whether `path` is a file with this start, by which those that we wrote are recognised.
@@ -69,5 +71,5 @@ fn is_plot_or_table(name: &str) -> bool {
 fn would_be_lost(path: &Path) -> Error {
     Error::input("this was not written by a report of evocrowd, and would be lost")
         .in_file(path)
-        .remedy("move it, or name another folder with --out")
+        .remedy("move it, or give --out another name")
 }

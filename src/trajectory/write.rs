@@ -1,13 +1,13 @@
 //! From tracks to a file, in the format that its extension names.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use super::frames::{self, Frames};
 use super::read::split_name;
 use super::{Format, Track, Tracks, binary, csv_text, juelich, sqlite};
+pub(crate) use crate::disk::replace;
 use crate::error::{Error, Result};
 
 /// What [`Tracks::write_at`] made.
@@ -125,23 +125,6 @@ impl<'a> Target<'a> {
             }
         })
     }
-}
-
-/// Writes a file under another name and renames it, so that a failure leaves the old one.
-pub(crate) fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
-    let attempt = || {
-        if path.metadata().is_ok_and(|old| !old.is_file()) {
-            return Err(io::Error::other("it exists, and is not a regular file"));
-        }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        // A plain temporary file would be private to its owner.
-        let draft = tempfile::Builder::new().prefix(".evocrowd-").make_in(folder, |name| File::create_new(name))?;
-        fill(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    attempt().map_err(|cause| Error::writing(path, &cause))
 }
 
 /// Prints metres to six decimals at most.

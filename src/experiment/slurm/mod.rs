@@ -16,10 +16,10 @@ use serde::{Deserialize, Serialize};
 pub(crate) use settings::Settings;
 
 use super::folder::{self, Folder};
-use super::inputs::sha256;
 use super::manifest::RunId;
 use super::plan::Plan;
 use super::{Experiment, FILLED_FILE, Results, Runner};
+use crate::digest::sha256;
 use crate::error::{Error, Result};
 use crate::settings::Document;
 use cluster::Queued;

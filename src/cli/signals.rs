@@ -1,0 +1,45 @@
+//! Ctrl-C, a request to end and a closed terminal, which all make the runs save.
+
+use std::io;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use crate::experiment::Runner;
+
+/// Signals this close together are one request: `timeout` and schedulers signal both a process and its group.
+const SAME_SIGNAL: Duration = Duration::from_secs(1);
+
+/// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
+pub(super) fn stop_on_signal(runner: &Runner) {
+    let stop = runner.stop.clone();
+    let mut first: Option<Instant> = None;
+    let installed = on_signal(move || match first {
+        Some(first) if first.elapsed() >= SAME_SIGNAL => std::process::exit(1),
+        Some(_) => {}
+        None => {
+            first = Some(Instant::now());
+            stop.store(true, Ordering::Relaxed);
+            tracing::info!("saving; press Ctrl-C again to stop at once");
+        }
+    });
+    if let Err(cause) = installed {
+        tracing::warn!("Ctrl-C will not save the runs under way: {cause}");
+    }
+}
+
+#[cfg(unix)]
+fn on_signal(mut handler: impl FnMut() + Send + 'static) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+    // `nohup` starts us with SIGHUP ignored, which a handler would undo. Only unsafe code could ask the system about
+    // that, but a child inherits it, and then survives the signal.
+    let child = std::process::Command::new("/bin/sh").args(["-c", "kill -s HUP $$"]).output();
+    let hangup = (!child.is_ok_and(|child| child.status.success())).then_some(SIGHUP);
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hangup))?;
+    std::thread::Builder::new().spawn(move || signals.forever().for_each(|_| handler())).map(drop)
+}
+
+#[cfg(not(unix))]
+fn on_signal(handler: impl FnMut() + Send + 'static) -> io::Result<()> {
+    ctrlc::set_handler(handler).map_err(io::Error::other)
+}
