@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use super::method::{Model, Persons, Scorer};
 use super::metric::Metric;
-use super::points::{Points, sorted};
+use super::points::Points;
 use super::settings::Settings;
 use super::space::{Pca, Scaling};
 use super::tree::Tree;
 use crate::random::{Rng, derive_seed};
+use crate::stats::sorted;
 
 /// A test with this share of the reference's persons counts as equally large.
 const EQUAL_SIZE: f64 = 0.9;

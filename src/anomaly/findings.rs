@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::detection::Segment;
-use super::points::{quantile, sorted};
 use super::segments::Segments;
+use crate::stats::{quantile, sorted};
 
 /// The outliers whose oddest metric is the same, and off to the same side.
 #[derive(Clone, Debug, PartialEq, Serialize)]

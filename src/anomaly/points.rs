@@ -105,16 +105,3 @@ pub(super) fn tree_order(
 pub(super) fn sortable(value: f32) -> u32 {
     if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 31 }
 }
-
-/// The quantile of sorted values, interpolated linearly.
-pub(super) fn quantile(sorted: &[f64], share: f64) -> f64 {
-    let place = share * (sorted.len() - 1) as f64;
-    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-    below + (above - below) * place.fract()
-}
-
-pub(super) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_unstable_by(f64::total_cmp);
-    values
-}

@@ -1,8 +1,9 @@
 //! The space in which segments are compared: metrics on a common scale, and their principal components.
 
 use super::metric::Metric;
-use super::points::{Points, quantile, sorted};
+use super::points::Points;
 use super::settings::Settings;
+use crate::stats::{quantile, sorted};
 
 /// Scaled coordinates are cut off here, so that their squares are finite in single precision too.
 const FARTHEST: f64 = 1e12;

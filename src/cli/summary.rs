@@ -2,7 +2,8 @@
 
 use super::output::table;
 use crate::experiment::{Analysis, CellSummary, ParameterSummary, Pinned, ProblemInfo};
-use crate::report::format::{self, percent, reference, score, word};
+use crate::report::format::{self, if_fewer, percent, reference, score, word};
+use crate::stats::Summary;
 
 /// The most rows of cells that are shown for one scenario.
 const MAX_ROWS: usize = 40;
@@ -16,7 +17,7 @@ pub(super) fn text(analysis: &Analysis) -> String {
         parts.extend(validation(analysis, cells));
         let few = cells.len() <= MAX_CELLS_WITH_PARAMETERS;
         let tuned = cells.iter().filter(|cell| cell.cell.searches() && cell.problem.tuned().next().is_some());
-        for cell in tuned.filter(|cell| few || (cell.verdict.is_some() && cell.p_vs_best.is_none())) {
+        for cell in tuned.filter(|cell| few || cell.is_baseline()) {
             parts.push(format!("Parameters of {}\n{}", cell.cell.title(), parameters(cell)));
         }
     }
@@ -48,7 +49,7 @@ fn cell_table(cells: &[CellSummary], mut columns: Vec<Column>) -> String {
     let mut shown: Vec<&CellSummary> = cells.iter().collect();
     let mut rest = String::new();
     if shown.len() > MAX_ROWS {
-        shown.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+        shown.sort_by(|a, b| a.by_merit(b));
         shown.truncate(MAX_ROWS);
         rest = format!("These are the best {MAX_ROWS} of {} cells; summary.csv has all.\n", cells.len());
     }
@@ -60,18 +61,20 @@ fn cell_table(cells: &[CellSummary], mut columns: Vec<Column>) -> String {
 fn scenario(cells: &[CellSummary]) -> String {
     let CellSummary { cell, problem, compare, larger_is_better, .. } = cells[0];
     let if_any = |count: usize| if count > 0 { count.to_string() } else { String::new() };
-    let searched = |cell: &CellSummary, name: &str| cell.mean(name).filter(|_| cell.cell.searches() && name != compare);
+    let searched = |cell: &CellSummary, name: &str| {
+        mean(cell, name, cell.column(name).filter(|_| cell.cell.searches() && name != compare))
+    };
     let columns = vec![
         column("runs", |cell| cell.runs.len().to_string()),
         column("failed", |cell| if_any(cell.failed())),
-        column("mean", |cell| score(compare, cell.compared.map(|summary| summary.mean))),
+        column("mean", |cell| mean(cell, compare, cell.compared)),
         column("95% interval", |cell| {
             let interval = cell.compared.and_then(|summary| summary.ci95);
             interval.map(|ends| ends.map(|end| score(compare, Some(end))).join(" to ")).unwrap_or_default()
         }),
         column("median", |cell| score(compare, cell.compared.map(|summary| summary.median))),
-        column("trained", |cell| number(searched(cell, "fitness"))),
-        column("fresh", |cell| number(searched(cell, "fresh_fitness"))),
+        column("trained", |cell| searched(cell, "fitness")),
+        column("fresh", |cell| searched(cell, "fresh_fitness")),
         column("under", |cell| {
             cell.under_threshold().map(|count| format!("{count}/{}", cell.runs.len())).unwrap_or_default()
         }),
@@ -88,7 +91,8 @@ fn scenario(cells: &[CellSummary]) -> String {
         format!("{}: {compare} ({direction} is better{threshold})\n{}", cell.scenario, cell_table(cells, columns));
     if let Some(problem) = cells.iter().map(|cell| cell.problem).find(|problem| problem.reference().is_some()) {
         let rates = ["outlier_rate", "missing_rate"];
-        let columns = rates.map(|name| column(name, move |cell| score(name, cell.mean(&format!("fresh_{name}")))));
+        let columns =
+            rates.map(|name| column(name, move |cell| mean(cell, name, cell.column(&format!("fresh_{name}")))));
         let mut columns = Vec::from(columns);
         // A sweep over the detector gives each cell its own floor.
         columns.push(column("floor", |cell| floor(cell.problem)));
@@ -114,7 +118,7 @@ pub(super) fn validation(analysis: &Analysis, cells: &[CellSummary]) -> Vec<Stri
         };
         let mut columns = Vec::new();
         for key in ["fitness", "outlier_rate", "missing_rate"] {
-            columns.push(column(key, move |cell| score(key, cell.validated(name, key))));
+            columns.push(column(key, move |cell| mean(cell, key, cell.validated(name, key))));
             columns.push(column("defaults", move |cell| {
                 score(key, own(cell).and_then(|own| own.defaults.as_ref()?.get(key)))
             }));
@@ -157,6 +161,12 @@ pub(super) fn parameters(cell: &CellSummary) -> String {
         text += &format!("The data do not pin down {}.\n", loose.join(", "));
     }
     text
+}
+
+/// The mean of the column `name`, with its count if some runs have no value.
+fn mean(cell: &CellSummary, name: &str, summary: Option<Summary>) -> String {
+    let text = |summary: Summary| score(name, Some(summary.mean)) + &if_fewer(summary.count, cell.runs.len());
+    summary.map(text).unwrap_or_default()
 }
 
 /// The floor of the outlier rate, and that of the missing rate.

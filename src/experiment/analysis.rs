@@ -1,8 +1,10 @@
 //! All that is derived from the runs of a result folder. The tables, the terminal and the report show this.
 
+use std::cmp::Ordering;
+
 use indexmap::IndexSet;
 
-use super::comparison::{Comparison, MAX_CELLS_FOR_ALL_PAIRS, Ranks, Verdict, compare, rank};
+use super::comparison::{Comparison, Defeat, MAX_CELLS_FOR_ALL_PAIRS, Ranks, Verdict, compare, rank, runs_needed};
 use super::manifest::{Cell, ProblemInfo};
 use super::parameters::ParameterSummary;
 use super::results::Results;
@@ -37,6 +39,10 @@ pub(crate) struct CellSummary<'a> {
     pub p_vs_best: Option<f64>,
     pub p_holm_vs_best: Option<f64>,
     pub verdict: Option<Verdict>,
+    /// Whether it is the best, or level with the best and not beaten either.
+    pub leads: bool,
+    /// Set for the cell with the best standing, if another beats it.
+    pub defeat: Option<Defeat>,
 }
 
 impl<'a> Analysis<'a> {
@@ -55,6 +61,32 @@ impl<'a> Analysis<'a> {
         self.cells.chunk_by(same_scenario)
     }
 
+    /// Whether no outcome of so few runs could show that one of a scenario's `cells` is worse than the best.
+    pub(crate) fn has_too_few_runs(cells: &[CellSummary]) -> bool {
+        runs_needed(cells).is_some()
+    }
+
+    /// Says why the cell with the best standing is not the best of its scenario, if it is not.
+    fn disagreement(&self, cells: &[CellSummary]) -> Option<String> {
+        let (first, Defeat { by, share, p }) = cells.iter().find_map(|cell| Some((cell, cell.defeat?)))?;
+        let (name, other) = (first.cell.label(), &self.cells[by]);
+        let merit = match first.cost().partial_cmp(&other.cost()) {
+            Some(Ordering::Less) => "has a better mean than",
+            Some(Ordering::Equal) => "has the same mean as",
+            _ => "fails less often than",
+        };
+        let p = if p < 0.001 { "< 0.001".to_owned() } else { format!("= {p:.3}") };
+        let outcome =
+            if cells.iter().any(|cell| cell.leads) { "it is not called best" } else { "no cell is called best" };
+        Some(format!(
+            "{}: mean and ranks disagree: {name} {merit} {}, but loses to it in {:.0}% of the pairs of runs \
+             (one-tailed p {p}), so {outcome}",
+            first.cell.scenario,
+            other.cell.label(),
+            100.0 * share,
+        ))
+    }
+
     fn notes(&self) -> Vec<String> {
         let manifest = &self.results.manifest;
         let mut notes: IndexSet<String> = manifest.notices.iter().cloned().collect();
@@ -68,8 +100,16 @@ impl<'a> Analysis<'a> {
             let scenario = &cells[0].cell.scenario;
             if !is_on_one_scale(cells) {
                 notes.insert(format!(
-                    "{scenario}: its cells weigh the objectives differently, so their fitness is not on one scale; \
-                     set `compare` to `task_fitness` or an objective"
+                    "{scenario}: its cells weigh the objectives differently, so their {} is not on one scale; \
+                     set `compare` to `task_fitness`, or to an objective whose weight has one sign in all of them",
+                    manifest.compare
+                ));
+            }
+            notes.extend(self.disagreement(cells));
+            let level = cells.iter().filter(|cell| cell.leads).count();
+            if level > 1 && cells.iter().any(|cell| cell.verdict == Some(Verdict::Best)) {
+                notes.insert(format!(
+                    "{scenario}: {level} cells share the best mean, and only one of them is marked best"
                 ));
             }
             if cells.len() > MAX_CELLS_FOR_ALL_PAIRS {
@@ -78,22 +118,28 @@ impl<'a> Analysis<'a> {
                 ));
             }
         }
-        if self.cells.iter().any(|cell| cell.verdict == Some(Verdict::TooFewRuns)) {
-            notes.insert("too few runs for a verdict: it takes at least 4 in each cell, and 30 are usual".into());
+        if let Some(runs) = self.scenarios().filter_map(runs_needed).max() {
+            notes.insert(format!(
+                "too few runs for a verdict: with this many cells it takes at least {runs} in each, and 30 are usual"
+            ));
         }
         notes.extend(self.cells.iter().filter_map(CellSummary::trouble));
         notes.into_iter().collect()
     }
 }
 
-/// False if the cells of a scenario are compared by a fitness whose weights differ between them.
+/// False if the cells of a scenario are compared by a fitness whose weights differ between them, or by an
+/// objective that some of them seek and others avoid.
 pub(crate) fn is_on_one_scale<'a>(cells: &[CellSummary<'a>]) -> bool {
     let weights = |summary: &CellSummary<'a>| {
         let weighed = summary.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
         weighed.collect::<indexmap::IndexMap<_, _>>()
     };
-    !matches!(cells[0].compare, "fitness" | "fresh_fitness")
-        || cells.iter().all(|other| weights(other) == weights(&cells[0]))
+    if matches!(cells[0].compare, "fitness" | "fresh_fitness") {
+        return cells.iter().all(|other| weights(other) == weights(&cells[0]));
+    }
+    let directions = || cells.iter().filter(|cell| cell.compared.is_some()).map(|cell| cell.larger_is_better);
+    directions().min() == directions().max()
 }
 
 fn same_scenario(a: &CellSummary, b: &CellSummary) -> bool {
@@ -117,6 +163,8 @@ impl<'a> CellSummary<'a> {
             p_vs_best: None,
             p_holm_vs_best: None,
             verdict: None,
+            leads: false,
+            defeat: None,
         }
     }
 
@@ -125,14 +173,19 @@ impl<'a> CellSummary<'a> {
         Summary::of(self.runs.iter().filter_map(value))
     }
 
+    /// A column of `runs.csv`, over the runs that have it.
+    pub(crate) fn column(&self, column: &str) -> Option<Summary> {
+        self.summary(|run| run.value(column))
+    }
+
     /// The mean of a column of `runs.csv`.
     pub(crate) fn mean(&self, column: &str) -> Option<f64> {
         crate::stats::mean(&self.runs.iter().filter_map(|run| run.value(column)).collect::<Vec<_>>())
     }
 
-    /// The mean of a score over the champions, on the validation scenario `name`.
-    pub(crate) fn validated(&self, name: &str, score: &str) -> Option<f64> {
-        self.summary(|run| run.validation.get(name)?.as_ref()?.get(score)).map(|summary| summary.mean)
+    /// A score of the champions on the validation scenario `name`.
+    pub(crate) fn validated(&self, name: &str, score: &str) -> Option<Summary> {
+        self.summary(|run| run.validation.get(name)?.as_ref()?.get(score))
     }
 
     pub(crate) fn failed(&self) -> usize {
@@ -170,8 +223,30 @@ impl<'a> CellSummary<'a> {
         self.runs.iter().map(|run| run.value(self.compare).unwrap_or(worst)).collect()
     }
 
-    pub(super) fn share_without_value(&self) -> f64 {
-        1.0 - self.compared.map_or(0, |summary| summary.count) as f64 / self.runs.len() as f64
+    /// The share of its runs that lack the tested column, and then its cost. Less is better.
+    pub(super) fn standing(&self) -> (f64, f64) {
+        let share = self.compared.map_or(0.0, |summary| summary.count as f64 / self.runs.len() as f64);
+        // Adding zero makes a negative zero positive.
+        (1.0 - share, self.cost() + 0.0)
+    }
+
+    /// The median settles a tie, since a huge penalty leaves no trace of the other values in a mean.
+    pub(super) fn by_standing(&self, other: &Self) -> Ordering {
+        let sign = |cell: &Self| if cell.larger_is_better { -1.0 } else { 1.0 };
+        let median = |cell: &Self| cell.compared.map_or(0.0, |summary| sign(cell) * summary.median + 0.0);
+        let (own, others) = (self.standing(), other.standing());
+        let standing = own.0.total_cmp(&others.0).then(own.1.total_cmp(&others.1));
+        standing.then(median(self).total_cmp(&median(other)))
+    }
+
+    /// The order of a scenario's cells when only the best few are shown.
+    pub(crate) fn by_merit(&self, other: &Self) -> Ordering {
+        other.is_baseline().cmp(&self.is_baseline()).then(self.by_standing(other))
+    }
+
+    /// Whether the other cells of its scenario are tested against it.
+    pub(crate) fn is_baseline(&self) -> bool {
+        self.verdict.is_some() && self.p_vs_best.is_none()
     }
 
     /// The mean of the tested column, signed so that less is better.
@@ -186,11 +261,23 @@ impl<'a> CellSummary<'a> {
             .find_map(Run::failure)
             .or_else(|| self.runs.iter().find_map(|run| run.error.as_deref()))?;
         let count = |part: fn(&Run) -> u64| self.runs.iter().map(part).sum::<u64>();
-        let what = match (self.failed(), count(|run| run.failed_evaluations)) {
-            (0, 0) => "a champion failed on the fresh seeds or in validation".to_owned(),
-            (0, failed) => format!("{failed} of {} evaluations failed and ranked last", count(|run| run.evaluations)),
-            (failed, _) => format!("{failed} of {} runs failed", self.runs.len()),
-        };
+        let (runs, failed, evaluations) = (self.runs.len(), self.failed(), count(|run| run.failed_evaluations));
+        let unscored = count(|run| u64::from(run.trained.is_some() && run.fresh.is_none()));
+        let unvalidated = count(|run| u64::from(run.validation.iter().any(|(_, scores)| scores.is_none())));
+        let troubles = [
+            (failed > 0, format!("{failed} of {runs} runs failed")),
+            (
+                failed == 0 && evaluations > 0,
+                format!("{evaluations} of {} evaluations failed and ranked last", count(|run| run.evaluations)),
+            ),
+            (
+                unscored > 0,
+                format!("{unscored} of {runs} champions failed on the fresh seeds, and enter no mean of those"),
+            ),
+            (unvalidated > 0, format!("{unvalidated} of {runs} champions failed in validation")),
+        ];
+        let what: Vec<String> = troubles.into_iter().filter_map(|(applies, text)| applies.then_some(text)).collect();
+        let what = if what.is_empty() { "something failed".to_owned() } else { what.join("; ") };
         Some(format!("{}: {what}; the first: {first}", self.cell.title()))
     }
 }

@@ -55,9 +55,9 @@ impl<'a> ParameterSummary<'a> {
         let places: Vec<f64> = values().map(|value| parameter.unit_of(value)).collect();
         let spread = standard_deviation(&places).filter(|_| !parameter.is_fixed());
         // Twice the standard error of a difference between two means over the fresh seeds.
-        let noise = average(&|run| run.fresh_sd).map(|sd| 2.0 * sd * (2.0 / fresh_seeds().len() as f64).sqrt());
+        let noise = average(&|run| run.fresh_sd).map(|sd| sd * (2.0 * (2.0 / fresh_seeds().len() as f64).sqrt()));
         let tolerance = noise.zip(average(&Run::fresh_fitness)).filter(|_| rise != Rise::default());
-        let tolerance = tolerance.map(|(noise, fitness)| noise.max(MIN_RELATIVE_RISE * fitness.abs()));
+        let tolerance = tolerance.map(|(noise, fitness)| noise.max(MIN_RELATIVE_RISE * fitness.abs()).min(f64::MAX));
         let rises = |rise: Option<f64>| rise.zip(tolerance).is_some_and(|(rise, tolerance)| rise > tolerance);
         let pinned = match (rises(rise.lower), rises(rise.higher)) {
             _ if parameter.is_fixed() => Pinned::Fixed,

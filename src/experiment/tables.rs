@@ -36,6 +36,8 @@ const RESERVED: [&str; 19] = [
     "sensitivity",
 ];
 
+const FITNESSES: [&str; 4] = ["fitness", "fresh_fitness", "task_fitness", "fresh_task_fitness"];
+
 type RunRow<'a> = (&'a Cell, &'a Run);
 type ValidationRow<'a> = (&'a Cell, &'a Run, &'a ProblemInfo);
 type ParameterRow<'a> = (&'a Cell, ParameterSummary<'a>);
@@ -91,7 +93,7 @@ impl<'a> Analysis<'a> {
         let mut columns = self.cell_columns(|row: &RunRow| row.0);
         columns.add("run", |(_, run)| run.run).add("seed", |(_, run)| run.seed);
         columns.add("evaluations", |(_, run)| run.evaluations);
-        for name in ["fitness", "fresh_fitness", "task_fitness", "fresh_task_fitness"] {
+        for name in FITNESSES {
             columns.add(name, move |(_, run)| run.value(name));
         }
         for (column, name) in self.trained_objectives() {
@@ -125,7 +127,7 @@ impl<'a> Analysis<'a> {
         columns.add("evaluations_to_threshold", |row| row.evaluations_to_threshold());
         columns.add("p_vs_best", |row| row.p_vs_best).add("p_holm_vs_best", |row| row.p_holm_vs_best);
         columns.add("verdict", |row| row.verdict);
-        for name in ["fitness", "fresh_fitness", "task_fitness", "fresh_task_fitness"] {
+        for name in FITNESSES {
             columns.add(format!("mean_{name}"), move |row| row.mean(name));
         }
         columns.add("default_fitness", |row| row.problem.defaults.as_ref().map(|scores| scores.fitness));
@@ -140,6 +142,15 @@ impl<'a> Analysis<'a> {
         columns.add("failed_evaluations", |row| row.runs.iter().map(|run| run.failed_evaluations).sum::<u64>());
         columns.add("mean_seconds", move |row| mean(row.summary(|run| Some(run.seconds))));
         columns.add("best_file", |row| row.best_run().and_then(Run::best_file)).add("cell", |row| row.cell.id.clone());
+        columns.add("count", |row| count(row.compared));
+        for name in FITNESSES {
+            columns.add(format!("count_{name}"), move |row| count(row.column(name)));
+        }
+        for (column, name) in self.trained_objectives() {
+            let [trained, fresh] = [format!("count_{column}"), format!("count_{FRESH}{column}")];
+            columns.add(trained, move |row| count(row.summary(|run| objective(run.trained.as_ref(), name))));
+            columns.add(fresh, move |row| count(row.summary(|run| objective(run.fresh.as_ref(), name))));
+        }
         columns
     }
 
@@ -212,7 +223,7 @@ impl<'a> Analysis<'a> {
         columns.add("spread", |(_, row)| row.spread);
         columns.add("rise_lower", |(_, row)| row.rise.lower).add("rise_higher", |(_, row)| row.rise.higher);
         columns.add("tolerance", |(_, row)| row.tolerance).add("pinned", |(_, row)| row.pinned);
-        columns.add("cell", |(cell, _)| cell.id.clone());
+        columns.add("cell", |(cell, _)| cell.id.clone()).add("count", |(_, row)| count(row.values));
         columns
     }
 
@@ -269,6 +280,11 @@ fn objectives<'a>(problems: impl Iterator<Item = &'a ProblemInfo>) -> Vec<(Strin
 
 fn objective(scores: Option<&Scores>, name: &str) -> Option<f64> {
     scores?.objectives.get(name).copied()
+}
+
+/// How many values a mean rests on.
+fn count(summary: Option<Summary>) -> usize {
+    summary.map_or(0, |summary| summary.count)
 }
 
 fn add_summary<'a, Row>(columns: &mut Columns<'a, Row>, of: impl Fn(&Row) -> Option<Summary> + Copy + 'a) {

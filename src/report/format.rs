@@ -22,7 +22,13 @@ pub(crate) fn number(value: f64) -> String {
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    // An outside simulator's penalty may stand where a share should.
+    if share.abs() < 1e5 { format!("{:.1}%", 100.0 * share) } else { number(share) }
+}
+
+/// What follows a mean of `count` values, if there are more `runs` than that.
+pub(crate) fn if_fewer(count: usize, runs: usize) -> String {
+    if count < runs { format!(" ({count} of {runs})") } else { String::new() }
 }
 
 pub(super) fn is_share(column: &str) -> bool {

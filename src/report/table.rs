@@ -68,12 +68,14 @@ impl Entry {
         Self::shown(value, if is_share(name) { percent } else { number })
     }
 
-    /// The mean of that column, over its 95% interval.
-    pub(super) fn mean(name: &str, summary: Option<Summary>) -> Self {
-        let entry = Self::score(name, summary.map(|summary| summary.mean));
-        let Some([low, high]) = summary.and_then(|summary| summary.ci95) else { return entry };
-        let ends = [low, high].map(|end| Self::score(name, Some(end)).text);
-        entry.detailed(ends.join(" to "), &[("ci95_low", low), ("ci95_high", high)])
+    /// The mean of that column, over its 95% interval, and over its count if some of the `runs` have no value.
+    pub(super) fn mean(name: &str, summary: Option<Summary>, runs: usize) -> Self {
+        let Some(Summary { mean, ci95, count, .. }) = summary else { return Self::default() };
+        let interval = ci95.map(|ends| ends.map(|end| Self::score(name, Some(end)).text).join(" to "));
+        let fewer = (count < runs).then(|| format!("{count} of {runs} runs"));
+        let ends = ci95.into_iter().flat_map(|[low, high]| [("ci95_low", low), ("ci95_high", high)]);
+        let extras = Vec::from_iter(ends.chain([("count", count as f64)]));
+        Self::score(name, Some(mean)).detailed(Vec::from_iter(interval.into_iter().chain(fewer)).join("; "), &extras)
     }
 
     pub(super) fn detailed(self, detail: String, extras: &[(&'static str, f64)]) -> Self {

@@ -6,8 +6,9 @@ use super::footage::{Footage, Staged};
 use super::format::rounded;
 use super::maps::Map;
 use super::page::Page;
-use super::plot::{Axis, Chart, Figure, INK, Key, PALETTE, Pen, nice_step, quantile};
+use super::plot::{Axis, Chart, Figure, INK, Key, PALETTE, Pen, nice_step};
 use crate::anomaly::{Detector, Metric, Segments, Settings};
+use crate::stats::{quantile, sorted};
 
 const BINS: usize = 24;
 /// The share of each sample, at either end, that may lie outside a plot.
@@ -107,8 +108,7 @@ fn diagram(name: &str, samples: Vec<(&str, Pen, Vec<[f64; 2]>)>) -> Option<Figur
         points.sort_by(|a, b| a[0].total_cmp(&b[0]));
         let bins = points.chunk_by(|a, b| (a[0] / width).floor() == (b[0] / width).floor());
         let summary = |bin: &[[f64; 2]]| {
-            let mut speeds: Vec<f64> = bin.iter().map(|point| point[1]).collect();
-            speeds.sort_by(f64::total_cmp);
+            let speeds = sorted(bin.iter().map(|point| point[1]));
             (bin[bin.len() / 2][0], [0.25, 0.5, 0.75].map(|share| quantile(&speeds, share)))
         };
         Vec::from_iter(bins.filter(|bin| bin.len() >= FEWEST_SEGMENTS).map(summary))

@@ -4,7 +4,7 @@ mod ranks;
 mod sample;
 
 pub(crate) use ranks::{friedman, holm, mann_whitney, smallest_p};
-pub(crate) use sample::{Summary, mean, standard_deviation};
+pub(crate) use sample::{Summary, mean, quantile, sorted, standard_deviation};
 
 #[cfg(test)]
 mod tests;

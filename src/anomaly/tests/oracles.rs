@@ -8,13 +8,14 @@ use crate::anomaly::filter::Butterworth;
 use crate::anomaly::method::{Model, Persons};
 use crate::anomaly::pareto::Fronts;
 use crate::anomaly::pda;
-use crate::anomaly::points::{NOBODY, Points, sorted};
+use crate::anomaly::points::{NOBODY, Points};
 use crate::anomaly::space::Pca;
 use crate::anomaly::svm::Svm;
 use crate::anomaly::tree::Tree;
 use crate::anomaly::{Method, Settings};
 use crate::random::Rng;
 use crate::simd::same_on_every_level;
+use crate::stats::sorted;
 
 fn get<T: DeserializeOwned>(value: &Value) -> T {
     serde_json::from_value(value.clone()).unwrap()

@@ -52,7 +52,8 @@ impl Chart {
     /// The ground from above, around the box between two corners, with one scale for both axes.
     pub(in crate::report) fn map(title: &str, [low, high]: [Point; 2], keys: &[Key]) -> Self {
         let size = [0, 1].map(|axis| 1.06 * (high[axis] - low[axis]).max(1.0));
-        let width = RIGHT - MAP_LEFT;
+        let left = MAP_LEFT.max(text_width(&format!("{:.0}", high[1])) + 28.0);
+        let width = RIGHT - left;
         let height = (width * size[1] / size[0]).clamp(MAP_HEIGHTS[0], MAP_HEIGHTS[1]);
         let metres_per_pixel = (size[0] / width).max(size[1] / height);
         let axis = |label: &str, axis: usize, pixels: f64| {
@@ -60,7 +61,7 @@ impl Chart {
             Axis::between(label, middle - half, middle + half)
         };
         let chart = Self::of_height(title, axis("x (m)", 0, width), axis("y (m)", 1, height), keys, height);
-        Self { top_left: [MAP_LEFT, chart.top_left[1]], has_grid: false, ..chart }
+        Self { top_left: [left, chart.top_left[1]], has_grid: false, ..chart }
     }
 
     /// The pixel of a point.

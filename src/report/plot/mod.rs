@@ -154,8 +154,3 @@ pub(super) fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
     let count = items.len().min(most);
     (0..count).map(move |index| &items[index * (items.len() - 1) / (count - 1).max(1)])
 }
-
-/// The value below which `share` of the `sorted` values lie.
-pub(super) fn quantile(sorted: &[f64], share: f64) -> f64 {
-    sorted.get((share * sorted.len().saturating_sub(1) as f64).round() as usize).copied().unwrap_or(0.0)
-}

@@ -3,7 +3,7 @@
 use super::{
     Axis, Chart, FONT, Figure, INK, Key, Pen, WIDTH, label, path, reach, rectangle, shortened, text_width, thinned,
 };
-use crate::stats::Summary;
+use crate::stats::{Summary, sorted};
 
 const ROW: f64 = 28.0;
 const MAX_LABEL_BESIDE: f64 = 120.0;
@@ -41,13 +41,12 @@ pub(in crate::report) fn strips(
     let mut chart = Chart::of_height(title, x, y, &keys, height);
     rule.iter().for_each(|rule| chart.upright(rule.0, Pen::RULE));
     for (index, (row, summary)) in rows.iter().zip(summaries).enumerate() {
-        let (middle, mut sorted) = (middle_of(index), row.values.clone());
+        let (middle, sorted) = (middle_of(index), sorted(row.values.iter().copied()));
         if !beside {
             let ([x, y], text) = (chart.at([start, middle + ROW / 2.0]), shortened(&row.label, WIDTH - 34.0));
             chart.add(rectangle([x, y - FONT + 1.0], [x + text_width(&text), y + 3.0]).with("fill", "#fff").empty());
             chart.add(label([x, y], "start").text(&text));
         }
-        sorted.sort_by(f64::total_cmp);
         // Steps of the golden ratio spread neighbouring values evenly across the strip.
         let jitter = |turn: usize| 12.0 * ((0.5 + 0.618 * turn as f64).fract() - 0.5);
         let dots: Vec<_> =

@@ -104,7 +104,7 @@ impl<'a> Sweep<'a> {
         let mut title = cells[0].cell.scenario.clone();
         if shown.len() > most {
             title = format!("{title}, best {most} of {} cells", shown.len());
-            shown.sort_by(|a, b| a.cost().total_cmp(&b.cost()));
+            shown.sort_by(|a, b| a.by_merit(b));
             shown.truncate(most);
             shown.sort_by_key(|cell| cell.index);
         }
@@ -121,7 +121,5 @@ impl<'a> Sweep<'a> {
 
 /// The cell that the others of its scenario are tested against, or the only one with a champion.
 fn best<'a>(cells: &'a [CellSummary<'a>]) -> Option<&'a CellSummary<'a>> {
-    let tested_against = cells.iter().find(|cell| cell.verdict.is_some() && cell.p_vs_best.is_none());
-    tested_against
-        .or_else(|| cells.iter().filter(|cell| cell.best_run().is_some()).min_by(|a, b| a.cost().total_cmp(&b.cost())))
+    cells.iter().filter(|cell| cell.best_run().is_some()).min_by(|a, b| a.by_merit(b))
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Sweep;
 use super::tables::{self, RATES};
 use crate::experiment::{CellSummary, ProblemInfo, Results, Run, Scores, swept_label};
-use crate::report::format::{is_share, percent, rate_named};
+use crate::report::format::{if_fewer, is_share, percent, rate_named};
 use crate::report::page::Page;
 use crate::report::plot::{Axis, Chart, Figure, GREY, Key, PALETTE, Pen, Strip, reach, strips, thinned};
 use crate::scenario::Measure;
@@ -50,6 +50,16 @@ fn scale(cells: &[CellSummary], column: &str) -> (String, f64) {
     (format!("{column}{unit}{}", if synthetic { ", synthetic reference" } else { "" }), factor)
 }
 
+/// A value as it is drawn. A huge penalty stays finite.
+fn times(factor: f64, value: f64) -> f64 {
+    (factor * value).clamp(f64::MIN, f64::MAX)
+}
+
+/// The name of a cell of whose runs `count` are drawn.
+fn counted_name(sweep: &Sweep, cell: &CellSummary, count: usize) -> String {
+    sweep.names.get(cell).to_owned() + &if_fewer(count, cell.runs.len())
+}
+
 /// The unit of an objective, from its definition in the scenario or in one of its parts.
 fn unit_of(problem: &ProblemInfo, column: &str) -> Option<&'static str> {
     let name = column.strip_prefix("fresh_").unwrap_or(column);
@@ -79,10 +89,9 @@ fn column_strips<'a>(
     first: Vec<Strip>,
 ) -> Option<Figure> {
     let ((series, title), (axis, factor)) = (sweep.series(cells, MAX_STRIPS), scale(cells, column));
-    let strip = |(cell, pen): (&CellSummary, Pen)| Strip {
-        label: sweep.names.get(cell).to_owned(),
-        colour: pen.colour,
-        values: cell.runs.iter().filter_map(|run| Some(factor * run.value(column)?)).collect(),
+    let strip = |(cell, pen): (&CellSummary, Pen)| {
+        let values: Vec<f64> = cell.runs.iter().filter_map(|run| Some(times(factor, run.value(column)?))).collect();
+        Strip { label: counted_name(sweep, cell, values.len()), colour: pen.colour, values }
     };
     let rows: Vec<Strip> = first.into_iter().chain(series.into_iter().map(strip)).collect();
     strips(name, &title, &axis, &rows, rule(cells, column))
@@ -102,7 +111,7 @@ pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
             // Cells with other controllers or settings have other defaults, which the table gives.
             let shared = untuned(&cells[0]).filter(|&value| cells.iter().all(|cell| untuned(cell) == Some(value)));
             let first =
-                shared.map(|value| Strip { label: "defaults".into(), colour: GREY, values: vec![100.0 * value] });
+                shared.map(|value| Strip { label: "defaults".into(), colour: GREY, values: vec![times(100.0, value)] });
             figures.extend(column_strips(
                 sweep,
                 &[rate, scenario],
@@ -189,7 +198,13 @@ pub(super) fn curves(sweep: &Sweep, page: &mut Page) {
         let (series, title) = sweep.series(cells, PALETTE.len());
         let searched = series.into_iter().filter(|(cell, _)| cell.cell.searches());
         let series: Vec<_> = searched
-            .map(|(cell, pen)| (sweep.names.get(cell).to_owned(), pen, mean_curve(sweep.analysis.results, cell)))
+            .map(|(cell, pen)| {
+                (
+                    counted_name(sweep, cell, cell.runs.len() - cell.failed()),
+                    pen,
+                    mean_curve(sweep.analysis.results, cell),
+                )
+            })
             .collect();
         let end = series.iter().filter_map(|series| series.2.last()).map(|point| point.0).fold(1.0, f64::max);
         let axes = (Axis::between("evaluations", 0.0, 1.01 * end), &*scale(cells, "fitness").0);
@@ -233,7 +248,7 @@ fn against(sweep: &Sweep, scenario: &str, cells: &[CellSummary], key: &str) -> O
     let (label, factor) = scale(cells, sweep.compare);
     let mut lines: IndexMap<String, (f64, Means)> = IndexMap::new();
     for (cell, value) in using() {
-        let Some(summary) = cell.summary(|run| Some(factor * run.value(sweep.compare)?)) else { continue };
+        let Some(summary) = cell.summary(|run| Some(times(factor, run.value(sweep.compare)?))) else { continue };
         let x = if numbers.is_some() { value.as_f64()? } else { labels.get_index_of(&swept_label(value))? as f64 };
         let (cost, points) =
             lines.entry(sweep.names.without(cell.cell, Some(key))).or_insert((f64::INFINITY, Vec::new()));
@@ -273,8 +288,9 @@ pub(super) fn fronts(sweep: &Sweep, page: &mut Page) {
         let plot = |pair: [&str; 2]| {
             let scales = pair.map(|name| scale(std::slice::from_ref(cell), name));
             let [best, others] = [&best.front, &others].map(|members| {
-                let place =
-                    |scores: &Scores| Some([scales[0].1 * scores.get(pair[0])?, scales[1].1 * scores.get(pair[1])?]);
+                let place = |scores: &Scores| {
+                    Some([times(scales[0].1, scores.get(pair[0])?), times(scales[1].1, scores.get(pair[1])?)])
+                };
                 Vec::from_iter(thinned(members, MAX_FRONT_POINTS).filter_map(place))
             });
             let [x, y] = [0, 1].map(|at| {

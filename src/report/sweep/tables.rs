@@ -1,8 +1,8 @@
 //! The tables of an experiment. The first three are those of Wang, Gain and Nitschke (2015).
 
 use super::{Sweep, plots};
-use crate::experiment::{CellSummary, Verdict};
-use crate::report::format::{percent, rate_named, reference};
+use crate::experiment::{CellSummary, SIGNIFICANCE, Verdict};
+use crate::report::format::{percent, rate_named, reference, word};
 use crate::report::page::Page;
 use crate::report::table::{Entry, Table};
 
@@ -31,30 +31,38 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
     }
     let mean = |cell: &CellSummary, column: &str| {
         let under = cell.mean(&task).zip(cell.problem.threshold).is_some_and(|(mean, threshold)| mean < threshold);
-        Entry::mean(column, cell.summary(|run| run.value(column))).strong(under)
+        Entry::mean(column, cell.column(column), cell.runs.len()).strong(under)
     };
     page.table(sweep.grid("fitness", &caption, compare, true, &|cell| mean(cell, compare)));
 
-    let caption = "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and \
-                   the two-sided p after Holm's correction. Bold: significant, with both under 0.05.";
+    let caption = &format!(
+        "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and the \
+         two-sided p after Holm's correction. Bold: significant, with both under {SIGNIFICANCE}."
+    );
+    let has_best_mean = |cell: &CellSummary| {
+        let rivals = || sweep.analysis.cells.iter().filter(|other| other.cell.scenario == cell.cell.scenario);
+        matches!(cell.verdict, Some(Verdict::Best | Verdict::TooFewRuns))
+            && rivals().all(|other| other.cost() >= cell.cost())
+    };
     page.table(sweep.grid("p-values", caption, "p", false, &|cell| match (cell.p_vs_best, cell.p_holm_vs_best) {
         (Some(p), Some(holm)) => {
-            let detail = if cell.verdict == Some(Verdict::TooFewRuns) {
-                "too few runs".into()
-            } else {
-                format!("Holm {}", p_value(holm))
+            let detail = match cell.verdict {
+                Some(Verdict::TooFewRuns | Verdict::Disputed | Verdict::NotOnOneScale) => word(cell.verdict),
+                _ => format!("Holm {}", p_value(holm)),
             };
             Entry::shown(Some(p), p_value)
                 .detailed(detail, &[("p_holm", holm)])
                 .strong(cell.verdict == Some(Verdict::Worse))
         }
-        _ => cell.verdict.map(|_| Entry::instead_of_number("best mean")).unwrap_or_default(),
+        _ if cell.verdict.is_none() => Entry::default(),
+        _ if has_best_mean(cell) => Entry::instead_of_number("best mean"),
+        _ => Entry::instead_of_number(&word(cell.verdict)),
     }));
 
     let caption =
         "Mean wall time of a run in seconds, with its 95% interval. Runs that share a machine slow each other.";
     page.table(sweep.grid("seconds", caption, "seconds", false, &|cell| {
-        Entry::mean("seconds", cell.summary(|run| Some(run.seconds)))
+        Entry::mean("seconds", cell.summary(|run| Some(run.seconds)), cell.runs.len())
     }));
 
     if judged_apart {
@@ -166,7 +174,7 @@ pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
                 name.into(),
                 Entry::score(name, problem.defaults.as_ref().and_then(|scores| scores.get(name))),
                 Entry::score(name, cell.best_run().filter(|_| cell.cell.searches()).and_then(|run| run.value(&fresh))),
-                Entry::mean(name, cell.summary(|run| run.value(&fresh))),
+                Entry::mean(name, cell.column(&fresh), cell.runs.len()),
                 Entry::score(name, floor),
                 if floor.is_some() || problem.synthetic { kind } else { "" }.into(),
             ]));
@@ -184,13 +192,13 @@ pub(super) fn validation(sweep: &Sweep, page: &mut Page) {
     for cell in &sweep.analysis.cells {
         for other in sweep.analysis.results.manifest.validation(cell.cell) {
             for name in ["fitness", RATES[0], RATES[1]] {
-                let summary = cell.summary(|run| run.validation.get(&other.scenario)?.as_ref()?.get(name));
+                let summary = cell.validated(&other.scenario, name);
                 if summary.is_some() {
                     table.push(sweep.heading(cell).into_iter().chain([
                         other.scenario.as_str().into(),
                         name.into(),
                         Entry::score(name, other.defaults.as_ref().and_then(|scores| scores.get(name))),
-                        Entry::mean(name, summary),
+                        Entry::mean(name, summary, cell.runs.len()),
                         Entry::score(name, rate_named(name, other.floor)),
                         other.reference().map_or("", |_| reference(other)).into(),
                     ]));
@@ -208,8 +216,7 @@ pub(super) fn objectives(sweep: &Sweep, cells: &[CellSummary], names: &[&str]) -
     let mut table =
         Table::new("objectives", &caption, [&["cell"], names, &["floors", "reference"]].concat()).of(scenario);
     for cell in cells {
-        let entry =
-            |name: &&str| Entry::mean(name, cell.summary(|run| run.value(&format!("{}{name}", sweep.prefix()))));
+        let entry = |name: &&str| Entry::mean(name, cell.column(&format!("{}{name}", sweep.prefix())), cell.runs.len());
         let floors = RATES.iter().filter_map(|name| rate_named(name, cell.problem.floor)).map(percent);
         let rest = [Vec::from_iter(floors).join(", ").into(), cell.problem.reference().unwrap_or_default().into()];
         table.push([sweep.names.get(cell).into()].into_iter().chain(names.iter().map(entry)).chain(rest));

@@ -1,9 +1,8 @@
 //! What an experiment found, in a sentence.
 
 use super::{Sweep, best};
-use crate::experiment::{CellSummary, SIGNIFICANCE, Verdict, is_on_one_scale};
+use crate::experiment::{Analysis, CellSummary, Verdict, is_on_one_scale};
 use crate::report::format::{counted, listed, percent, rate_named, reference, score};
-use crate::stats::smallest_p;
 
 pub(super) fn of(sweep: &Sweep) -> String {
     let results = sweep.analysis.results;
@@ -18,8 +17,10 @@ pub(super) fn of(sweep: &Sweep) -> String {
         ([], [only]) => tuning(only).unwrap_or_else(|| alone(sweep, only)),
         ([], _) => apart(&scored),
         _ if !contests.iter().all(|cells| is_on_one_scale(cells)) => {
-            "There is no verdict: the cells weigh their objectives differently, so their fitness is not on one scale"
-                .into()
+            let compare = sweep.compare;
+            format!(
+                "There is no verdict: the cells weigh their objectives differently, so their {compare} is not on one scale"
+            )
         }
         ([cells], _) => contest(sweep, cells),
         _ => tournament(sweep, &contests),
@@ -49,16 +50,22 @@ fn tuning(cell: &CellSummary) -> Option<String> {
 
 fn mean(cell: &CellSummary) -> String {
     let floor = rate_named(cell.compare, cell.problem.floor).map(|floor| format!(", floor {}", percent(floor)));
-    score(cell.compare, cell.compared.map(|summary| summary.mean)) + &floor.unwrap_or_default()
+    let fewer = cell.compared.filter(|summary| summary.count < cell.runs.len());
+    let fewer = fewer.map(|summary| format!(" from {} of {} runs", summary.count, cell.runs.len()));
+    score(cell.compare, cell.compared.map(|summary| summary.mean))
+        + &fewer.unwrap_or_default()
+        + &floor.unwrap_or_default()
 }
 
 fn alone(sweep: &Sweep, cell: &CellSummary) -> String {
     let under = cell.under_threshold().map(|count| format!(", of which {count} ended under the threshold"));
     let (scenario, name, runs) = (&cell.cell.scenario, sweep.names.get(cell), counted(cell.runs.len(), "run"));
+    let is_whole = cell.compared.is_some_and(|summary| summary.count == cell.runs.len());
     format!(
-        "On {scenario}, {name} has a mean {} of {} in {runs}{}",
+        "On {scenario}, {name} has a mean {} of {}{}{}",
         cell.compare,
         mean(cell),
+        if is_whole { format!(" in {runs}") } else { String::new() },
         under.unwrap_or_default()
     )
 }
@@ -72,10 +79,8 @@ fn apart(cells: &[&CellSummary]) -> String {
     }
 }
 
-/// The best cell of a scenario, and those with just its mean.
 fn leaders<'a>(cells: &'a [CellSummary<'a>]) -> impl Iterator<Item = &'a CellSummary<'a>> {
-    let standing = best(cells).map(|best| (best.cost(), best.failed()));
-    cells.iter().filter(move |cell| Some((cell.cost(), cell.failed())) == standing)
+    cells.iter().filter(|cell| cell.leads)
 }
 
 fn count(cells: &[CellSummary], verdict: Verdict) -> usize {
@@ -86,33 +91,37 @@ fn rivals(cells: &[CellSummary]) -> usize {
     cells.iter().filter(|cell| cell.p_vs_best.is_some()).count()
 }
 
-/// Whether no outcome of so few runs could be significant, once corrected for all the pairs of these cells.
-fn has_too_few_runs(cells: &[CellSummary]) -> bool {
-    let most = cells.iter().map(|cell| cell.runs.len()).max().unwrap_or(0);
-    let pairs = rivals(cells) * (rivals(cells) + 1) / 2;
-    let smallest_corrected = 2.0 * smallest_p(most, most) * pairs as f64;
-    let hopeless = count(cells, Verdict::Worse) == 0 && smallest_corrected >= SIGNIFICANCE;
-    hopeless || count(cells, Verdict::Best) == 0
-}
-
 fn have(names: &[&str]) -> String {
     format!("{} {}", listed(names), if names.len() == 1 { "has" } else { "share" })
 }
 
 fn contest(sweep: &Sweep, cells: &[CellSummary]) -> String {
     let names: Vec<&str> = leaders(cells).map(|cell| sweep.names.get(cell)).collect();
-    let failures = if cells.iter().any(|cell| cell.failed() > 0) { " among the cells that fail least" } else { "" };
-    let lead = format!(
-        "{} the best mean {} ({}){failures}",
-        have(&names),
-        sweep.compare,
-        best(cells).map(mean).unwrap_or_default()
-    );
+    let fails = |cell: &CellSummary| cell.compared.map_or(0, |summary| summary.count) < cell.runs.len();
+    let failures = if cells.iter().any(fails) { " among the cells that fail least" } else { "" };
+    let (compare, value) = (sweep.compare, best(cells).map(mean).unwrap_or_default());
+    let lead = match cells.iter().find(|cell| cell.defeat.is_some()) {
+        None => format!("{} the best mean {compare} ({value}){failures}", have(&names)),
+        Some(first) => {
+            let winner = first.defeat.map_or("", |defeat| sweep.names.get(&sweep.analysis.cells[defeat.by]));
+            format!(
+                "mean and ranks disagree: {} has the best mean {compare} ({}){failures}, but {winner} does better in \
+                 most pairs of runs. {}",
+                sweep.names.get(first),
+                mean(first),
+                match best(cells).filter(|best| best.leads) {
+                    Some(best) => format!("The best is {} (mean {value})", sweep.names.get(best)),
+                    None => "No cell is best".to_owned(),
+                },
+            )
+        }
+    };
     let scenario = &cells[0].cell.scenario;
     let beaten = cells.iter().filter(|cell| cell.verdict == Some(Verdict::Worse));
     let beaten: Vec<&str> = beaten.map(|cell| sweep.names.get(cell)).collect();
     let rest = match beaten.len() {
-        _ if has_too_few_runs(cells) => return format!("Too few runs for a verdict: on {scenario}, {lead}"),
+        _ if Analysis::has_too_few_runs(cells) => return format!("Too few runs for a verdict: on {scenario}, {lead}"),
+        _ if names.is_empty() => "since each loses to another".to_owned(),
         0 => "but no other cell is significantly worse".to_owned(),
         1 => format!("and {} is significantly worse", beaten[0]),
         all if all == rivals(cells) => format!("and all {all} other cells are significantly worse"),
@@ -134,15 +143,23 @@ fn tournament(sweep: &Sweep, contests: &[&[CellSummary]]) -> String {
     let (led, clear) = wins.iter().copied().max().unwrap_or_default();
     let first = sweep.names.columns.iter().zip(&wins).filter(|(_, wins)| wins.0 == led);
     let names: Vec<&str> = first.map(|(name, _)| name.as_str()).collect();
+    if led == 0 {
+        return "Mean and ranks disagree, and no scenario has a best cell".into();
+    }
+    // A cell can be the best without having the best mean.
+    let by_mean = |cells: &&[CellSummary]| {
+        leaders(cells).next().is_none_or(|leader| cells.iter().all(|other| other.cost() >= leader.cost()))
+    };
     let lead = format!(
-        "{} {} the best mean {} in {led} of the {} scenarios",
+        "{} {} the best {}{} in {led} of the {} scenarios",
         listed(&names),
         if names.len() == 1 { "has" } else { "each have" },
+        if contests.iter().all(by_mean) { "mean " } else { "" },
         sweep.compare,
         contests.len(),
     );
     match (clear, names.len()) {
-        _ if contests.iter().all(|cells| has_too_few_runs(cells)) => {
+        _ if contests.iter().all(|cells| Analysis::has_too_few_runs(cells)) => {
             format!("Too few runs for a verdict: {lead}")
         }
         (0, _) => format!("{lead}, but in none of them is every other cell significantly worse"),
