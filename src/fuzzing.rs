@@ -26,8 +26,8 @@ pub fn tracks(bytes: &[u8]) {
 
 /// A TOML file, as an experiment and as the table of a scenario.
 pub fn settings(bytes: &[u8]) {
-    let parse = |text: String| Document::parse(&text, Path::new("absent/fuzz.toml"));
-    let Ok(document) = text::decode(bytes.to_vec()).and_then(parse) else { return };
+    let parse = |text: std::borrow::Cow<str>| Document::parse(&text, Path::new("absent/fuzz.toml"));
+    let Ok(document) = text::decode(bytes).and_then(parse) else { return };
     crate::experiment::check_settings(&document).ok();
     let scenarios = toml::Table::from_iter([("fuzz".to_owned(), document.table.into())]);
     let experiment = toml::Table::from_iter([("scenario".to_owned(), scenarios.into())]);
@@ -36,7 +36,7 @@ pub fn settings(bytes: &[u8]) {
 
 /// A `best.json`.
 pub fn champion(bytes: &[u8]) {
-    if let Ok(champion) = text::decode(bytes.to_vec()).and_then(|text| Champion::parse(&text)) {
+    if let Ok(champion) = text::decode(bytes).and_then(|text| Champion::parse(&text)) {
         champion.setup.tables();
         champion.setup.clone().with_champion(&champion).ok();
     }
@@ -48,7 +48,7 @@ pub fn lines(bytes: &[u8]) {
     while answer::next_line(&mut output, &mut line).unwrap_or(false) {
         answer::parse(&line);
     }
-    let Ok(text) = text::decode(bytes.to_vec()) else { return };
+    let Ok(text) = text::decode(bytes) else { return };
     if let Ok(geometry) = Geometry::from_wkt(&text) {
         Geometry::from_wkt(&geometry.to_wkt()).expect("WKT that was written can be read");
     }

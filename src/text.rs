@@ -5,16 +5,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{CoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-
 use crate::error::{Error, Result};
 
 /// The most bytes in an input file, before and after unpacking.
 pub(crate) const MAX_FILE_BYTES: usize = 500_000_000;
 
-/// Reads a text file, gzipped or not, in any usual encoding. Lines end in `\n`.
+/// Reads a text file, gzipped or not, as [`decode`] does.
 pub(crate) fn read(path: &Path) -> Result<String> {
-    read_bytes(path).and_then(unpack).and_then(decode).map_err(|error| error.in_file(path))
+    let text = read_bytes(path).and_then(unpack).and_then(|bytes| decode(&bytes).map(Cow::into_owned));
+    text.map_err(|error| error.in_file(path))
 }
 
 /// Reads a file as it is. Pipes and devices are refused: they can block for ever, and cannot be read twice.
@@ -74,18 +73,18 @@ pub(crate) fn too_large() -> Error {
         .remedy("split it, or keep only the part that you need")
 }
 
-/// Turns UTF-8, UTF-16 or Windows-1252 (which includes Latin-1) into text whose lines end in `\n`.
-pub(crate) fn decode(bytes: Vec<u8>) -> Result<String> {
-    let mut text = match Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or_else(|| unmarked_utf16(&bytes)) {
-        Some(encoding) => transcode(&{ bytes }, encoding)?,
-        None => String::from_utf8(bytes).or_else(|other| transcode(other.as_bytes(), eight_bit(other.as_bytes())))?,
-    };
+/// Text whose lines end in `\n`, from UTF-8 or from what a byte-order mark names. Other bytes become U+FFFD.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+    let (mut text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(Error::input("this is not a text file").remedy("save it as plain text, in UTF-8"));
+        return Err(Error::input("this is not a text file, or it is UTF-16 without a byte-order mark")
+            .remedy("save it as plain text, in UTF-8"));
     }
     // DOS programs end a file with Ctrl-Z.
-    text.truncate(text.trim_end_matches('\x1a').len());
-    Ok(if text.contains('\r') { unify_line_ends(text) } else { text })
+    if text.ends_with('\x1a') {
+        text = text.trim_end_matches('\x1a').to_owned().into();
+    }
+    Ok(if text.contains('\r') { unify_line_ends(text.into_owned()).into() } else { text })
 }
 
 /// Turns CR, CRLF and the CR CR LF of a doubly converted file into LF, in place.
@@ -102,39 +101,6 @@ fn unify_line_ends(text: String) -> String {
     }
     bytes.truncate(kept);
     String::from_utf8(bytes).expect("only ASCII was changed")
-}
-
-/// In UTF-16, every other byte of mostly Latin text is zero.
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    let pairs = || bytes.chunks_exact(2).take(512);
-    let mostly_high = |high: usize| 2 * pairs().filter(|p| p[high] == 0 && p[1 - high] != 0).count() > pairs().count();
-    [(1, UTF_16LE), (0, UTF_16BE)].into_iter().find(|&(high, _)| mostly_high(high)).map(|(_, encoding)| encoding)
-}
-
-/// The encoding of text that is not valid UTF-8: UTF-8 all the same if only its last character is cut.
-fn eight_bit(bytes: &[u8]) -> &'static Encoding {
-    match std::str::from_utf8(bytes) {
-        Err(fault) if fault.error_len().is_none() && !bytes[..fault.valid_up_to()].is_ascii() => UTF_8,
-        _ => WINDOWS_1252,
-    }
-}
-
-/// Decodes piece by piece, because decoding at once reserves three times the input.
-fn transcode(mut bytes: &[u8], encoding: &'static Encoding) -> Result<String> {
-    let mut decoder = encoding.new_decoder_with_bom_removal();
-    let (mut text, mut piece) = (String::new(), String::with_capacity(1 << 16));
-    loop {
-        let (result, read, _) = decoder.decode_to_string(bytes, &mut piece, true);
-        if text.len() + piece.len() > MAX_FILE_BYTES {
-            return Err(too_large());
-        }
-        text.push_str(&piece);
-        if result == CoderResult::InputEmpty {
-            return Ok(text);
-        }
-        piece.clear();
-        bytes = &bytes[read..];
-    }
 }
 
 /// A piece of a user's file for a message: short, and without control characters.
@@ -182,22 +148,21 @@ mod tests {
             marked.clone().into_bytes(),
             little(&marked),
             big(&marked),
-            little(CLEAN),
-            big(CLEAN),
-            WINDOWS_1252.encode(CLEAN).0.into_owned(),
             CLEAN.replace('\n', "\r\n").into_bytes(),
             CLEAN.replace('\n', "\r").into_bytes(),
             CLEAN.replace('\n', "\r\r\n").into_bytes(),
             gzip(&little(&marked.replace('\n', "\r\n"))),
         ];
         for bytes in variants {
-            assert_eq!(unpack(bytes).and_then(decode).unwrap(), CLEAN);
+            assert_eq!(decode(&unpack(bytes).unwrap()).unwrap(), CLEAN);
         }
+        assert_eq!(decode(b"# J\xfclich\nx = 1").unwrap(), "# J\u{fffd}lich\nx = 1");
+        assert!(decode(&little(CLEAN)).unwrap_err().to_string().contains("UTF-16 without a byte-order mark"));
     }
 
     #[test]
     fn binary_data_broken_gzip_folders_and_huge_files_are_refused() {
-        assert!(decode(b"PK\x03\x04\0\0\0\0abcdef".to_vec()).unwrap_err().to_string().contains("not a text file"));
+        assert!(decode(b"PK\x03\x04\0\0\0\0abcdef").unwrap_err().to_string().contains("not a text file"));
         assert!(unpack(gzip(CLEAN.as_bytes())[..20].to_vec()).unwrap_err().to_string().contains("cut short"));
         let folder = tempfile::tempdir().unwrap();
         assert!(read(folder.path()).unwrap_err().to_string().contains("folder"));

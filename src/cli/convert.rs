@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::output::Output;
 use super::track_args::TrackArgs;
 use crate::error::{Error, Result};
-use crate::trajectory::{Source, Target};
+use crate::trajectory::{Format, Source, Target};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,6 +37,9 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
         return Err(Error::input("this is an input, and would be lost").in_file(&path).remedy("write to another name"));
     }
     let written = source.load()?.write_at(&path, args.out_fps)?;
+    if source.geometry.is_some() && written.format != Format::JupedsimSqlite {
+        tracing::warn!("`--geometry` is not used: only a .sqlite file holds a floor plan");
+    }
     written.notes.iter().for_each(|note| tracing::info!("{}: {note}", path.display()));
     let rate = written.fps.map(|fps| format!(" at {fps} frames per second")).unwrap_or_default();
     output.result(&written, || format!("wrote {}: {}, {} rows{rate}", path.display(), written.format, written.rows))

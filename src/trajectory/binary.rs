@@ -81,8 +81,7 @@ pub(super) fn parse(bytes: &[u8], name: &str, options: &ReadOptions) -> Result<S
 
 /// The frame that becomes the first step: 0, which keeps the times, unless the frames are far from it.
 pub(super) fn first_step(frames: &Frames) -> Result<i64> {
-    let numbers = || frames.rows.iter().map(|row| row.frame);
-    let (first, last) = (numbers().min().unwrap_or(0), numbers().max().unwrap_or(0));
+    let [first, last] = frames.span();
     [first.min(0), first]
         .into_iter()
         .find(|start| last - start < MAX_ROWS as i64)

@@ -46,15 +46,18 @@ pub(super) fn read(folder: &Path, options: &ReadOptions) -> Result<Samples> {
     let mut all: Option<Samples> = None;
     let mut empty = 0;
     for file in &files {
-        let text = text::read(file).and_then(limits::check_lines).map_err(|error| error.in_file(file))?;
+        let in_file = |error: Error| error.in_file(file);
+        let bytes = text::read_bytes(file).and_then(text::unpack).map_err(in_file)?;
+        let text = text::decode(&bytes).map_err(in_file)?;
+        limits::check_lines(&text).map_err(in_file)?;
         // An agent that never appeared leaves an empty file, or a bare header.
         if !text.contains(|c: char| c.is_ascii_digit()) {
             empty += 1;
             continue;
         }
-        table::parse(&text, &split_name(file).0, options)
+        table::parse(&text, &bytes, &split_name(file).0, options)
             .and_then(|samples| all.get_or_insert_with(|| samples.emptied()).add_agent(samples))
-            .map_err(|error| error.in_file(file))?;
+            .map_err(in_file)?;
     }
     let mut all = all.ok_or_else(|| Error::input("the files in this folder have no rows"))?;
     if empty > 0 {

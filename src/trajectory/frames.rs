@@ -41,6 +41,12 @@ impl Frames {
         Ok(Self { fps, three_d: tracks.three_d, rows: rows.collect() })
     }
 
+    /// The first and the last frame.
+    pub(super) fn span(&self) -> [i64; 2] {
+        let numbers = || self.rows.iter().map(|row| row.frame);
+        [numbers().min().unwrap_or(0), numbers().max().unwrap_or(0)]
+    }
+
     pub(super) fn bounds(&self) -> [[f64; 2]; 2] {
         super::bounds(self.rows.iter().map(|row| &row.position))
     }

@@ -29,6 +29,7 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Samples> {
     };
     let field = |name: &str| Field::find(fields, name, *size as usize);
     let (id, frame, x, y) = (field("id")?, field("frame")?, field("x")?, field("y")?);
+    let z = field("z").ok();
     if dataset.num_elements().map_err(unreadable)? > MAX_ROWS as u64 {
         return Err(limits::too_many("rows", MAX_ROWS));
     }
@@ -42,6 +43,7 @@ pub(super) fn parse(bytes: Vec<u8>) -> Result<Samples> {
     for row in dataset.read_raw_bytes().map_err(unreadable)?.chunks_exact(*size as usize) {
         let agent = samples.agent(&id.text(row), None)?;
         samples.row(agent, frame.number(row), [x.number(row), y.number(row), 0.0], 0)?;
+        samples.storeys.add_height(z.as_ref().map(|z| z.number(row)));
     }
     Ok(samples)
 }

@@ -64,18 +64,28 @@ fn frame_rate(line: &str) -> Result<Option<f64>> {
     }
 }
 
-/// The unit in `x/cm`, `unit: m` or `coordinates (in metres)`.
+/// The unit in `x/cm y/cm`, `unit: m` or `the agents' coordinates (in metres)`. A remark on anything else, such as
+/// `camera position in m` or PeTrack's comment on a person, has other words before its unit.
 fn length(line: &str) -> Option<Length> {
+    const POSITIONS: [&str; 7] = ["x", "xy", "xyz", "coordinates", "coordinate", "positions", "position"];
+    const BESIDE: &str = "y z id ids persid frame frames fr t time s seconds columns column format data the all and of \
+        are is in given measured stored expressed agent agents person persons people pedestrian pedestrians head heads \
+        trajectory trajectories track tracks world real ground floor spatial cartesian 2d 3d note";
     let words: Vec<&str> = line.split(|c: char| !c.is_alphanumeric() && c != '/').filter(|w| !w.is_empty()).collect();
-    let of_position = |word: &&str| ["x", "coordinates", "coordinate", "positions", "position"].contains(word);
-    let unit = match words[..] {
-        ["unit" | "units", unit, ..] => Some(unit),
-        _ => words.iter().find_map(|word| word.strip_prefix("x/")).or_else(|| {
-            let after = &words[words.iter().position(of_position)?..];
-            after.windows(2).find(|two| two[0] == "in" && Length::named(two[1]).is_some()).map(|two| two[1])
-        }),
-    };
-    Length::named(unit?)
+    if let ["unit" | "units", unit, ..] = words[..] {
+        return Length::named(unit);
+    }
+    let is_plain =
+        |word: &&str| word.split('/').all(|part| POSITIONS.contains(&part) || BESIDE.split(' ').any(|w| w == part));
+    let plain = words.iter().take_while(|word| is_plain(word)).count();
+    let in_header = words.iter().enumerate().find_map(|(index, word)| {
+        let has_y = words.get(index + 1).is_some_and(|next| next.starts_with("y/"));
+        word.strip_prefix("x/").filter(|_| has_y || index == plain).and_then(Length::named)
+    });
+    in_header.or_else(|| match &words[..plain] {
+        [subject @ .., "in"] if subject.iter().any(|word| POSITIONS.contains(word)) => Length::named(words.get(plain)?),
+        _ => None,
+    })
 }
 
 impl Length {

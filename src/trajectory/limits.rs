@@ -16,7 +16,7 @@ pub(super) const MIN_FPS: f64 = 0.001;
 /// The largest frame number, or time in a file's own unit: all whole numbers up to it are exact.
 pub(super) const MAX_CLOCK: f64 = 1e13;
 /// Leaves room for seconds since 1970.
-const MAX_TIME_S: f64 = 1e10;
+pub(super) const MAX_TIME_S: f64 = 1e10;
 const MAX_DURATION_S: f64 = 1e6;
 /// All tracks' durations together. It bounds the memory of resampling, which a count of rows does not.
 const MAX_TRACKED_S: f64 = 2e6;
@@ -28,9 +28,9 @@ pub(super) fn too_many(what: &str, limit: usize) -> Error {
     Error::input(format!("more {what} than the limit of {limit}")).remedy("keep only the part that you need")
 }
 
-pub(super) fn check_lines(text: String) -> Result<String> {
+pub(super) fn check_lines(text: &str) -> Result<()> {
     let is_long = text.len() > MAX_LINES && text.bytes().filter(|&byte| byte == b'\n').count() > MAX_LINES;
-    if is_long { Err(too_many("lines", MAX_LINES)) } else { Ok(text) }
+    if is_long { Err(too_many("lines", MAX_LINES)) } else { Ok(()) }
 }
 
 pub(super) fn check_fps(fps: f64) -> Result<f64> {

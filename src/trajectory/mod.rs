@@ -15,18 +15,23 @@ mod hdf5;
 mod homography;
 mod juelich;
 mod limits;
+mod midnight;
 mod openings;
 mod options;
+mod other_files;
+mod pathfinder;
 mod read;
 mod samples;
 mod source;
 mod sqlite;
+mod storeys;
 mod summary;
 mod table;
 #[cfg(test)]
 mod tests;
 mod trajnet;
 mod vsp;
+mod walkable;
 mod write;
 
 #[cfg(fuzzing)]

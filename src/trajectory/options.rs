@@ -112,10 +112,14 @@ pub enum Format {
     JuelichHdf5,
     /// The binary format of Vermeulen, Hillebrand and Geraerts (2017).
     Binary,
+    /// Pathfinder's JSON: occupants, and their positions by time.
+    PathfinderJson,
+    /// Viswalk's pedestrian record.
+    ViswalkPp,
 }
 
 impl Format {
-    pub(crate) const NAMED: [(Self, &str); 13] = [
+    pub(crate) const NAMED: [(Self, &str); 15] = [
         (Self::JuelichTxt, "juelich_txt"),
         (Self::FrameIdXY, "frame_id_x_y"),
         (Self::Obsmat, "obsmat"),
@@ -129,6 +133,8 @@ impl Format {
         (Self::JupedsimSqlite, "jupedsim_sqlite"),
         (Self::JuelichHdf5, "juelich_hdf5"),
         (Self::Binary, "binary"),
+        (Self::PathfinderJson, "pathfinder_json"),
+        (Self::ViswalkPp, "viswalk_pp"),
     ];
 }
 

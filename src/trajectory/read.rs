@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use super::samples::Samples;
-use super::{Format, ReadOptions, Tracks, binary, folder, hdf5, limits, source, sqlite, summary, table, trajnet, vsp};
+use super::{
+    Format, ReadOptions, Tracks, binary, folder, hdf5, limits, other_files, pathfinder, sqlite, summary, table,
+    trajnet, vsp,
+};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -62,7 +65,8 @@ impl Reading {
     /// Like [`Tracks::read`], but logs nothing.
     pub(crate) fn of(path: &Path, options: &ReadOptions) -> Result<Self> {
         let reading = if path.is_dir() {
-            folder::read(path, options).and_then(|samples| samples.finish(options))
+            let reading = folder::read(path, options).and_then(|samples| samples.finish(options));
+            reading.map_err(|error| other_files::refusal_of_folder(path).unwrap_or(error))
         } else {
             text::read_bytes(path).and_then(|bytes| Self::from_bytes(bytes, Some(path), options))
         };
@@ -107,18 +111,20 @@ fn parse(bytes: Vec<u8>, path: Option<&Path>, options: &ReadOptions) -> Result<S
             return Err(Error::input("this is a zip archive or a spreadsheet").remedy("unpack it, or save it as CSV"));
         }
         _ => {
-            let text = text::decode(bytes).and_then(limits::check_lines)?;
-            if source::is_wkt(&text) {
-                return Err(Error::input("this is a floor plan, not tracks").remedy("give it with `--geometry`"));
-            }
+            let text = text::decode(&bytes)?;
+            limits::check_lines(&text)?;
+            other_files::refusal(&text).map_or(Ok(()), Err)?;
             let by_content = || {
                 let json = trajnet::fits(&text).then_some(Format::TrajnetppNdjson);
-                json.or_else(|| vsp::fits(&text).then_some(Format::UcyVsp))
+                json.or_else(|| pathfinder::fits(&text).then_some(Format::PathfinderJson))
+                    .or_else(|| vsp::fits(&text).then_some(Format::UcyVsp))
             };
             match format.or_else(by_content) {
                 Some(Format::TrajnetppNdjson) => trajnet::parse(&text)?,
                 Some(Format::UcyVsp) => vsp::parse(&text)?,
-                _ => return table::parse(&text, &stem, options),
+                Some(Format::PathfinderJson) => pathfinder::parse(&text)?,
+                None if other_files::is_json(&text) => return Err(other_files::unknown_json()),
+                _ => return table::parse(&text, &bytes, &stem, options),
             }
         }
     };

@@ -1,9 +1,13 @@
 //! What a file says, in its own units, and the one way from there to checked tracks.
 
+use std::collections::HashMap;
+
 use indexmap::{IndexMap, IndexSet};
 
 use super::homography::Homography;
 use super::limits::{self, MAX_AGENTS, MAX_CLOCK, MAX_ID_BYTES, MAX_ROWS};
+use super::midnight::{self, DAY_S, Midnight};
+use super::storeys::Storeys;
 use super::{Format, ReadOptions, Reading, Track, Tracks, Unit, count, gaps, median};
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
@@ -49,8 +53,11 @@ pub(super) struct Samples {
     pub length: Option<Length>,
     /// Whether z is a coordinate, and not a person's height.
     pub uses_z: bool,
-    /// Whether the file tells agents apart.
-    pub has_ids: bool,
+    /// The option that would name a column of ids, if nothing tells agents apart.
+    pub ids_option: Option<String>,
+    /// Whether times are written as `23:59:59`, without a date.
+    pub on_dial: bool,
+    pub storeys: Storeys,
     geometry: Option<Geometry>,
     /// Data rows, which are not always samples.
     pub rows: usize,
@@ -73,13 +80,15 @@ impl Samples {
             fps: None,
             length: None,
             uses_z: false,
+            on_dial: false,
+            storeys: Storeys::default(),
             geometry: None,
             rows: 0,
             notes: Vec::new(),
             warnings: Vec::new(),
             missing: 0,
             repeats: 0,
-            has_ids: true,
+            ids_option: None,
             agents: IndexMap::new(),
             groups: IndexSet::new(),
             latest_agent: 0,
@@ -140,6 +149,11 @@ impl Samples {
         }
     }
 
+    /// An agent's clock readings and positions so far.
+    pub(super) fn of_agent(&self, agent: usize) -> impl Iterator<Item = (f64, [f64; 3])> {
+        self.agents[agent].samples.iter().map(|sample| (sample.clock, sample.position))
+    }
+
     /// The median step of the clock between an agent's samples.
     pub(super) fn median_step(&self) -> Option<f64> {
         let mut steps = Vec::new();
@@ -182,6 +196,8 @@ impl Samples {
             return Err(limits::too_many("rows in its folder", MAX_ROWS));
         }
         self.fps = self.fps.or(file.fps);
+        self.on_dial |= file.on_dial;
+        self.storeys.join(file.storeys);
         self.missing += file.missing;
         self.repeats += file.repeats;
         for (ours, theirs) in [(&mut self.notes, file.notes), (&mut self.warnings, file.warnings)] {
@@ -201,6 +217,35 @@ impl Samples {
         Ok(())
     }
 
+    /// Moves the times after midnight to the next day.
+    fn pass_midnight(&mut self) {
+        let Clock::Time { per_second } = self.clock else { return };
+        let times = self.agents.values().map(|agent| agent.samples.iter().map(|sample| sample.clock / per_second));
+        match midnight::find(times, self.on_dial) {
+            Midnight::NotPassed => {}
+            Midnight::Passed { start } => {
+                let all = self.agents.values_mut().flat_map(|agent| &mut agent.samples);
+                all.filter(|sample| sample.clock / per_second < start)
+                    .for_each(|sample| sample.clock += DAY_S * per_second);
+                self.notes.push("the clock passes midnight: the times after it are read as the next day's".to_owned());
+            }
+            Midnight::Unclear => self.warnings.push(
+                "the times of day go round the clock, and are read as one day; if they pass midnight, add the dates"
+                    .to_owned(),
+            ),
+        }
+    }
+
+    /// Ids that look like slips of typing for each other, such as `Ann` and `ann.`.
+    fn twin_ids(&self) -> Option<String> {
+        let mut seen = HashMap::new();
+        let mut names = self.agents.keys().filter(|id| id.contains(char::is_alphabetic) && id.chars().nth(1).is_some());
+        names.find_map(|id| {
+            let twin = seen.insert(id.trim_end_matches(['.', ',', ';']).to_lowercase(), id)?;
+            Some(format!("the ids `{}` and `{}` are read as two agents", excerpt(twin), excerpt(id)))
+        })
+    }
+
     /// Converts to metres and seconds, sorts, and splits tracks at gaps.
     pub(super) fn finish(mut self, options: &ReadOptions) -> Result<Reading> {
         self.agents.retain(|_, agent| !agent.samples.is_empty());
@@ -208,12 +253,14 @@ impl Samples {
             return Err(Error::input(format!("there are no positions in its {}", count(self.rows, "row"))));
         }
         let (per_second, per_metre) = self.scales(options)?;
-        if self.has_ids {
-            self.sort()?;
-        } else {
-            let remedy = format!("name the column of ids, as in {}", options.spell("columns", "id=NAME"));
-            self.sort().map_err(|error| error.remedy(remedy))?;
+        self.pass_midnight();
+        self.warnings.extend(self.storeys.warning(options.homography.is_none().then_some(per_metre)));
+        self.warnings.extend(self.twin_ids());
+        if let Some(option) = self.ids_option.take() {
+            self.sort().map_err(|error| error.remedy(format!("name the column of ids, as in {option}")))?;
             self.warnings.push("there is no column of ids: all rows are read as one agent".to_owned());
+        } else {
+            self.sort()?;
         }
         let homography = options.homography.as_deref().map(Homography::read).transpose()?;
         // The order of rows must not matter, so agents are sorted: numbers by value, then names.
@@ -234,6 +281,7 @@ impl Samples {
         let agents = tracks.len();
         let three_d = self.uses_z && tracks.iter().flat_map(|track| &track.positions).any(|p| p[2] != 0.0);
         if !matches!(self.format, Format::UcyVsp | Format::VadereTraj) {
+            self.warnings.extend(gaps::doubt(&tracks));
             tracks = gaps::split(tracks)?;
         }
         let gaps = tracks.len() - agents;
@@ -326,7 +374,15 @@ fn sort_and_drop_repeats(id: &str, samples: &mut Vec<Sample>, clock: Clock) -> R
             0 => Error::input(message),
             first => Error::input(format!("{message}, here and on line {first}")).at_line(b.line as usize),
         };
-        return Err(error.remedy("remove one of the rows, or give each agent an id of its own"));
+        let shared = samples.windows(2).filter(|two| two[0].clock == two[1].clock).count();
+        return Err(error.remedy(match (shared, clock) {
+            (1, _) => "remove one of the rows, or give each agent an id of its own".to_owned(),
+            (_, Clock::Frames) => format!("{shared} of its rows repeat a frame: give each agent an id of its own"),
+            _ => format!(
+                "{shared} of its rows repeat a time: if the times are rounded, write them with more decimals or add a \
+                 column `frame`; otherwise give each agent an id of its own"
+            ),
+        }));
     }
     let before = samples.len();
     samples.dedup_by_key(|sample| sample.clock);

@@ -79,7 +79,7 @@ pub(super) fn odd_speed(tracks: &Tracks) -> Option<String> {
     let speed = mean_speed(tracks).filter(|speed| !WALKING.contains(speed))?;
     let (how, decimals) = if speed > *WALKING.end() { ("faster", 1) } else { ("slower", 3) };
     Some(format!(
-        "the mean speed of {speed:.decimals$} m/s is {how} than people walk: check the unit and the frame rate"
+        "the mean speed of {speed:.decimals$} m/s is {how} than people walk: check the units and the frame rate"
     ))
 }
 

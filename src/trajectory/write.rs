@@ -68,7 +68,7 @@ impl Tracks {
             notes.push("this format has no groups, which are left out".to_owned());
         }
         match target.format {
-            Format::JupedsimSqlite => target.save(|out| sqlite::write(&frames, self.geometry.as_ref(), out))?,
+            Format::JupedsimSqlite => target.save(|out| sqlite::write(&frames, self.geometry.as_ref(), notes, out))?,
             Format::Binary => {
                 let first_step = binary::first_step(&frames)?;
                 if first_step != 0 {

@@ -1,5 +1,8 @@
 //! `inspect` and `convert`.
 
+mod exports;
+mod reading;
+
 use std::io::Write;
 use std::process::Command;
 
@@ -115,9 +118,14 @@ fn every_recording_gives_its_expected_figures_and_keeps_them_as_csv() {
 
 /// What PedPy finds in each of a sandbox's files.
 pub fn pedpy(sandbox: &Sandbox, names: &[&str]) -> Vec<Value> {
+    peer("pedpy_speeds.py", sandbox, names)
+}
+
+/// What a script of `tests/peers` prints about each of a sandbox's files.
+fn peer(script: &str, sandbox: &Sandbox, names: &[&str]) -> Vec<Value> {
     let python = std::env::var("EVOCROWD_PYTHON").expect("set EVOCROWD_PYTHON to a Python with PedPy");
     let paths = names.iter().map(|name| sandbox.path(name));
-    let output = Command::new(python).arg(repository("tests/peers/pedpy_speeds.py")).args(paths).output().unwrap();
+    let output = Command::new(python).arg(repository(&format!("tests/peers/{script}"))).args(paths).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let found: Vec<Value> =
         serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect();

@@ -11,10 +11,7 @@ def describe(path: Path) -> dict[str, float | None]:
     area = None
     if path.suffix == ".sqlite":
         tracks = pedpy.load_trajectory_from_jupedsim_sqlite(trajectory_file=path)
-        try:
-            area = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=path).area
-        except pedpy.LoadTrajectoryError:
-            area = None
+        area = pedpy.load_walkable_area_from_jupedsim_sqlite(trajectory_file=path).area
     else:
         tracks = pedpy.load_trajectory_from_txt(trajectory_file=path)
     # PedPy's speed at a sample spans both neighbours, so it cuts corners that single steps do not.

@@ -87,7 +87,9 @@ pub(super) fn filled(cells: &[&str]) -> usize {
 pub(in crate::trajectory) fn comment(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '"']);
     let starts = |word: &&str| line.starts_with(word);
-    let rest = ["#", "%", "//", "```"].iter().find_map(|mark| line.strip_prefix(mark));
+    // Viswalk's mark is a star that stands alone.
+    let starred = || line.strip_prefix('*').filter(|rest| rest.is_empty() || rest.starts_with([' ', '\n']));
+    let rest = ["#", "%", "//", "```"].iter().find_map(|mark| line.strip_prefix(mark)).or_else(starred);
     rest.filter(|_| !SPREADSHEET_ERRORS.iter().any(starts)).map(|rest| rest.trim_start_matches(['#', '%']))
 }
 

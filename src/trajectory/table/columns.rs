@@ -19,6 +19,12 @@ pub(super) enum Role {
     EndY,
 }
 
+impl Role {
+    pub(super) fn word(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 const ROLES: [Role; 10] =
     [Role::Id, Role::Frame, Role::Time, Role::X, Role::Y, Role::Z, Role::Group, Role::EndTime, Role::EndX, Role::EndY];
 
@@ -57,31 +63,43 @@ const PLACES: [&str; 13] = [
     "est",
 ];
 
-/// What a word of lower-case letters and digits names, and whether it gives way to a more usual name for the same.
-fn role_of(word: &str) -> Option<(Role, bool)> {
+/// How usual a name is. It gives way to a more usual one for the same column.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Usual,
+    Other,
+    /// That of one simulator.
+    Rare,
+}
+
+/// What a word of lower-case letters and digits names.
+fn role_of(word: &str) -> Option<(Role, Rank)> {
+    use Rank::{Other, Rare, Usual};
     let joined = |core: &str, others: &[&str]| {
         [word.strip_prefix(core), word.strip_suffix(core)].iter().flatten().any(|rest| others.contains(rest))
     };
-    let axis = |letter: &str| word == letter || joined(letter, &PLACES);
+    let axis = |(letter, role): (&str, Role)| {
+        let rare = joined(letter, &WALKERS) || joined(letter, &["coordcent"]);
+        let ranks = [(word == letter, Usual), (joined(letter, &PLACES), Other), (rare, Rare)];
+        ranks.into_iter().find_map(|(fits, rank)| fits.then_some((role, rank)))
+    };
     let numbered =
         |others: &[&str]| ["id", "no", "nr", "num", "number", "index", "idx"].iter().any(|n| joined(n, others));
     Some(match word {
-        "id" | "pid" => (Role::Id, false),
-        "frame" | "fr" => (Role::Frame, false),
-        "f" | "frames" | "step" | "timestep" | "tick" => (Role::Frame, true),
-        "time" | "t" | "simtime" | "simulationtime" => (Role::Time, false),
-        "timestamp" | "seconds" | "sec" | "secs" | "elapsed" | "elapsedtime" | "zeit" => (Role::Time, true),
-        "group" | "groupid" => (Role::Group, false),
-        "endtime" => (Role::EndTime, false),
-        "endx" => (Role::EndX, false),
-        "endy" => (Role::EndY, false),
-        _ if numbered(&["frame"]) => (Role::Frame, false),
-        _ if numbered(&WALKERS) => (Role::Id, false),
-        _ if word == "name" || WALKERS.contains(&word) => (Role::Id, true),
-        _ if axis("x") => (Role::X, word != "x"),
-        _ if axis("y") => (Role::Y, word != "y"),
-        _ if axis("z") => (Role::Z, word != "z"),
-        _ => return None,
+        "id" | "pid" => (Role::Id, Usual),
+        "frame" | "fr" => (Role::Frame, Usual),
+        "f" | "frames" | "step" | "timestep" | "tick" => (Role::Frame, Other),
+        "time" | "t" | "simtime" | "simulationtime" => (Role::Time, Usual),
+        "timestamp" | "seconds" | "sec" | "secs" | "elapsed" | "elapsedtime" | "zeit" => (Role::Time, Other),
+        "simsec" | "timesteptime" => (Role::Time, Rare),
+        "group" | "groupid" => (Role::Group, Usual),
+        "endtime" => (Role::EndTime, Usual),
+        "endx" => (Role::EndX, Usual),
+        "endy" => (Role::EndY, Usual),
+        _ if numbered(&["frame"]) => (Role::Frame, Usual),
+        _ if numbered(&WALKERS) => (Role::Id, Usual),
+        _ if word == "name" || WALKERS.contains(&word) => (Role::Id, Other),
+        _ => return [("x", Role::X), ("y", Role::Y), ("z", Role::Z)].into_iter().find_map(axis),
     })
 }
 
@@ -93,6 +111,7 @@ pub(super) fn per_second(unit: &str) -> Option<f64> {
         "us" | "µs" | "microseconds" => 1e6,
         "ns" | "nanoseconds" => 1e9,
         "min" | "minutes" => 1.0 / 60.0,
+        "days" => 1.0 / 86_400.0,
         _ => return None,
     })
 }
@@ -107,7 +126,7 @@ pub(super) struct Column {
 /// The meaning of a name such as `PosX`, `x/cm`, `Time (ms)` or `startX-PID1`.
 struct Meaning {
     role: Role,
-    weak: bool,
+    rank: Rank,
     unit: Option<String>,
 }
 
@@ -116,7 +135,8 @@ impl Meaning {
         if name.len() > 80 {
             return None;
         }
-        let name = name.to_lowercase();
+        // A micro sign that was not saved as UTF-8 must not leave seconds behind.
+        let name = without_table(name).to_lowercase().replace("\u{fffd}s", "µs");
         // Vadere adds the number of the processor that wrote the column.
         let name = name.split_once("-pid").map_or(&*name, |(stem, _)| stem);
         let (stem, bracketed) = name.split_once(['(', '[', '/']).unwrap_or((name, ""));
@@ -128,8 +148,13 @@ impl Meaning {
             let foreign = ["ft", "feet", "km", "inch", "inches"];
             unit = stem.pop_if(|w| Length::named(w).is_some() || per_second(w).is_some() || foreign.contains(&&**w));
         }
-        role_of(&stem.concat()).map(|(role, weak)| Self { role, weak, unit })
+        role_of(&stem.concat()).map(|(role, rank)| Self { role, rank, unit })
     }
+}
+
+/// A name without the table that Viswalk puts before the first, as in `$PEDESTRIAN:NO`.
+pub(super) fn without_table(name: &str) -> &str {
+    name.strip_prefix('$').and_then(|rest| rest.split_once(':')).map_or(name, |(_, name)| name)
 }
 
 pub(super) fn is_known(name: &str) -> bool {
@@ -142,13 +167,30 @@ pub(super) fn is_header(names: &[&str], wishes: &Wishes) -> bool {
     let has = |role| names.iter().any(|name| Meaning::of(name).is_some_and(|meaning| meaning.role == role));
     let mut named = wishes.0.iter().filter_map(|wish| wish.name.as_deref().filter(|_| wish.index.is_none())).peekable();
     (has(Role::X) && has(Role::Y))
+        || names.first().is_some_and(|name| name.starts_with("$PEDESTRIAN:"))
         || names.iter().all(|name| is_known(name))
         || (named.peek().is_some() && named.all(|name| find(names, name).is_some()))
 }
 
+/// The column with this name, in another case if none has it exactly. A letter that was not saved as UTF-8 fits any.
 fn find(names: &[&str], name: &str) -> Option<usize> {
-    let name = name.to_lowercase();
-    names.iter().position(|other| other.to_lowercase() == name)
+    let lower = name.to_lowercase();
+    let like = |other: &&str| {
+        let other = without_table(other).to_lowercase();
+        let fits = |(a, b): (char, char)| a == b || (a == char::REPLACEMENT_CHARACTER && !b.is_ascii());
+        other.chars().count() == lower.chars().count() && other.chars().zip(lower.chars()).all(fits)
+    };
+    names.iter().position(|other| *other == name).or_else(|| names.iter().position(like))
+}
+
+/// How `--columns` can name a column: by its name if a shell leaves that alone and no other has it, or by its number.
+pub(super) fn handle(names: &[&str], index: usize) -> String {
+    let is_plain = |name: &&&str| {
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+            && find(names, name) == Some(index)
+    };
+    names.get(index).filter(is_plain).map_or_else(|| (index + 1).to_string(), |name| (*name).to_owned())
 }
 
 /// One entry of [`Columns`]. In a list it has both a name and an index.
@@ -193,6 +235,11 @@ impl Wishes {
         Ok(Self(wishes))
     }
 
+    /// Whether a column is asked for whose name starts like this.
+    pub(super) fn names_one_like(&self, start: &str) -> bool {
+        self.0.iter().any(|wish| wish.name.as_ref().is_some_and(|name| name.starts_with(start)))
+    }
+
     pub(super) fn has(&self, role: Role) -> bool {
         self.0.iter().any(|wish| wish.meaning.role == role)
     }
@@ -200,12 +247,16 @@ impl Wishes {
 
 /// Which column holds what.
 #[derive(Default)]
-pub(super) struct Roles([Option<Column>; ROLES.len()]);
+pub(super) struct Roles {
+    columns: [Option<Column>; ROLES.len()],
+    /// What the user said, as pairs such as `x_cm=3`.
+    wished: Vec<(Role, String)>,
+}
 
 impl Roles {
-    /// The user's wishes, and for the rest what the header's `names` mean.
-    pub(super) fn assign(names: &[&str], wishes: &Wishes, options: &ReadOptions) -> Result<Self> {
-        let meanings: Vec<Option<Meaning>> = names.iter().map(|name| Meaning::of(name)).collect();
+    /// The user's wishes, and for the rest what the header's `names` mean. `read_as` has them as they are to be understood.
+    pub(super) fn assign(names: &[&str], read_as: &[&str], wishes: &Wishes, options: &ReadOptions) -> Result<Self> {
+        let meanings: Vec<Option<Meaning>> = read_as.iter().map(|name| Meaning::of(name)).collect();
         let mut roles = Self::default();
         // A list of words that are all in the header picks columns by name, in whatever order it has them.
         let by_name = wishes.0.iter().all(|wish| wish.name.as_ref().is_none_or(|name| find(names, name).is_some()));
@@ -214,38 +265,62 @@ impl Roles {
             let index = named.or(*index).ok_or_else(|| {
                 crate::error::unknown_name("column", name.as_deref().unwrap_or(""), names.iter().map(|n| excerpt(n)))
             })?;
-            if roles.0.iter().flatten().any(|column| column.index == index) {
+            if roles.columns.iter().flatten().any(|column| column.index == index) {
                 return Err(Error::input(format!("column {} is given two meanings", index + 1)));
             }
+            let unit = meaning.unit.as_ref().map(|unit| format!("_{unit}")).unwrap_or_default();
+            roles.wished.push((meaning.role, format!("{}{unit}={}", meaning.role.word(), handle(names, index))));
             let stated = names.get(index).and_then(|name| unit_in(name, meaning.role));
-            roles.0[meaning.role as usize] = Some(Column { index, unit: meaning.unit.clone().or(stated) });
+            roles.columns[meaning.role as usize] = Some(Column { index, unit: meaning.unit.clone().or(stated) });
         }
+        let (mut doubt, mut choices) = (None, Vec::new());
         for role in ROLES {
             let is_clock = matches!(role, Role::Frame | Role::Time);
             if wishes.has(role) || (is_clock && (wishes.has(Role::Frame) || wishes.has(Role::Time))) {
                 continue;
             }
-            let free = |index: usize| roles.0.iter().flatten().all(|column| column.index != index);
+            let free = |index: usize| roles.columns.iter().flatten().all(|column| column.index != index);
             let mut fitting: Vec<(usize, &Meaning)> = (meanings.iter().enumerate())
                 .filter_map(|(index, meaning)| {
                     Some((index, meaning.as_ref().filter(|m| m.role == role && free(index))?))
                 })
                 .collect();
-            fitting.sort_by_key(|(_, meaning)| meaning.weak);
+            fitting.sort_by_key(|(_, meaning)| meaning.rank);
             if let [(a, first), (b, second), ..] = fitting[..]
-                && first.weak == second.weak
+                && first.rank == second.rank
             {
-                let (role, a, b) = (format!("{role:?}").to_lowercase(), names[a], names[b]);
-                return Err(Error::input(format!("both `{a}` and `{b}` could be the column for {role}"))
-                    .remedy(format!("choose with {}", options.spell("columns", &format!("{role}={b}")))));
+                doubt.get_or_insert(format!(
+                    "both `{}` and `{}` could be the column for {}",
+                    names[a],
+                    names[b],
+                    role.word()
+                ));
+                choices.push((role, format!("{}={}", role.word(), handle(names, b))));
             }
-            roles.0[role as usize] = fitting.first().map(|&(index, m)| Column { index, unit: m.unit.clone() });
+            roles.columns[role as usize] = fitting.first().map(|&(index, m)| Column { index, unit: m.unit.clone() });
         }
-        Ok(roles)
+        match doubt {
+            Some(doubt) => {
+                Err(Error::input(doubt).remedy(format!("choose, as in {}", roles.option(&choices, options))))
+            }
+            None => Ok(roles),
+        }
+    }
+
+    /// The option that says what the user said already, and these pairs.
+    pub(super) fn option(&self, pairs: &[(Role, String)], options: &ReadOptions) -> String {
+        let kept = self.wished.iter().filter(|(role, _)| pairs.iter().all(|(other, _)| other != role));
+        options.spell("columns", &kept.chain(pairs).map(|(_, pair)| pair.as_str()).collect::<Vec<_>>().join(","))
+    }
+
+    /// Leaves a column unread.
+    pub(super) fn remove(&mut self, role: Role) {
+        self.columns[role as usize] = None;
+        self.wished.retain(|(other, _)| *other != role);
     }
 
     pub(super) fn get(&self, role: Role) -> Option<&Column> {
-        self.0[role as usize].as_ref()
+        self.columns[role as usize].as_ref()
     }
 
     pub(super) fn index(&self, role: Role) -> Option<usize> {
@@ -254,12 +329,12 @@ impl Roles {
 
     /// How many cells a row needs.
     pub(super) fn width(&self) -> usize {
-        self.0.iter().flatten().map(|column| column.index + 1).max().unwrap_or(0)
+        self.columns.iter().flatten().map(|column| column.index + 1).max().unwrap_or(0)
     }
 
     /// Takes in a line of units under the header.
     pub(super) fn set_units(&mut self, units: &[&str]) {
-        for column in self.0.iter_mut().flatten().filter(|column| column.unit.is_none()) {
+        for column in self.columns.iter_mut().flatten().filter(|column| column.unit.is_none()) {
             column.unit = units.get(column.index).map(|unit| plain_unit(unit)).filter(|unit| !unit.is_empty());
         }
     }
@@ -267,12 +342,12 @@ impl Roles {
 
 /// `[M]` as `m`.
 pub(super) fn plain_unit(cell: &str) -> String {
-    cell.trim_matches(['(', ')', '[', ']']).to_lowercase()
+    cell.trim_matches(['(', ')', '[', ']']).to_lowercase().replace("\u{fffd}s", "µs")
 }
 
 /// The unit that ends any name, such as `East (cm)`, if it suits the role.
 fn unit_in(name: &str, role: Role) -> Option<String> {
-    let name = name.to_lowercase();
+    let name = name.to_lowercase().replace("\u{fffd}s", "µs");
     let (_, unit) = name.trim_end_matches([')', ']']).rsplit_once(|c: char| !c.is_alphanumeric())?;
     let suits = if role == Role::Time { per_second(unit).is_some() } else { Length::named(unit).is_some() };
     suits.then(|| unit.to_owned())
@@ -280,4 +355,8 @@ fn unit_in(name: &str, role: Role) -> Option<String> {
 
 pub(super) fn has_clock(names: &[String]) -> bool {
     names.iter().filter_map(|name| Meaning::of(name)).any(|meaning| matches!(meaning.role, Role::Frame | Role::Time))
+}
+
+pub(super) fn has_id(names: &[String]) -> bool {
+    names.iter().filter_map(|name| Meaning::of(name)).any(|meaning| meaning.role == Role::Id)
 }

@@ -12,6 +12,8 @@ use crate::text::excerpt;
 /// The order of bare columns is judged on this many rows, and on the larger number if they leave a doubt.
 const EVIDENCE_ROWS: [usize; 2] = [20_000, 1_000_000];
 
+const OR_FRAME: &str = "; write `frame` for `time` if that column counts frames";
+
 /// The columns of a format whose files have no header.
 fn fixed_columns(format: Format) -> Option<&'static str> {
     match format {
@@ -28,11 +30,13 @@ pub(in crate::trajectory) fn umans_id(stem: &str) -> Option<&str> {
     stem.strip_prefix("output_").filter(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-/// Decides what a table holds. Returns its columns, and samples that are ready for its rows.
+/// Decides what a table holds. Returns its columns, and samples that are ready for its rows. `by_frames` leaves
+/// the column of times unread.
 pub(super) fn decide(
     layout: &mut Layout,
     stem: &str,
     wishes: &Wishes,
+    by_frames: bool,
     options: &ReadOptions,
 ) -> Result<(Roles, Samples)> {
     let mut notes = Vec::new();
@@ -40,23 +44,18 @@ pub(super) fn decide(
     let (format, mut roles) = if names.is_empty() && options.columns.is_none() {
         let format = options.format.map_or_else(|| bare_format(layout, stem, options, &mut notes), Ok)?;
         let columns = fixed_columns(format).ok_or_else(|| unnamed(layout, options))?;
-        (format, Roles::assign(&[], &Wishes::parse(&columns.into())?, options)?)
+        (format, Roles::assign(&[], &[], &Wishes::parse(&columns.into())?, options)?)
     } else {
-        let roles = Roles::assign(&names, wishes, options)?;
+        let roles = Roles::assign(&names, &read_as(&names, wishes, &mut notes), wishes, options)?;
         (options.format.unwrap_or_else(|| named_format(layout, &roles)), roles)
     };
     roles.set_units(&layout.units);
-    let has = |role| roles.get(role).is_some();
-    for (what, found) in
-        [("x", has(Role::X)), ("y", has(Role::Y)), ("time or frame", has(Role::Time) || has(Role::Frame))]
-    {
-        if !found {
-            let among =
-                if names.is_empty() { String::new() } else { format!(" among `{}`", excerpt(&names.join(", "))) };
-            return Err(Error::input(format!("there is no column for {what}{among}"))
-                .remedy(format!("name the columns, as in {}", options.spell("columns", "id=1,frame=2,x=3,y=4"))));
-        }
+    if by_frames {
+        roles.remove(Role::Time);
+        notes.push("the times are too coarse to tell the frames apart, so the frames are read".to_owned());
     }
+    let has = |role| roles.get(role).is_some();
+    check_complete(&names, &roles, options)?;
 
     let clock = match roles.get(Role::Time).map(|column| column.unit.as_deref()) {
         None => Clock::Frames,
@@ -67,7 +66,7 @@ pub(super) fn decide(
             Clock::Time { per_second: 1.0 }
         }
         Some(Some(unit)) => Clock::Time {
-            per_second: columns::per_second(unit).ok_or_else(|| foreign_unit(unit, "s, ms, us, ns or min"))?,
+            per_second: columns::per_second(unit).ok_or_else(|| foreign_unit(unit, "s, ms, us, ns, min or days"))?,
         },
     };
     let own = ["time_s", "group", "x_m", "y_m", "z_m"].iter().all(|name| names.contains(name));
@@ -81,7 +80,53 @@ pub(super) fn decide(
     let metric = matches!(format, Format::Obsmat | Format::CrowditCsv | Format::VadereTraj | Format::Umans);
     samples.length = metric.then_some(Length::Ground(Unit::M));
     (samples.uses_z, samples.notes) = (uses_z, notes);
+    if !has(Role::Id) && format != Format::Umans {
+        samples.ids_option = Some(roles.option(&[(Role::Id, "id=NAME".to_owned())], options));
+    }
     Ok((roles, samples))
+}
+
+/// The names as their simulator means them.
+fn read_as<'a>(names: &[&'a str], wishes: &Wishes, notes: &mut Vec<String>) -> Vec<&'a str> {
+    // SUMO gives people and vehicles columns of their own, and leaves those of the other kind empty.
+    let unread = ["timestep_time", "person_id", "vehicle_id"].iter().all(|name| names.contains(name)).then(|| {
+        if wishes.names_one_like("vehicle_") {
+            return "person_";
+        }
+        notes.push("the people are read; for the vehicles, give the columns as `id=vehicle_id`".to_owned());
+        "vehicle_"
+    });
+    let is_viswalk = is_viswalk(names);
+    let meant = |&name: &&'a str| match name {
+        _ if is_viswalk && columns::without_table(name).eq_ignore_ascii_case("no") => "id",
+        _ if unread.is_some_and(|start| name.starts_with(start)) => "",
+        _ => name,
+    };
+    names.iter().map(meant).collect()
+}
+
+fn is_viswalk(names: &[impl AsRef<str>]) -> bool {
+    names.iter().map(AsRef::as_ref).any(|name| name.starts_with("$PEDESTRIAN:") || name.eq_ignore_ascii_case("simsec"))
+}
+
+/// Refuses a table without a column for x, y or the clock.
+fn check_complete(names: &[&str], roles: &Roles, options: &ReadOptions) -> Result<()> {
+    let lacks = |role: &Role| roles.get(*role).is_none() && (*role != Role::Time || roles.get(Role::Frame).is_none());
+    let lacking: Vec<Role> = [Role::X, Role::Y, Role::Time].into_iter().filter(lacks).collect();
+    let Some(&first) = lacking.first() else { return Ok(()) };
+    let what = if first == Role::Time { "time or frame".to_owned() } else { first.word() };
+    let among = if names.is_empty() { String::new() } else { format!(" among `{}`", excerpt(&names.join(", "))) };
+    let error = Error::input(format!("there is no column for {what}{among}"));
+    if is_viswalk(names) {
+        return Err(error.remedy("record the attributes SimSec, No, CoordCentX and CoordCentY in Viswalk"));
+    }
+    let roles_to_name = Some(Role::Id).filter(lacks).into_iter().chain(lacking.iter().copied());
+    let pairs: Vec<_> = roles_to_name.map(|role| (role, format!("{}=N", role.word()))).collect();
+    Err(error.remedy(format!(
+        "give {}, where each N is a column's name or number{}",
+        roles.option(&pairs, options),
+        if lacking.contains(&Role::Time) { OR_FRAME } else { "" }
+    )))
 }
 
 fn foreign_unit(unit: &str, known: &str) -> Error {
@@ -94,6 +139,8 @@ fn named_format(layout: &Layout, roles: &Roles) -> Format {
     let order = [Role::Id, Role::Frame, Role::X, Role::Y].map(|role| roles.index(role));
     if [Role::EndTime, Role::EndX, Role::EndY].iter().all(|&role| roles.get(role).is_some()) && has("simTime") {
         Format::VadereTraj
+    } else if is_viswalk(&layout.names) {
+        Format::ViswalkPp
     } else if ["time", "pedID", "posX", "posY"].into_iter().all(has) {
         Format::CrowditCsv
     } else if ["t", "id", "name", "active"].into_iter().all(has) && !layout.units.is_empty() {
@@ -142,8 +189,9 @@ fn bare_format(layout: &Layout, stem: &str, options: &ReadOptions, notes: &mut V
         notes.push("the columns have no names; read as `id frame x y`, as usual under a `framerate` line".to_owned());
         return Ok(Format::JuelichTxt);
     }
-    Err(Error::input("the columns could be `id frame x y` or `frame id x y`, and the rows do not show which")
-        .remedy(format!("give the order, as in {}", options.spell("columns", "id,frame,x,y"))))
+    Err(Error::input("the columns could be `id frame x y` or `frame id x y`, and the rows do not show which").remedy(
+        format!("give {} or {}", options.spell("columns", "id,frame,x,y"), options.spell("columns", "frame,id,x,y")),
+    ))
 }
 
 /// The first `N` numbers of up to `most` rows. Faulty rows are left for the real reading to report.
@@ -161,7 +209,7 @@ fn leading_rows<const N: usize>(layout: &Layout, most: usize) -> Result<Vec<[f64
 fn unnamed(layout: &Layout, options: &ReadOptions) -> Error {
     let header = layout.titles.last().map(|title| format!(" under `{}`", excerpt(title))).unwrap_or_default();
     Error::input(format!("cannot tell what the {} columns{header} hold", layout.first.len())).remedy(format!(
-        "list them in order, with `time` or `frame`, and `_` for one to skip, as in {}",
-        options.spell("columns", "time,id,x,y")
+        "give {}, where each N is a column's number, counted from 1{OR_FRAME}",
+        options.spell("columns", "id=N,time=N,x=N,y=N")
     ))
 }

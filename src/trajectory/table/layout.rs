@@ -1,5 +1,7 @@
 //! The top of a table: titles, comments, the header, a line of units, and the separator.
 
+use std::collections::HashSet;
+
 use super::super::juelich::Stated;
 use super::super::limits::{self, MAX_COLUMNS};
 use super::super::samples::Length;
@@ -10,6 +12,8 @@ use crate::error::{Error, Result};
 /// The most lines with text above a table's first row.
 const MAX_TOP_LINES: usize = 10_000;
 const MAX_TOP_BYTES: usize = 1 << 20;
+/// This many rows must start with different names to show that the first column only names them.
+const ROW_NAME_EVIDENCE: usize = 100_000;
 
 #[derive(Clone, Copy)]
 struct Line<'a> {
@@ -152,7 +156,7 @@ impl<'a> Layout<'a> {
                     layout.names = names;
                 }
             } else if header_at.is_none_or(|header_at| index < header_at) {
-                layout.titles.push(line.text);
+                layout.titles.extend(Some(line.text).filter(|&title| title != "$VISION"));
             } else if cells.iter().any(|cell| is_unit(columns::plain_unit(cell))) {
                 layout.units = cells;
             } else if line.text.contains(char::is_alphanumeric) {
@@ -163,10 +167,32 @@ impl<'a> Layout<'a> {
             layout.stated.note(line.text).map_err(|error| error.at_line(line.number))?;
         }
         layout.first = layout.separator.cells(row.text);
+        if layout.has_row_names()? {
+            layout.names.insert(0, String::new());
+        }
         if layout.first.len().max(layout.names.len()) > MAX_COLUMNS {
             return Err(limits::too_many("columns", MAX_COLUMNS).at_line(row.number));
         }
         Ok(layout)
+    }
+
+    /// Whether each row starts with a name of its own that the header has no cell for, as R's `write.table` has it.
+    /// A header that lacks its last name does not pass: the first column then repeats ids or times.
+    fn has_row_names(&self) -> Result<bool> {
+        let is_quoted = self.body.starts_with('"');
+        if self.names_in_comment || !(is_quoted || columns::has_id(&self.names)) {
+            return Ok(false);
+        }
+        let (mut rows, mut seen) = (self.rows(), HashSet::new());
+        while let Some((_, row)) = rows.advance()?.filter(|_| seen.len() < ROW_NAME_EVIDENCE) {
+            if let Row::Cells = row {
+                let is_name = is_quoted || rows.cells[0].parse::<u64>().is_ok();
+                if filled(&rows.cells) != self.names.len() + 1 || !is_name || !seen.insert(rows.cells[0]) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(seen.len() > 1)
     }
 
     pub(super) fn rows(&self) -> Rows<'a> {
