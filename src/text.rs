@@ -31,6 +31,7 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     if metadata.len() > MAX_FILE_BYTES as u64 {
         return Err(too_large().in_file(path));
     }
+    crate::disk::protect(path);
     let mut bytes = Vec::with_capacity(metadata.len() as usize);
     File::open(path).and_then(|file| capped(file).read_to_end(&mut bytes)).map_err(unreadable)?;
     within_limit(bytes).map_err(|error| error.in_file(path))

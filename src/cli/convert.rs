@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use super::track_args::TrackArgs;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::trajectory::{Format, Source, Target};
 
 #[derive(clap::Args)]
@@ -31,11 +31,6 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let path = args.output.or(args.out).expect("clap requires one of them");
     Target::of(&path)?;
     let source = Source { geometry: args.geometry, ..args.reading.source(&args.tracks) };
-    if let Ok(existing) = path.canonicalize()
-        && source.files()?.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
-    {
-        return Err(Error::input("this is an input, and would be lost").in_file(&path).remedy("write to another name"));
-    }
     let written = source.load()?.write_at(&path, args.out_fps)?;
     if source.geometry.is_some() && written.format != Format::JupedsimSqlite {
         tracing::warn!("`--geometry` is not used: only a .sqlite file holds a floor plan");
