@@ -157,11 +157,11 @@ fn rows_that_are_skipped_are_counted() {
 
 #[test]
 fn z_is_a_height_unless_it_is_asked_for() {
-    let table = text("id,frame,x,y,z\n", |id, frame, x, y| format!("{id},{frame},{x},{y},{frame}"));
+    let table = text("id,frame,x,y,z\n", |id, frame, x, y| format!("{id},{frame},{x},{y},1.{frame}"));
     assert!(assert_crowd(&table, &stated()).warnings[0].contains("z varies"));
     let tracks = read(table, &with_columns("z=z")).tracks;
     assert!(tracks.three_d);
-    assert_eq!(tracks.tracks[0].positions[1][2], 11.0);
+    assert_eq!(tracks.tracks[0].positions[1][2], 1.11);
 }
 
 #[test]
