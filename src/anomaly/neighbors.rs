@@ -196,6 +196,20 @@ impl Neighborhood {
     }
 }
 
+/// The most agents that are ever within `radius` of one of them, counting that one.
+pub(super) fn most_within(motion: &Motion, radius: f64) -> usize {
+    let mut most = 0;
+    motion.for_each_frame(|frame| {
+        let places = places(motion, frame);
+        let tree = Tree::new(&places);
+        let mut searcher = tree.searcher();
+        for (place, agent) in places.iter() {
+            most = most.max(1 + searcher.within(place, radius, agent).len());
+        }
+    });
+    most
+}
+
 /// The positions of one frame, each agent a person of its own.
 fn places(motion: &Motion, frame: &[usize]) -> Points {
     let mut places = Points::new(if motion.three_d { 3 } else { 2 });

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::floor_plan::FloorPlan;
 use super::metric::{Measure, Metric};
 use super::motion::{Motion, Vector};
 use super::points::Points;
 use super::series::Series;
 use super::settings::{SHORTEST_SEGMENT, Settings};
 use crate::error::Result;
-use crate::geometry::{Geometry, Walls};
 use crate::trajectory::Tracks;
 
 /// An agent of one episode.
@@ -29,7 +29,7 @@ pub(super) struct Span {
     pub track: usize,
     pub start: f64,
     pub end: f64,
-    /// The smoothed position halfway through.
+    /// The smoothed position halfway through, in the user's coordinates.
     pub place: Vector,
 }
 
@@ -45,8 +45,8 @@ pub(crate) struct Segments {
     pub(super) persons: Vec<Person>,
     /// The names of each episode's groups.
     pub(super) groups: Vec<Vec<String>>,
-    /// The floor plan and its walls, if a metric needs them.
-    plan: Option<Arc<(Geometry, Walls)>>,
+    /// It is there if a metric needs walls.
+    plan: Option<Arc<FloorPlan>>,
 }
 
 impl Segments {
@@ -66,9 +66,9 @@ impl Segments {
         };
         for tracks in episodes {
             if let Some(geometry) = tracks.geometry.as_ref().filter(|_| needs_walls)
-                && segments.plan.as_ref().is_none_or(|plan| plan.0 != *geometry)
+                && segments.plan.as_ref().is_none_or(|plan| plan.geometry != *geometry)
             {
-                segments.plan = Some(Arc::new((geometry.clone(), tracks.walls(geometry))));
+                segments.plan = Some(Arc::new(FloorPlan::new(geometry, tracks)));
             }
             segments.add(tracks, settings)?;
         }
@@ -89,7 +89,7 @@ impl Segments {
         let (episode, metrics) = (self.groups.len(), &self.metrics);
         self.groups.push(tracks.groups.clone());
         let motion = Motion::new(tracks, settings)?;
-        let mut series = Series::new(&motion, self.plan.as_ref().map(|plan| &plan.1), metrics, settings)?;
+        let mut series = Series::new(&motion, self.plan.as_ref().map(|plan| &plan.walls), metrics, settings)?;
         let mut persons = HashMap::with_capacity(tracks.tracks.len());
         for (index, (track, stretch)) in tracks.tracks.iter().zip(&motion.stretches).enumerate() {
             let person = *persons.entry((track.group, track.id.as_str())).or_insert_with(|| {

@@ -249,6 +249,11 @@ impl Settings {
         self.speed_floor.unwrap_or(SPEED_FLOOR)
     }
 
+    /// The agents' speed over a pedestrian's, as far as the speed floor tells.
+    pub(super) fn pace(&self) -> f64 {
+        self.speed_floor() / SPEED_FLOOR
+    }
+
     pub(super) fn least_spread(&self, measure: Measure) -> f64 {
         self.least_spread.get(measure.name()).copied().unwrap_or(LEAST_SPREAD)
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::detect_folder::{Recipe, check_replaceable};
 use super::output::{Output, table};
 use super::subjects::Inputs;
-use crate::anomaly::{Detection, OddAgent, OddMetric, Rates, Scale, Segment, Settings};
+use crate::anomaly::{Detection, OddAgent, OddMetric, Plausibility, Rates, Scale, Segment, Settings};
 use crate::error::Result;
 use crate::report::Findings;
 use crate::report::format::percent;
@@ -96,18 +96,17 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let (tracks, reference) = sources.load()?;
     let findings = Findings::of(&tracks, reference.as_ref(), &settings)?;
     let floor = findings.measure_floor();
-    if findings.lacks_neighbors() {
-        tracing::warn!("the tracks, or a group of them, have fewer segments than k, so its reference is all missing");
-    }
+    findings.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
     if let Some(folder) = &args.out {
         let page = Recipe::new(&sources, &settings).write(&findings, folder)?;
         tracing::info!("wrote {}", page.display());
     }
-    let Findings { detection, odd, missing, .. } = findings;
+    let Findings { detection, odd, missing, plausibility, .. } = findings;
     let mut worst = OddAgent::among(&detection.segments);
     worst.truncate(args.worst);
     let axes = if tracks.tracks.three_d { 3 } else { 2 };
-    let summary = Summary { settings: &settings, detection: &detection, floor, odd, missing, worst, axes };
+    let summary =
+        Summary { settings: &settings, detection: &detection, floor, plausibility, odd, missing, worst, axes };
     output.result(&summary.json(), || summary.text())
 }
 
@@ -116,6 +115,7 @@ struct Summary<'a> {
     settings: &'a Settings,
     detection: &'a Detection,
     floor: Rates,
+    plausibility: Plausibility,
     odd: Vec<OddMetric>,
     missing: Vec<OddMetric>,
     worst: Vec<OddAgent<'a>>,
@@ -140,6 +140,7 @@ impl Summary<'_> {
             "segments": detection.segments.len(),
             "reference_segments": detection.missing_rate.map(|_| detection.reference_segments.len()),
             "floor": self.floor,
+            "plausibility": self.plausibility,
             "groups": Value::from_iter(detection.groups.iter().map(|(name, rates)| (name, json!(rates)))),
             "odd_metrics": self.odd,
             "missing_metrics": self.missing,
@@ -158,6 +159,9 @@ impl Summary<'_> {
                 let _ = write!(text, "\n{title}\n{table}");
             }
         };
+        let facts = table(&self.plausibility.header(), &self.plausibility.rows());
+        let lack = self.plausibility.lack().map(|lack| format!("{lack}\n")).unwrap_or_default();
+        section("What the rates cannot see", facts + &lack);
         let group = |(name, rates): &(String, Rates)| {
             vec![excerpt(name), percent(rates.outlier_rate), percent(rates.missing_rate)]
         };

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::subjects::Sources;
-use crate::anomaly::{Segment, Settings};
+use crate::anomaly::{Plausibility, Segment, Settings};
+use crate::disk::{remove, replace};
 use crate::error::{Error, Result};
 use crate::report::{Findings, begins_with, write_detection};
 use crate::text::csv_text;
-use crate::trajectory::replace;
 
 /// The tracks' segments, and the reference's.
 const TABLES: [&str; 2] = ["segments.csv", "reference_segments.csv"];
@@ -29,6 +29,15 @@ pub(super) struct Recipe {
     version: u32,
     sources: Sources,
     detector: Settings,
+}
+
+/// What is written to that file. Only the recipe is read back.
+#[derive(Serialize)]
+struct Record<'a> {
+    #[serde(flatten)]
+    recipe: &'a Recipe,
+    plausibility: &'a Plausibility,
+    warnings: Vec<String>,
 }
 
 impl Recipe {
@@ -56,13 +65,16 @@ impl Recipe {
     pub(super) fn repeat(&self, folder: &Path) -> Result<PathBuf> {
         check_replaceable(folder)?;
         let (tracks, reference) = self.sources.load()?;
-        self.write(&Findings::of(&tracks, reference.as_ref(), &self.detector)?, folder)
+        let findings = Findings::of(&tracks, reference.as_ref(), &self.detector)?;
+        findings.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        self.write(&findings, folder)
     }
 
     /// Returns the path of the report.
     pub(super) fn write(&self, findings: &Findings, folder: &Path) -> Result<PathBuf> {
         // The report goes first: if it refuses the folder, nothing in it has changed.
         let page = write_detection(findings, folder)?;
+        let record = Record { recipe: self, plausibility: &findings.plausibility, warnings: findings.warnings() };
         let detection = &findings.detection;
         for (name, segments) in TABLES.iter().zip([&detection.segments, &detection.reference_segments]) {
             let path = folder.join(name);
@@ -71,10 +83,10 @@ impl Recipe {
                 tracing::info!("wrote {}", path.display());
             } else if path.exists() {
                 // It belongs to an earlier detection, and would be taken for part of this one.
-                std::fs::remove_file(&path).map_err(|cause| Error::writing(&path, &cause))?;
+                remove(&path)?;
             }
         }
-        replace(&folder.join(RECIPE), |mut file| file.write_all(&serde_json::to_vec_pretty(self)?))?;
+        replace(&folder.join(RECIPE), |mut file| file.write_all(&serde_json::to_vec_pretty(&record)?))?;
         Ok(page)
     }
 }

@@ -16,7 +16,7 @@ pub(super) struct Inputs {
     /// Tracks that show what is ordinary. Without it, TRACKS are searched for their own outliers
     #[arg(long, value_name = "TRACKS")]
     reference: Option<PathBuf>,
-    /// The floor plan (WKT), for the maps and `wall_distance`. A side that has none takes the other's
+    /// The floor plan (WKT), for the maps, the checks on walls and `wall_distance`. A side that has none takes the other's
     #[arg(long, value_name = "FILE")]
     geometry: Option<String>,
     /// The reference's floor plan, if it is another

@@ -14,7 +14,7 @@ use super::markup::tag;
 use super::page::Page;
 use super::plot::{Axis, Chart, Figure, INK, Key, Pen, dot, ramp, thinned};
 use super::table::{Entry, Table};
-use crate::anomaly::{Detection, Detector, Metric, OddAgent, OddMetric, Rates, Segment, Settings};
+use crate::anomaly::{Detection, Detector, Metric, OddAgent, OddMetric, Plausibility, Rates, Segment, Settings};
 use crate::error::{Error, Result};
 use crate::trajectory::Tracks;
 
@@ -48,6 +48,7 @@ pub(crate) struct Findings<'a> {
     /// What makes the outliers odd, and what the missing segments.
     pub odd: Vec<OddMetric>,
     pub missing: Vec<OddMetric>,
+    pub plausibility: Plausibility,
     /// It takes longer than all the rest, so the explorer adds it afterwards.
     floor: OnceLock<Rates>,
 }
@@ -59,9 +60,12 @@ impl Subject {
 
     /// Stores the tracks in `page`, for the views in `direction`.
     pub(crate) fn store(&self, page: &mut Page, direction: Direction) {
-        let scenery = Scenery::of_recording(&self.tracks);
+        self.store_in(&Scenery::of_recording(&self.tracks), page, direction);
+    }
+
+    fn store_in(&self, scenery: &Scenery, page: &mut Page, direction: Direction) {
         let film =
-            film(&Footage::recorded("", &self.tracks), &scenery, scenery.bounds(&[&self.tracks]), 2 * MAX_FILM_SAMPLES);
+            film(&Footage::recorded("", &self.tracks), scenery, scenery.bounds(&[&self.tracks]), 2 * MAX_FILM_SAMPLES);
         page.store_as(&format!("film-{}", word(direction)), &film);
     }
 }
@@ -80,7 +84,20 @@ impl<'a> Findings<'a> {
         };
         let odd = OddMetric::among(&detection.segments, detector.reference());
         let missing = test.map_or_else(Vec::new, |test| OddMetric::among(&detection.reference_segments, &test));
-        Ok(Self { tracks, reference, detector, detection, odd, missing, floor: OnceLock::new() })
+        let plausibility =
+            Plausibility::of(&tracks.tracks, reference.map(|other| &other.tracks), &detection, settings)?;
+        Ok(Self { tracks, reference, detector, detection, odd, missing, plausibility, floor: OnceLock::new() })
+    }
+
+    /// What a reader must know before quoting the rates.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.plausibility.warnings();
+        if self.detection.reference_segments.iter().any(|segment| segment.raw_score.is_infinite()) {
+            warnings.push(
+                "the tracks, or a group of them, have fewer segments than k, so its reference is all missing".into(),
+            );
+        }
+        warnings
     }
 
     /// The floor, which the views show from now on.
@@ -120,9 +137,10 @@ impl<'a> Findings<'a> {
             }
         }
         page.table(table);
+        page.table(self.plausibility.table());
         for (subject, direction) in [(Some(self.tracks), Direction::Outliers), (self.reference, Direction::Missing)] {
             if let Some(subject) = subject {
-                subject.store(&mut page, direction);
+                subject.store_in(&self.scenery(subject), &mut page, direction);
                 self.show(&mut page, direction);
             }
         }
@@ -166,15 +184,14 @@ impl<'a> Findings<'a> {
                 "Without a reference the rate is about alpha by construction: what tells is which they are.".into(),
             );
         }
-        if self.lacks_neighbors() {
-            page.notes.push(
-                "The tracks, or a group of them, have fewer segments than k, so its reference is all missing.".into(),
-            );
-        }
+        page.notes.extend(self.warnings().iter().map(|warning| format!("Warning: {warning}.")));
     }
 
-    pub(crate) fn lacks_neighbors(&self) -> bool {
-        self.detection.reference_segments.iter().any(|segment| segment.raw_score.is_infinite())
+    /// The walls that `subject` is judged by: the reference's, unless it has another floor plan.
+    fn scenery(&self, subject: &Subject) -> Scenery {
+        let own = &subject.tracks.geometry;
+        let sharing = self.reference.filter(|reference| own.is_none() || reference.tracks.geometry == *own);
+        Scenery::of_recording(&sharing.unwrap_or(subject).tracks)
     }
 
     /// Adds every view of one direction. The page that shows them must hold that direction's film.
@@ -205,7 +222,7 @@ impl<'a> Findings<'a> {
             .then(|| format!(" {} of the {} segments are drawn.", drawn.len(), segments.len()));
         let sample = sample.unwrap_or_default();
 
-        let scenery = Scenery::of_recording(&subject.tracks);
+        let scenery = self.scenery(subject);
         let map = Map { scenery: &scenery, bounds: scenery.bounds(&[&subject.tracks]), tracks: &subject.tracks };
         let (heat, cell) = map.heat(&[&name, "heatmap"], "Heatmap", segments);
         let caption = format!(

@@ -12,6 +12,7 @@ mod maps;
 pub(crate) mod markup;
 mod network;
 mod page;
+mod plausibility;
 mod plot;
 mod replay;
 mod sweep;

@@ -58,7 +58,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
         let replay = match replay {
             Ok(replay) => replay,
             Err(error) => {
-                let reason = error.to_string().lines().next().unwrap_or_default().to_owned();
+                let reason = error.fault();
                 faults.entry(reason).or_default().push(format!("{scenario} {name}"));
                 continue;
             }
