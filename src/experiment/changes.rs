@@ -199,7 +199,8 @@ fn brief(value: &Value) -> String {
 /// A cell's algorithm, with today's defaults for the settings that it does not store.
 fn algorithm(cell: &Cell) -> Value {
     let base = cell.base.clone().unwrap_or_default();
-    let settings = Algorithm::from_table(&base, cell.settings.clone()).map(|algorithm| algorithm.to_table());
+    let settings = Algorithm::from_table(&base, cell.settings.clone())
+        .map(|algorithm| algorithm.settled(Some(&cell.settings)).to_table());
     let mut table = Table::from_iter([("base".to_owned(), base.into())]);
     table.extend(settings.unwrap_or_else(|_| cell.settings.clone()));
     table.into()

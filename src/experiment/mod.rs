@@ -14,6 +14,7 @@ mod estimate;
 mod file;
 mod filled;
 mod folder;
+mod inherited;
 mod inputs;
 mod manifest;
 mod named;

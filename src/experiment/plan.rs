@@ -40,6 +40,7 @@ impl Plan {
         let document = &experiment.document;
         let mut cells = Cells::of(document)?;
         refuse_swept_assignments(experiment, &cells)?;
+        cells.settle_algorithms(earlier.as_ref(), document);
         permit_commands(&mut cells, &programs, earlier)?;
         let manifest = Manifest {
             program: PROGRAM.into(),

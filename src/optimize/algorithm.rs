@@ -116,7 +116,16 @@ impl Algorithm {
         Self::from_table(self.name(), table)
     }
 
-    /// Every setting, the defaults included. One whose default depends on the genome is `"auto"`.
+    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search.
+    pub(crate) fn settled(&self, stored: Option<&toml::Table>) -> Self {
+        let mut settled = self.clone();
+        if let Settings::Cmaes(settings) = &mut settled.0 {
+            settings.settle(stored);
+        }
+        settled
+    }
+
+    /// Every setting but the open ones, the defaults included. One whose default depends on the genome is `"auto"`.
     pub(crate) fn to_table(&self) -> toml::Table {
         toml::Table::try_from(&self.0).expect("checked settings are a table of plain values")
     }

@@ -1,10 +1,10 @@
 //! A running search, and its saved form.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use super::algorithm::State;
 use super::{Algorithm, Coding};
+use crate::digest::sha256;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
@@ -54,6 +54,7 @@ struct Header {
 impl Search {
     /// Begins a search. It fails if the space is invalid, or too large or unsuited for the algorithm.
     pub fn new(algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
+        let algorithm = algorithm.settled(None);
         let coding = algorithm.coding(space)?;
         let mut rng = Rng::new(seed);
         let state = algorithm.begin(&coding, &mut rng)?;
@@ -129,7 +130,9 @@ impl Search {
             return Err(damaged());
         }
         let saved: Saved = serde_json::from_str(body).map_err(|_| damaged())?;
-        if Algorithm::from_table(&saved.algorithm, saved.settings.clone()).ok().as_ref() != Some(algorithm) {
+        let settled = |algorithm: &Algorithm| algorithm.settled(Some(&saved.settings));
+        let stored = Algorithm::from_table(&saved.algorithm, saved.settings.clone()).ok();
+        if stored.as_ref().map(settled) != Some(settled(algorithm)) {
             return Err(refuse("was made with another algorithm or other settings"));
         }
         let coding = algorithm.coding(space)?;
@@ -142,9 +145,5 @@ impl Search {
 
 fn fingerprint(space: &Space) -> String {
     let Space { parameters, networks, start, objectives } = space;
-    sha256(&serde_json::to_string(&(parameters, networks, start, objectives)).expect("a space is plain data"))
-}
-
-fn sha256(text: &str) -> String {
-    Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect()
+    sha256(serde_json::to_string(&(parameters, networks, start, objectives)).expect("a space is plain data"))
 }

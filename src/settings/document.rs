@@ -60,6 +60,11 @@ impl Document {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The file as it was read.
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Applies `KEY=VALUE` from the command line. A value that is not TOML is taken as text.
     pub(crate) fn assign(&mut self, assignment: &str) -> Result<()> {
         self.assign_under(&[], assignment)

@@ -12,6 +12,7 @@ mod horizon;
 mod people;
 mod place;
 
+mod cmaes;
 mod data;
 mod explorer;
 mod keeping;

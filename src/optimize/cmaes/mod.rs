@@ -46,6 +46,24 @@ pub(super) struct Settings {
     diagonal: bool,
     /// First try this many genomes with parameters from all over their ranges, and begin at the best.
     scouts: usize,
+    /// How the weights of the ranks are set. Default: as the stored search had it, and "lambda" for a new one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recombination: Option<Recombination>,
+}
+
+/// The two agree for an even population.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum Recombination {
+    /// Rank i weighs ln((lambda + 1) / 2) - ln i, as in Hansen's tutorial.
+    Lambda,
+    /// Rank i weighs ln(mu + 1/2) - ln i.
+    Mu,
+}
+
+impl Recombination {
+    /// What stored settings mean if they lack the key.
+    const UNSTATED: Self = Self::Mu;
 }
 
 impl Default for Settings {
@@ -58,6 +76,7 @@ impl Default for Settings {
             min_sigma: 0.0,
             diagonal: false,
             scouts: 0,
+            recombination: None,
         }
     }
 }
@@ -68,6 +87,14 @@ impl Settings {
         setting::population(self.population)?;
         setting::within("scouts", self.scouts, 0, setting::MAX_POPULATION)?;
         setting::within("min_sigma", self.min_sigma, 0.0, DEVIATION_RANGE.1)
+    }
+
+    /// See [`super::Algorithm::settled`].
+    pub(super) fn settle(&mut self, stored: Option<&toml::Table>) {
+        let of = |stored: &toml::Table| {
+            stored.get("recombination").and_then(|word| word.clone().try_into().ok()).unwrap_or(Recombination::UNSTATED)
+        };
+        self.recombination.get_or_insert_with(|| stored.map_or(Recombination::Lambda, of));
     }
 
     /// The lowest and highest standard deviation of each gene.
@@ -137,7 +164,9 @@ impl State {
     }
 
     fn run(settings: &Settings, mean: Vec<f64>, lambda: usize) -> Strategy {
-        Strategy::new(mean, settings.sigma.max(DEVIATION_RANGE.0), lambda, settings.active, settings.diagonal)
+        let Settings { sigma, recombination, active, diagonal, .. } = *settings;
+        let recombination = recombination.unwrap_or(Recombination::UNSTATED);
+        Strategy::new(mean, sigma.max(DEVIATION_RANGE.0), lambda, recombination, active, diagonal)
     }
 
     fn sample(&mut self, rng: &mut Rng) {

@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Recombination;
 use super::covariance::Covariance;
 use super::matrix::Matrix;
 use crate::random::Rng;
@@ -28,9 +29,13 @@ struct Constants {
 }
 
 impl Constants {
-    fn new(dimension: usize, lambda: usize, active: bool, diagonal: bool) -> Self {
+    fn new(dimension: usize, lambda: usize, recombination: Recombination, active: bool, diagonal: bool) -> Self {
         let (n, mu) = (dimension as f64, lambda / 2);
-        let raw: Vec<f64> = (1..=lambda).map(|i| libm::log((mu as f64 + 0.5) / i as f64)).collect();
+        let weightless_rank = match recombination {
+            Recombination::Lambda => (lambda as f64 + 1.0) / 2.0,
+            Recombination::Mu => mu as f64 + 0.5,
+        };
+        let raw: Vec<f64> = (1..=lambda).map(|i| libm::log(weightless_rank / i as f64)).collect();
         let (positive, negative) = raw.split_at(mu);
         let sum = |weights: &[f64]| weights.iter().sum::<f64>();
         let effective = |weights: &[f64]| sum(weights) * sum(weights) / squared_length(weights);
@@ -79,10 +84,17 @@ pub(super) struct Strategy {
 }
 
 impl Strategy {
-    pub(super) fn new(mean: Vec<f64>, sigma: f64, lambda: usize, active: bool, diagonal: bool) -> Self {
+    pub(super) fn new(
+        mean: Vec<f64>,
+        sigma: f64,
+        lambda: usize,
+        recombination: Recombination,
+        active: bool,
+        diagonal: bool,
+    ) -> Self {
         let n = mean.len();
         Self {
-            constants: Constants::new(n, lambda, active, diagonal),
+            constants: Constants::new(n, lambda, recombination, active, diagonal),
             lambda,
             generation: 0,
             mean,
