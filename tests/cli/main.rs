@@ -24,6 +24,7 @@ mod report;
 mod results;
 mod resume;
 mod scenarios;
+mod schema;
 mod shell;
 mod stored;
 mod support;
