@@ -1,25 +1,23 @@
 //! Public recordings by name: where they are on this machine, and how they get there.
 
 mod catalogue;
+mod download;
 #[cfg(test)]
 mod tests;
 
-use std::io::{Read, Write};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub(crate) use catalogue::{ARCHIVE, DATASETS, TERMS};
-use sha2::{Digest, Sha256};
 
-use super::{ReadOptions, Unit, write};
+use super::{ReadOptions, Unit};
 use crate::error::{Error, Result, unknown_name};
-use crate::text;
+use crate::{digest, disk, text};
 
 const PUBLIC_HOST: &str = "https://raw.githubusercontent.com";
 /// How long a server may stay silent.
 const PATIENCE: Duration = Duration::from_secs(30);
-/// How long a whole download may take.
-const LONGEST_DOWNLOAD: Duration = Duration::from_secs(900);
 
 pub(crate) struct Dataset {
     pub name: &'static str,
@@ -55,7 +53,7 @@ impl Dataset {
     }
 
     fn is(&self, bytes: &[u8]) -> bool {
-        Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.sha256
+        digest::sha256(bytes) == self.sha256
     }
 
     fn is_at(&self, path: &Path) -> bool {
@@ -85,7 +83,6 @@ pub(crate) struct Store {
 
 impl Store {
     pub(crate) fn from_environment() -> Self {
-        let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
         let folder = |name: &str| variable(name).map(PathBuf::from);
         let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
         let caches = folder(if cfg!(windows) { "LOCALAPPDATA" } else { "XDG_CACHE_HOME" })
@@ -154,36 +151,19 @@ impl Store {
                 "try again; or set EVOCROWD_DATA_URL to a mirror, or EVOCROWD_DATA to a copy from another machine",
             )
         };
-        let bytes = self.download(&url, dataset.bytes + 1).map_err(|cause| failed(cause.to_string()))?;
+        let bytes = download::get(&download::client(&url, self.patience)?, &url, dataset.bytes + 1).map_err(failed)?;
         if bytes.len() < dataset.bytes {
             return Err(failed(format!("only {} of {} bytes came", bytes.len(), dataset.bytes)));
         }
         if !dataset.is(&bytes) {
             return Err(failed("what came is not the pinned file: its SHA-256 differs".to_owned()));
         }
-        write::replace(&path, |mut file| file.write_all(&bytes))?;
+        disk::release(&path);
+        disk::write(&path, &bytes)?;
         Ok((path, true))
     }
+}
 
-    fn download(&self, url: &str, most_bytes: usize) -> Result<Vec<u8>, ureq::Error> {
-        #[expect(deprecated, reason = "ring has no post-quantum key exchange, which public, pinned files do not need")]
-        let ring = std::sync::Arc::new(rustls::crypto::ring::default_provider());
-        let mut config = ureq::Agent::config_builder()
-            .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())
-            .timeout_connect(Some(self.patience))
-            .timeout_per_read(Some(self.patience))
-            .timeout_global(Some(LONGEST_DOWNLOAD))
-            .user_agent(concat!("evocrowd/", env!("CARGO_PKG_VERSION")));
-        // A proxy cannot reach a mirror on this machine.
-        if url
-            .parse::<ureq::http::Uri>()
-            .is_ok_and(|uri| matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]")))
-        {
-            config = config.proxy(None);
-        }
-        let body = config.build().new_agent().get(url).call()?.into_body();
-        let mut bytes = Vec::new();
-        body.into_reader().take(most_bytes as u64).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
+fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty())
 }

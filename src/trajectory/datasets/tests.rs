@@ -1,4 +1,4 @@
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::thread::JoinHandle;
 
@@ -93,7 +93,7 @@ fn a_local_copy_comes_first_and_is_never_overwritten() {
     let (local, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let store = Store { local: Some(local.path().to_owned()), ..served(cache.path(), reply(WHOLE)).0 };
     let file = local.path().join(TINY.file);
-    write::replace(&file, |mut file| file.write_all(b"abc")).unwrap();
+    disk::write(&file, b"abc").unwrap();
     assert_eq!(store.fetch(&TINY).unwrap(), (file.clone(), false));
     std::fs::write(&file, "mine").unwrap();
     assert!(store.fetch(&TINY).unwrap_err().to_string().contains("EVOCROWD_DATA"));
