@@ -26,5 +26,5 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let address = server.address();
     output
         .result(&json!({ "address": address }), || format!("Open {address} in a browser. Ctrl-C ends the explorer."))?;
-    Err(server.serve(&Explorer::new(&tracks, reference.as_ref(), settings, body)))
+    server.serve(&Explorer::new(&tracks, reference.as_ref(), settings, body))
 }

@@ -1,95 +1,132 @@
 //! The explorer's three routes, for this machine's own browser alone.
 
-use std::io::{Cursor, Read};
-use std::net::{Ipv4Addr, TcpListener};
+use std::convert::Infallible;
+use std::net::Ipv4Addr;
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
 
-use serde_json::{Value, json};
-use tiny_http::{Header, Method, Request, Response};
+use http_body_util::{BodyExt, Limited};
+use hyper::body::{Body, Incoming};
+use hyper::header::{HeaderName, HeaderValue};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::TokioIo;
+use serde_json::json;
+use tokio::net::TcpListener;
+use tokio::runtime::{Builder, Runtime};
 
 use super::{Choice, Explorer};
 use crate::error::{Error, Result};
 
-/// `tiny_http` reads a body of up to this size before it hands the request over, so a slow one holds nothing up.
 const MAX_BODY: usize = 1024;
-/// One can answer a change while another still works on a floor.
+/// A body of up to this size is read before it is refused, since a browser that is cut off never sees the refusal.
+const MAX_READ: usize = 1 << 16;
+/// How many detections run at once. One can answer a change while another still works on a floor.
 const WORKERS: usize = 3;
+/// The wait for a connection to close, when the system has room for no more.
+const RESPITE: Duration = Duration::from_millis(100);
 
-type Answer = Response<Cursor<Vec<u8>>>;
+type Answer = Response<String>;
 
 pub(crate) struct Server {
-    http: tiny_http::Server,
+    listener: TcpListener,
+    runtime: Runtime,
     port: u16,
+    working: Mutex<usize>,
+    worker_is_free: Condvar,
 }
 
 impl Server {
     /// Listens on the loopback address. Port 0 is any free one.
     pub(crate) fn bind(port: u16) -> Result<Self> {
-        let failed = |cause: &dyn std::fmt::Display| {
+        let failed = |cause: std::io::Error| {
             Error::failed(format!("cannot listen on port {port}: {cause}"))
                 .remedy("give another --port, or 0 for any free one")
         };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| failed(&cause))?;
-        let port = listener.local_addr().map_err(|cause| failed(&cause))?.port();
-        Ok(Self { http: tiny_http::Server::from_listener(listener, None).map_err(|cause| failed(&cause))?, port })
+        let runtime = Builder::new_current_thread().enable_io().build().map_err(failed)?;
+        let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port))).map_err(failed)?;
+        let port = listener.local_addr().map_err(failed)?.port();
+        Ok(Self { listener, runtime, port, working: Mutex::new(0), worker_is_free: Condvar::new() })
     }
 
     pub(crate) fn address(&self) -> String {
         format!("http://127.0.0.1:{}/", self.port)
     }
 
-    /// Answers until the process ends, or no more connections can be taken.
-    pub(crate) fn serve(&self, explorer: &Explorer) -> Error {
-        let page = explorer.page();
-        let work = || {
-            for request in self.http.incoming_requests() {
-                self.handle(request, explorer, &page);
+    /// Answers until the process ends. Each connection has a thread, so neither an idle one nor a long detection holds
+    /// up another.
+    pub(crate) fn serve(&self, explorer: &Explorer) -> ! {
+        let page = &explorer.page();
+        let service =
+            service_fn(move |request| async move { Ok::<_, Infallible>(self.answer(request, explorer, page).await) });
+        std::thread::scope(|scope| {
+            loop {
+                // While it waits here, this thread watches the sockets of all the others.
+                let started = self.runtime.block_on(self.listener.accept()).and_then(|(stream, _)| {
+                    std::thread::Builder::new().spawn_scoped(scope, move || {
+                        let connection =
+                            http1::Builder::new().half_close(true).serve_connection(TokioIo::new(stream), service);
+                        // A browser that has gone needs no answer.
+                        self.runtime.handle().block_on(connection).ok();
+                    })
+                });
+                if started.is_err() {
+                    // The open connections get their turn.
+                    self.runtime.block_on(tokio::task::yield_now());
+                    std::thread::sleep(RESPITE);
+                }
             }
-            // The next worker must end too.
-            self.http.unblock();
-        };
-        std::thread::scope(|scope| (0..WORKERS).for_each(|_| drop(scope.spawn(work))));
-        Error::failed("the explorer can take no more connections").remedy("start it again")
+        })
     }
 
-    fn handle(&self, mut request: Request, explorer: &Explorer, page: &str) {
-        if request.body_length().is_some_and(|length| length > MAX_BODY) {
-            // Dropping such a request makes `tiny_http` allocate all that it announces. The connection is left instead.
-            std::mem::forget(request.upgrade("none", Response::empty(413)));
-            return;
-        }
-        let answer = self.answer(&mut request, explorer, page);
-        // A browser that has gone needs no answer.
-        request.respond(answer).ok();
-    }
-
-    fn answer(&self, request: &mut Request, explorer: &Explorer, page: &str) -> Answer {
-        let header = |name: &'static str| {
-            request.headers().iter().find(|header| header.field.equiv(name)).map(|header| header.value.to_string())
+    async fn answer(&self, request: Request<Incoming>, explorer: &Explorer<'_>, page: &str) -> Answer {
+        let (request, body) = request.into_parts();
+        let is_readable = body.size_hint().lower() <= MAX_READ as u64;
+        let body = if is_readable { Limited::new(body, MAX_READ).collect().await.ok() } else { None };
+        let Some(body) = body.map(|body| body.to_bytes()).filter(|body| body.len() <= MAX_BODY) else {
+            return refusal(StatusCode::PAYLOAD_TOO_LARGE, "this is more than the explorer's settings");
         };
+        let header = |name| request.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()));
         // Another site can point its own name at this address, or post from the user's browser. Both show here.
-        let Some(host) = header("Host").filter(|host| is_loopback(host)) else {
-            return refusal(403, &format!("open {}", self.address()));
+        let Some(host) = header("host").filter(|host| is_loopback(host)) else {
+            return refusal(StatusCode::FORBIDDEN, &format!("open {}", self.address()));
         };
-        let origin = header("Origin");
+        let origin = header("origin");
         if origin.as_ref().is_some_and(|origin| *origin != format!("http://{host}")) {
-            return refusal(403, "only the explorer's own page may ask");
+            return refusal(StatusCode::FORBIDDEN, "only the explorer's own page may ask");
         }
-        let route = match (request.method(), request.url()) {
-            (Method::Get | Method::Head, "/") => return answer(200, "text/html", page.to_owned()),
-            (Method::Post, "/views") => Explorer::views,
-            (Method::Post, "/summary") => Explorer::summary,
-            _ => return refusal(404, "there is nothing here"),
+        let route = match (&request.method, request.uri.to_string().as_str()) {
+            (&Method::GET | &Method::HEAD, "/") => return answer(StatusCode::OK, HTML, page.to_owned()),
+            (&Method::POST, "/views") => Explorer::views,
+            (&Method::POST, "/summary") => Explorer::summary,
+            _ => return refusal(StatusCode::NOT_FOUND, "there is nothing here"),
         };
         if origin.is_none() {
-            return refusal(403, "only the explorer's own page may ask");
+            return refusal(StatusCode::FORBIDDEN, "only the explorer's own page may ask");
         }
-        let choice: Choice = match serde_json::from_reader(request.as_reader().take(MAX_BODY as u64)) {
+        let choice: Choice = match serde_json::from_slice(&body) {
             Ok(choice) => choice,
-            Err(cause) => return refusal(400, &format!("these are not the explorer's settings: {cause}")),
+            Err(cause) => {
+                return refusal(StatusCode::BAD_REQUEST, &format!("these are not the explorer's settings: {cause}"));
+            }
         };
         // Settings that do not suit the tracks are an answer like any other, which the page shows.
-        let value: Value = route(explorer, &choice).unwrap_or_else(|error| json!({ "error": error.to_string() }));
-        answer(200, "application/json", value.to_string())
+        let value = self.in_turn(|| route(explorer, &choice));
+        answer(StatusCode::OK, JSON, value.unwrap_or_else(|error| json!({ "error": error.to_string() })).to_string())
+    }
+
+    /// Waits until fewer than [`WORKERS`] are at work.
+    fn in_turn<T>(&self, work: impl FnOnce() -> T) -> T {
+        let working = || self.working.lock().unwrap_or_else(PoisonError::into_inner);
+        *self
+            .worker_is_free
+            .wait_while(working(), |count| *count >= WORKERS)
+            .unwrap_or_else(PoisonError::into_inner) += 1;
+        let result = work();
+        *working() -= 1;
+        self.worker_is_free.notify_one();
+        result
     }
 }
 
@@ -99,18 +136,26 @@ fn is_loopback(host: &str) -> bool {
     name == "127.0.0.1" || name.eq_ignore_ascii_case("localhost")
 }
 
-fn refusal(status: u16, reason: &str) -> Answer {
-    answer(status, "text/plain", format!("{reason}\n"))
+const HTML: &str = "text/html; charset=utf-8";
+const JSON: &str = "application/json; charset=utf-8";
+const TEXT: &str = "text/plain; charset=utf-8";
+
+fn refusal(status: StatusCode, reason: &str) -> Answer {
+    answer(status, TEXT, format!("{reason}\n"))
 }
 
-fn answer(status: u16, kind: &str, body: String) -> Answer {
+fn answer(status: StatusCode, kind: &'static str, body: String) -> Answer {
     let headers = [
-        ("Content-Type", &*format!("{kind}; charset=utf-8")),
-        ("X-Content-Type-Options", "nosniff"),
-        ("Cache-Control", "no-store"),
-        ("Content-Security-Policy", "frame-ancestors 'none'"),
-        ("Cross-Origin-Resource-Policy", "same-origin"),
+        ("content-type", kind),
+        ("x-content-type-options", "nosniff"),
+        ("cache-control", "no-store"),
+        ("content-security-policy", "frame-ancestors 'none'"),
+        ("cross-origin-resource-policy", "same-origin"),
     ];
-    let headers = headers.into_iter().filter_map(|(name, value)| Header::from_bytes(name, value).ok());
-    headers.fold(Response::from_data(body).with_status_code(status), Response::with_header)
+    let mut answer = Response::new(body);
+    *answer.status_mut() = status;
+    answer
+        .headers_mut()
+        .extend(headers.map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value))));
+    answer
 }

@@ -102,6 +102,24 @@ export default function (browser, box) {
       await page.locator(".error").waitFor({ state: "hidden" });
     }));
 
+  test("with every metric ticked it says that this is too much, and goes on", async () => {
+    // Not through `visit`, since the browser logs each refusal as an error.
+    const page = await browser.newPage();
+    await page.goto(address);
+    await settled(page);
+    await unfold(page);
+    const boxes = await page.locator(".metrics input").all();
+    assert.ok(boxes.length >= 52);
+    for (const box of boxes) await box.check();
+    await page.locator(".answer[aria-busy=false]").waitFor();
+    assert.match(await page.locator(".error").textContent(), /fewer metrics/);
+    for (const box of boxes.slice(1)) await box.uncheck();
+    await page.locator(".error").waitFor({ state: "hidden" });
+    await page.reload();
+    await settled(page);
+    await page.close();
+  });
+
   test("it answers only its own page, under its own name", async () => {
     const [own, body] = [{ origin: new URL(address).origin }, JSON.stringify(CHOICE)];
     assert.match(address, /^http:\/\/127\.0\.0\.1:\d+\/$/);
