@@ -21,12 +21,15 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let runner = args.experiment.runner()?;
-    let plan = runner.plan(&args.experiment.change(Experiment::open(&args.file)?)?, None)?;
+    let folder = args.experiment.folder_of(&args.file);
+    let plan = runner.plan(&args.experiment.change(Experiment::open(&args.file)?)?, Some(&folder))?;
     let (manifest, estimates) = (&plan.manifest, plan.estimate()?);
-    let (threads, folder) = (runner.threads(), args.experiment.folder_of(&args.file));
+    let threads = runner.threads();
     let seconds = estimates.iter().map(|estimate| estimate.seconds).sum::<f64>() / threads as f64;
 
     let mut notes = manifest.notices.clone();
+    let own = manifest.problems.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.scenario)));
+    notes.extend(own.collect::<indexmap::IndexSet<_>>());
     // The file itself is sound, so a folder that would refuse it is only a note.
     match plan.check_folder(&folder) {
         Ok(Some(_)) => notes.push(format!("`run` goes on with {}; the estimate is for all runs", folder.display())),
@@ -62,8 +65,12 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
             [cell.scenario.clone(), cell.label()].into_iter().chain(numbers).chain(times).collect()
         });
         let header = ["scenario", "cell", "genome", "runs", "evaluations", "each", "in all"];
+        let verdict = match output.warnings.all().len() {
+            0 => "is valid".to_owned(),
+            count => format!("can run, but has {}", counted(count, "warning")),
+        };
         format!(
-            "{}\n{}{} is valid: {}, {}, roughly {} on {}.",
+            "{}\n{}{} {verdict}: {}, {}, roughly {} on {}.",
             table(&header, &rows.collect::<Vec<_>>()),
             notes.iter().map(|note| format!("note: {note}\n")).collect::<String>(),
             args.file.display(),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::output::{Output, table};
 use crate::error::{Error, Result};
-use crate::fitness::{Simulated, Simulation};
+use crate::fitness::{CUT_OFF, Simulated, Simulation};
 use crate::genome::{Genome, MAX_WEIGHTS};
 
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
         builder = builder.champion(path);
     }
     let simulation = builder.allow_commands_for(args.seed).build()?;
-    simulation.problem.notes().iter().for_each(|note| tracing::info!("{note}"));
+    simulation.notices().iter().for_each(|note| tracing::info!("{note}"));
     let seed = args.seed.unwrap_or(simulation.seed());
     let episode = match &args.weights {
         Some(path) => simulation.run_genome(&read_weights(path, &simulation)?, seed)?,
@@ -67,6 +67,9 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     if !episode.fitness().is_finite() {
         let error = Error::failed(format!("the fitness is {}", episode.fitness()));
         return Err(error.remedy("check the objectives' weights"));
+    }
+    if episode.cut_off > 0 {
+        tracing::warn!("the episode ended with people inside ({} of them), {CUT_OFF}", episode.cut_off);
     }
     match &args.out {
         Some(_) if episode.tracks().any(|tracks| tracks.tracks.is_empty()) && simulation.problem.is_command() => {
@@ -129,6 +132,7 @@ fn answer(simulation: &Simulation, episode: &Simulated, seed: u64) -> serde_json
         "objectives": episode.objectives().collect::<indexmap::IndexMap<_, _>>(),
         "weights": problem.objectives().iter().cloned().collect::<indexmap::IndexMap<_, _>>(),
         "threshold": setup.scenario.threshold,
+        "notes": simulation.notices(),
     });
     if let Some(floor) = problem.floor() {
         answer["floor"] = json!(floor);

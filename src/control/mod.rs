@@ -15,6 +15,7 @@ mod plan;
 mod profiles;
 mod senses;
 mod settings;
+mod stated;
 mod surroundings;
 mod throng;
 mod together;
@@ -23,6 +24,7 @@ mod wish;
 pub(crate) use layout::{Driver, Member, Policy, Slot, Squad, layout};
 pub(crate) use plan::Plan;
 pub(crate) use settings::{Kind, Settings};
+pub(crate) use stated::{Stated, stated_by};
 
 use crate::body::{Crowd, Sight};
 use crate::genome::Genome;

@@ -101,6 +101,21 @@ impl Cast<'_> {
         Ok(())
     }
 
+    /// The starts that `mix` and `ratings` give, and with `whole_table` those of every quality.
+    pub(super) fn stated(&self, whole_table: bool) -> IndexMap<String, f64> {
+        let mut names = Vec::new();
+        for profile in self.table.names() {
+            let ratings = self.ratings.and_then(|ratings| ratings.get(profile));
+            let is_given =
+                |quality: &&str| whole_table || ratings.is_some_and(|ratings| ratings.contains_key(*quality));
+            names.extend(self.mix.map(|_| share_of(profile)));
+            names.extend(RATIOS.into_iter().filter(is_given).map(|quality| format!("{profile}_{quality}_ratio")));
+            names.extend(Some(AFFECT).filter(is_given).map(|quality| format!("{profile}_{quality}")));
+        }
+        let given = self.parameters(true).into_iter().filter(|parameter| names.contains(&parameter.name));
+        given.map(|parameter| (parameter.name, parameter.start)).collect()
+    }
+
     /// A profile's quality at the study's scale.
     fn value(&self, profile: &str, quality: &str) -> f64 {
         let published = self.table.profiles()[profile].get(quality).unwrap_or(&STUDY.default[quality]);

@@ -10,10 +10,7 @@ use super::profiles::{Cast, ProfileTable};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::{Activation, Parameter, ParameterSpec, Shape};
 use crate::scenario::{Group, Teams};
-use crate::settings::{Document, decode, lookup, merge};
-
-/// How many controllers may stand on each other through `base`.
-const MAX_BASES: usize = 16;
+use crate::settings::{Document, chain, decode, lookup, merge};
 
 /// A built-in controller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +54,7 @@ impl Kind {
         matches!(self, Self::Network | Self::Hybrid)
     }
 
-    pub(super) fn has_parameters(self) -> bool {
+    pub(crate) fn has_parameters(self) -> bool {
         self != Self::Network
     }
 }
@@ -96,9 +93,33 @@ impl Settings {
     ///
     /// An unknown name gives an error without a file, for the caller to place.
     pub(crate) fn named(experiment: &Document, name: &str) -> Result<Self> {
-        let table = stacked(experiment, name, 0)?;
+        let table = Self::stacked(experiment, name)?;
         let settled = decode::<Self>(table).and_then(|mut settings| settings.settle().map(|()| settings));
         settled.map_err(|error| experiment.locate(error.under(name).under("controller")))
+    }
+
+    /// A built-in controller at its defaults.
+    pub(crate) fn of(kind: Kind) -> Self {
+        Self::named(&Document::default(), kind.name()).expect("the built-in controllers are valid")
+    }
+
+    /// The controller `name` after those that it stands on. The first is a built-in one.
+    pub(crate) fn bases(experiment: &Document, name: &str) -> Result<Vec<String>> {
+        let place = |name: &String, error: Error| experiment.locate(error.under(name).under("controller"));
+        let base_of =
+            |name: &String| link(experiment, name)?.map(|base| link(experiment, &base).map(|_| base)).transpose();
+        link(experiment, name)?;
+        chain(name.to_owned(), base_of, place)
+    }
+
+    /// The keys that `experiment` gives to `name` and its bases, with `base` naming the built-in controller.
+    pub(crate) fn stacked(experiment: &Document, name: &str) -> Result<Table> {
+        let (bases, mut table) = (Self::bases(experiment, name)?, Table::new());
+        for own in bases.iter().filter_map(|name| lookup(&experiment.table, &["controller", name])?.as_table()) {
+            merge(&mut table, own.clone());
+        }
+        table.insert("base".to_owned(), bases[0].as_str().into());
+        Ok(table)
     }
 
     /// Fills in the defaults, and checks all that does not depend on a scenario.
@@ -169,35 +190,24 @@ impl Settings {
     }
 }
 
-/// The table of `name` over those of its bases, with `base` naming the built-in controller at the bottom.
-fn stacked(experiment: &Document, name: &str, depth: usize) -> Result<Table> {
+/// The base of the controller `name`, or `None` for a built-in one.
+fn link(experiment: &Document, name: &str) -> Result<Option<String>> {
     let here = |error: Error| experiment.locate(error.under(name).under("controller"));
     let own = lookup(&experiment.table, &["controller", name]).map(|own| decode::<Table>(own.clone()));
     let own = own.transpose().map_err(here)?;
     let base = own.as_ref().and_then(|own| own.get("base")).map(|base| decode::<String>(base.clone()));
     let base = base.transpose().map_err(|error| here(error.under("base")))?.filter(|base| base != name);
-    let mut table = match (Kind::named(name), base) {
-        (Some(_), None) => Table::from_iter([("base".to_owned(), name.into())]),
+    match (Kind::named(name), base) {
         (Some(_), Some(_)) => {
-            return Err(here(
-                Error::setting("base", "a built-in controller has none").remedy("name your variant differently"),
-            ));
+            Err(here(Error::setting("base", "a built-in controller has none").remedy("name your variant differently")))
         }
-        (None, Some(_)) if depth >= MAX_BASES => {
-            let error = Error::setting("base", format!("the chain of bases is past the limit of {MAX_BASES}"));
-            return Err(here(error.remedy("check that no controller is its own base")));
-        }
-        (None, Some(base)) => stacked(experiment, &base, depth + 1).map_err(|error| here(error.under("base")))?,
         (None, None) => {
             let tables = experiment.table.get("controller").and_then(Value::as_table).into_iter().flat_map(Table::keys);
             let variants = tables.map(String::as_str).filter(|&table| table != name && Kind::named(table).is_none());
             let error = unknown_name("controller", name, Kind::ALL.map(Kind::name).into_iter().chain(variants));
             let remedy = "correct the name, or make a variant by adding a base, such as `base = \"network\"`";
-            return Err(if own.is_some() { here(error.remedy(remedy)) } else { error });
+            Err(if own.is_some() { here(error.remedy(remedy)) } else { error })
         }
-    };
-    let mut own = own.unwrap_or_default();
-    own.remove("base");
-    merge(&mut table, own);
-    Ok(table)
+        (_, base) => Ok(base),
+    }
 }

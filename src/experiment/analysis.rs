@@ -20,6 +20,8 @@ pub(crate) struct Analysis<'a> {
     pub ranks: Option<Ranks>,
     /// What a reader must know before quoting the numbers.
     pub notes: Vec<String>,
+    /// What makes the numbers misleading.
+    pub warnings: Vec<String>,
 }
 
 /// The finished runs of one cell.
@@ -51,7 +53,9 @@ impl<'a> Analysis<'a> {
             (0..results.manifest.cells.len()).map(|index| CellSummary::of(results, index)).collect();
         let comparisons = cells.chunk_by_mut(same_scenario).flat_map(compare).collect();
         let ranks = rank(&cells.chunk_by(same_scenario).collect::<Vec<_>>());
-        let mut analysis = Self { results, cells, comparisons, ranks, notes: Vec::new() };
+        let warnings = results.warnings();
+        warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
+        let mut analysis = Self { results, cells, comparisons, ranks, notes: Vec::new(), warnings };
         analysis.notes = analysis.notes();
         analysis
     }

@@ -14,7 +14,7 @@ use super::run::{Rise, Run, Scores, Stop, Stored};
 use super::runner::Runner;
 use crate::digest::sha256;
 use crate::disk;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::fitness::{Champion, NUMERICS, Outcome, Problem, fresh_seeds};
 use crate::genome::{Genome, Parameter};
 use crate::random::derive_seed;
@@ -293,7 +293,7 @@ fn finite(outcome: Outcome) -> Result<Outcome, String> {
 fn scores(problem: &Problem, outcome: &Outcome) -> Scores {
     let names = problem.objectives().iter().map(|(name, _)| name.clone());
     let objectives = names.zip(outcome.objectives.iter().copied()).filter(|(_, value)| value.is_finite()).collect();
-    Scores { fitness: outcome.fitness, task_fitness: outcome.task_fitness, objectives }
+    Scores { fitness: outcome.fitness, task_fitness: outcome.task_fitness, objectives, cut_off: outcome.cut_off > 0 }
 }
 
 /// The mean scores on the fresh seeds, and the standard deviation of the fitness among them.
@@ -303,14 +303,10 @@ pub(super) fn on_fresh_seeds(problem: &Problem, genome: &Genome) -> Result<(Scor
     let column = |value: &dyn Fn(&Outcome) -> f64| each.iter().map(value).collect::<Vec<f64>>();
     let average = |value: &dyn Fn(&Outcome) -> f64| mean(&column(value)).unwrap_or_default();
     let overall = Outcome {
+        cut_off: each.iter().map(|outcome| outcome.cut_off).sum(),
         fitness: average(&|outcome| outcome.fitness),
         task_fitness: average(&|outcome| outcome.task_fitness),
         objectives: (0..problem.objectives().len()).map(|at| average(&|outcome| outcome.objectives[at])).collect(),
     };
     Ok((scores(problem, &overall), standard_deviation(&column(&|outcome| outcome.fitness)).unwrap_or_default()))
-}
-
-/// An error without its remedy.
-pub(super) fn fault_of(error: &Error) -> String {
-    error.fault()
 }

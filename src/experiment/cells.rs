@@ -1,6 +1,6 @@
 //! The cells of an experiment: its lists crossed, and each multiplied by the swept keys that it uses.
 //!
-//! A cell uses a key if another value would change its resolved settings. That needs no knowledge of any key.
+//! A cell uses a key if another value would change its resolved settings. The one exception is `hidden` under NEAT.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,6 +8,8 @@ use std::path::PathBuf;
 use indexmap::{IndexMap, IndexSet};
 
 use super::file::{File, MAX_RUNS};
+use super::idle::ignores_hidden;
+use super::manifest::Manifest;
 use super::sweep::{Point, Sweep, plain};
 use crate::error::{Error, Result};
 use crate::fitness::Setup;
@@ -39,15 +41,32 @@ pub(super) struct Resolved {
 }
 
 pub(super) struct Cells {
+    pub document: Document,
     pub file: File,
     pub sweep: Sweep,
     pub cells: Vec<Resolved>,
     /// Each distinct setup once.
     pub setups: Vec<Setup>,
+    /// Whether NEAT has a cell for each swept `hidden`, because the result folder has those.
+    multiplies_neat: bool,
 }
 
 impl Cells {
-    pub(super) fn of(document: &Document) -> Result<Self> {
+    /// The cells of an experiment whose result folder has the manifest `earlier`, if it has begun.
+    pub(super) fn of(document: &Document, earlier: Option<&Manifest>) -> Result<Self> {
+        let multiplies_neat = earlier.iter().flat_map(|manifest| &manifest.cells).any(|cell| {
+            let grows = cell.base.iter().flat_map(|base| Algorithm::new(base)).any(|base| ignores_hidden(&base));
+            grows && cell.swept.keys().any(|key| key.starts_with("controller.") && key.ends_with(".hidden"))
+        });
+        Self::crossed(document, multiplies_neat)
+    }
+
+    /// The cells of another file, for the same result folder.
+    pub(super) fn again(&self, document: &Document) -> Result<Self> {
+        Self::crossed(document, self.multiplies_neat)
+    }
+
+    fn crossed(document: &Document, multiplies_neat: bool) -> Result<Self> {
         let file = File::of(document)?;
         let sweep = Sweep::of(&file.sweep).map_err(|error| document.locate(error))?;
         let mut grid = Grid {
@@ -58,10 +77,11 @@ impl Cells {
             setups: Vec::new(),
             texts: IndexSet::new(),
             known: BTreeMap::new(),
+            multiplies_neat,
         };
         grid.fill().map_err(|error| document.locate(error))?;
         let Grid { cells, setups, .. } = grid;
-        Ok(Self { file, sweep, cells, setups })
+        Ok(Self { document: document.clone(), file, sweep, cells, setups, multiplies_neat })
     }
 }
 
@@ -83,6 +103,7 @@ struct Grid<'a> {
     texts: IndexSet<String>,
     /// The setup of each scenario, controller and point that has been resolved.
     known: BTreeMap<(&'a str, Option<&'a str>, Point), usize>,
+    multiplies_neat: bool,
 }
 
 impl<'a> Grid<'a> {
@@ -168,7 +189,11 @@ impl<'a> Grid<'a> {
     }
 
     fn matters(&mut self, entries: Entries<'a>, point: &Point, axis: usize, settings: &Settings) -> Result<bool> {
-        let count = self.sweep.axes[axis].values.len();
+        let (path, count) = (&self.sweep.axes[axis].path, self.sweep.axes[axis].values.len());
+        let is_hidden = matches!(&path[..], [table, _, key] if table == "controller" && key == "hidden");
+        if is_hidden && !self.multiplies_neat && settings.algorithm.as_ref().is_some_and(|own| ignores_hidden(&own.1)) {
+            return Ok(false);
+        }
         if count == 1 {
             return Ok(self.resolve(entries, &moved(point, axis, None)).ok().as_ref() != Some(settings));
         }

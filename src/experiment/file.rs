@@ -11,7 +11,7 @@ use toml::{Table, Value};
 use super::slurm;
 use crate::error::{Error, Result, unknown_name};
 use crate::optimize::Algorithm;
-use crate::settings::{Document, at_most, decode, merge, within};
+use crate::settings::{Document, at_most, chain, decode, merge, within};
 
 /// The most runs of an experiment, over all its cells.
 pub(super) const MAX_RUNS: u32 = 100_000;
@@ -157,19 +157,11 @@ impl File {
 
     /// The algorithm of this name: its table, laid over those of its bases.
     pub(super) fn algorithm(&self, name: &str) -> Result<Algorithm> {
-        let mut chain = vec![name];
-        let mut root = name;
-        while let Some(base) = self.base_of(root).map_err(|error| error.under(root).under("algorithm"))? {
-            if chain.contains(&base) {
-                let error = Error::setting("base", format!("`{base}` is based on itself"));
-                return Err(error.remedy("end the chain at a built-in algorithm").under(root).under("algorithm"));
-            }
-            chain.push(base);
-            root = base;
-        }
+        let bases = self.bases(name)?;
+        let root = bases[0];
         // Each link is checked in turn, so that an error names the table that holds it.
         let (mut settings, mut algorithm) = (Table::new(), Algorithm::new(root)?);
-        for link in chain.into_iter().rev() {
+        for link in bases {
             merge(&mut settings, self.algorithm.get(link).cloned().unwrap_or_default());
             settings.remove("base");
             algorithm =
@@ -178,7 +170,12 @@ impl File {
         Ok(algorithm)
     }
 
-    /// `None` for a built-in algorithm.
+    /// The algorithm `name` after those that it stands on. The first is a built-in one.
+    pub(super) fn bases<'a>(&'a self, name: &'a str) -> Result<Vec<&'a str>> {
+        chain(name, |name| self.base_of(name), |name, error| error.under(name).under("algorithm"))
+    }
+
+    /// `None` for a built-in algorithm. An error is about the key `base`.
     fn base_of(&self, name: &str) -> Result<Option<&str>> {
         let built_in = Algorithm::NAMES.contains(&name);
         match self.algorithm.get(name).and_then(|table| table.get("base")) {
@@ -189,12 +186,12 @@ impl File {
                     .remedy(format!("name the table after one of {all}, or add `base = \"cmaes\"` to make a variant")))
             }
             Some(Value::String(base)) if built_in && base == name => Ok(None),
-            Some(_) if built_in => Err(Error::setting("base", format!("`{name}` is a built-in algorithm"))
-                .remedy("give the variant a name of its own")),
-            Some(Value::String(base)) => {
-                self.known_algorithm(base).map(|()| Some(base.as_str())).map_err(|error| error.under("base"))
+            Some(_) if built_in => {
+                Err(Error::input(format!("`{name}` is a built-in algorithm"))
+                    .remedy("give the variant a name of its own"))
             }
-            Some(_) => Err(Error::setting("base", "this is not a name").remedy("give text in double quotes")),
+            Some(Value::String(base)) => self.known_algorithm(base).map(|()| Some(base.as_str())),
+            Some(_) => Err(Error::input("this is not a name").remedy("give text in double quotes")),
         }
     }
 }

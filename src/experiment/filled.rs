@@ -25,7 +25,8 @@ pub(super) fn text(document: &Document, cells: &Cells) -> Result<String> {
     };
     let given = with_defaults(document, cells)?;
     let filled = write(", with every default filled in that its cells share.", &spelled_out(given.clone(), cells))?;
-    let again = Document::parse(&filled, &Path::new("elsewhere").join(FILLED_FILE)).and_then(|again| Cells::of(&again));
+    let again =
+        Document::parse(&filled, &Path::new("elsewhere").join(FILLED_FILE)).and_then(|again| cells.again(&again));
     if again.is_ok_and(|again| alike(cells, &again)) {
         return Ok(filled);
     }
@@ -99,7 +100,7 @@ fn keep_common(table: &mut Table, other: &Table) {
 fn alike(a: &Cells, b: &Cells) -> bool {
     let describe = |cells: &Cells| -> Vec<_> {
         let texts: Vec<String> = cells.setups.iter().map(|setup| setup.tables().to_string()).collect();
-        let hashes: Vec<String> = texts.iter().map(|text| super::inputs::sha256(text.as_bytes())).collect();
+        let hashes: Vec<String> = texts.iter().map(crate::digest::sha256).collect();
         let each = cells.cells.iter().map(|cell| {
             let settings = &cell.settings;
             let setups = settings.validate.iter().chain([&settings.setup]).map(|&index| hashes[index].clone());

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use crate::digest::sha256;
-use crate::digest::sha256_of_stream;
+use crate::digest::{sha256, sha256_of_stream};
 use crate::error::{Error, Result};
 
 /// How deep the folders inside an input folder may nest. It also ends a cycle of links.

@@ -80,6 +80,9 @@ pub(crate) struct ProblemInfo {
     /// Whether the reference is simulated.
     pub synthetic: bool,
     pub notes: Vec<String>,
+    /// What makes its numbers misleading.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// The controller at its defaults, on the fresh seeds. `None` if that fails.
     pub defaults: Option<Scores>,
     /// Its entries in [`Manifest::inputs`].

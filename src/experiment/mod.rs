@@ -5,6 +5,7 @@
 
 mod analysis;
 mod assess;
+mod caveats;
 mod cells;
 mod changes;
 mod checkpoint;
@@ -14,6 +15,7 @@ mod estimate;
 mod file;
 mod filled;
 mod folder;
+mod idle;
 mod inherited;
 mod inputs;
 mod manifest;
@@ -55,7 +57,7 @@ pub(crate) const FILLED_FILE: &str = "experiment.toml";
 /// Resolves every cell, without building a scene.
 #[cfg(fuzzing)]
 pub(crate) fn check_settings(document: &Document) -> Result<()> {
-    cells::Cells::of(document).map(drop)
+    cells::Cells::of(document, None).map(drop)
 }
 
 /// An experiment file, which `docs/experiments.md` describes, and the changes made to it.

@@ -78,7 +78,7 @@ mod tests {
     use crate::experiment::Scores;
 
     fn pinned(values: &[f64], lower: Option<f64>, higher: Option<f64>, fresh_sd: f64) -> Pinned {
-        let scores = Scores { fitness: 1.0, task_fitness: 1.0, objectives: Default::default() };
+        let scores = Scores { fitness: 1.0, task_fitness: 1.0, objectives: Default::default(), cut_off: false };
         let run = |&value: &f64| Run {
             trained: Some(scores.clone()),
             fresh: Some(scores.clone()),

@@ -38,7 +38,7 @@ pub(crate) struct Plan {
 impl Plan {
     pub(super) fn new(experiment: &Experiment, programs: Arc<Programs>, earlier: Option<Manifest>) -> Result<Self> {
         let document = &experiment.document;
-        let mut cells = Cells::of(document)?;
+        let mut cells = Cells::of(document, earlier.as_ref())?;
         refuse_swept_assignments(experiment, &cells)?;
         cells.settle_algorithms(earlier.as_ref(), document);
         permit_commands(&mut cells, &programs, earlier)?;
@@ -73,7 +73,7 @@ impl Plan {
             trained: BTreeMap::new(),
             validated: BTreeMap::new(),
             starts: BTreeMap::new(),
-            notices: IndexSet::new(),
+            notices: cells.notices().into_iter().collect(),
         };
         builder.build().map_err(|error| document.locate(error))
     }
@@ -183,6 +183,7 @@ impl Builder<'_> {
         }
         self.check_validation_fits_somewhere()?;
         let manifest = &mut self.plan.manifest;
+        manifest.problems.iter().flat_map(ProblemInfo::named_warnings).for_each(|warning| tracing::warn!("{warning}"));
         for axis in &self.cells.sweep.axes {
             if manifest.cells.iter().any(|cell| cell.swept.contains_key(&axis.key)) {
                 manifest.swept.push(axis.key.clone());
@@ -246,6 +247,7 @@ impl Builder<'_> {
             }
             Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
         }
+        self.notices.extend(self.cells.notices_of(resolved, problem.space()));
         for &other in &settings.validate {
             match self.validation(index, &problem, other) {
                 Ok(validation) => cell.validation.push(validation),
@@ -277,6 +279,7 @@ impl Builder<'_> {
             floor: problem.floor(),
             synthetic: problem.is_synthetic(),
             notes: problem.notes().to_vec(),
+            warnings: problem.warnings().to_vec(),
             defaults: None,
             files,
             setup: serde_json::to_value(setup).map_err(|cause| Error::failed(cause.to_string()))?,
@@ -297,8 +300,10 @@ impl Builder<'_> {
         let key = (index, path.to_owned());
         if !self.starts.contains_key(&key) {
             self.input(path)?;
-            let genome = problem.genome_of(&Champion::read(path)?).map_err(|error| error.in_file(path))?;
-            self.starts.insert(key.clone(), genome.into());
+            let start = problem.start_from(&Champion::read(path)?).map_err(|error| error.in_file(path))?;
+            self.plan.manifest.problems[index].notes.extend(start.notices);
+            self.plan.manifest.problems[index].warnings.extend(start.warnings);
+            self.starts.insert(key.clone(), start.genome.into());
         }
         Ok(self.starts[&key].clone())
     }
@@ -307,8 +312,12 @@ impl Builder<'_> {
     fn validation(&mut self, index: usize, problem: &Problem, other: usize) -> Result<usize> {
         if !self.validated.contains_key(&(index, other)) {
             let setup = &self.cells.setups[other];
-            let unscored =
-                Outcome { fitness: 0.0, task_fitness: 0.0, objectives: vec![0.0; problem.objectives().len()] };
+            let unscored = Outcome {
+                fitness: 0.0,
+                task_fitness: 0.0,
+                objectives: vec![0.0; problem.objectives().len()],
+                cut_off: 0,
+            };
             let defaults = problem.champion(&problem.space().default_genome(), &problem.training_seeds(1), &unscored);
             let added = setup.clone().with_champion(&defaults).and_then(|frozen| self.add_problem(setup, frozen));
             self.validated.insert((index, other), added);

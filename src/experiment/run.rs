@@ -20,6 +20,9 @@ pub(crate) struct Scores {
     pub task_fitness: f64,
     /// Not weighted.
     pub objectives: Named<f64>,
+    /// Whether the end of an episode cut short a travel time that counts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_off: bool,
 }
 
 impl Scores {

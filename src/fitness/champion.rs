@@ -9,10 +9,10 @@ use serde_json::Value;
 
 use super::setup::Setup;
 use crate::body::Body;
-use crate::control::{Kind, Member, Policy};
+use crate::control::{Kind, Member, Policy, Settings};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::Network;
-use crate::scenario::Group;
+use crate::scenario::{Group, Spec};
 
 pub(super) const FORMAT: &str = "evocrowd-champion";
 pub(super) const VERSION: u32 = 1;
@@ -60,6 +60,14 @@ pub(crate) struct Team {
     /// Its parameters are those whose names are this, followed by a name without a dot.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub prefix: String,
+}
+
+/// The controller of one of a champion's groups.
+#[derive(Clone)]
+pub(super) struct Origin<'a> {
+    pub policy: Policy,
+    /// That group in each scenario that has it.
+    pub trained: Vec<(&'a Spec, &'a Group)>,
 }
 
 /// Leaves out the keys that are not set.
@@ -117,37 +125,44 @@ impl Champion {
 
     /// The controller for the group `name` of another scenario: that of the group that it asks for, or of the one
     /// with its name, or the one that all groups with its body share.
-    pub(super) fn policy(&self, name: &str, group: &Group) -> Result<Policy> {
-        let mut saved: IndexMap<&str, (Body, Policy)> = IndexMap::new();
+    pub(super) fn origin(&self, name: &str, group: &Group) -> Result<Origin<'_>> {
+        let mut saved: IndexMap<&str, Origin> = IndexMap::new();
         for (scenario, spec) in self.setup.specs() {
             for (name, group) in &spec.group {
                 if let Some(policy) = self.policy_of(scenario, name) {
-                    saved.entry(name).or_insert((group.body, policy));
+                    saved.entry(name).or_insert(Origin { policy, trained: Vec::new() }).trained.push((spec, group));
                 }
             }
         }
         if let Some(wanted) = &group.frozen_group {
-            let found = saved.get(wanted.as_str()).map(|(_, policy)| policy.clone());
+            let found = saved.get(wanted.as_str()).cloned();
             return found.ok_or_else(|| unknown_name("group of the saved controller", wanted, saved.keys()));
         }
-        let mut fitting = saved.iter().filter(|(_, (body, _))| *body == group.body);
-        if let Some((_, (_, policy))) = fitting.clone().find(|(own, _)| **own == name) {
-            return Ok(policy.clone());
+        let mut fitting = saved.iter().filter(|(_, origin)| origin.trained[0].1.body == group.body);
+        if let Some((_, origin)) = fitting.clone().find(|(own, _)| **own == name) {
+            return Ok(origin.clone());
         }
-        let Some((_, (_, first))) = fitting.next() else {
+        let Some((_, first)) = fitting.next() else {
             return Err(Error::input(format!("the saved controller drives no {}", group.body.name()))
                 .remedy("use one that was evolved for this body"));
         };
-        let is_shared = |other: &Policy| match (&first.teams[..], &other.teams[..]) {
+        let is_shared = |other: &Policy| match (&first.policy.teams[..], &other.teams[..]) {
             ([a], [b]) => (&a.network, &a.parameters) == (&b.network, &b.parameters),
             _ => false,
         };
-        if fitting.all(|(_, (_, other))| is_shared(other)) {
-            return Ok(first.clone());
+        if fitting.clone().all(|(_, other)| is_shared(&other.policy)) {
+            let mut shared = first.clone();
+            shared.trained.extend(fitting.flat_map(|(_, other)| &other.trained));
+            return Ok(shared);
         }
         let names = saved.keys().copied().collect::<Vec<_>>().join(", ");
         Err(Error::input(format!("the saved groups ({names}) have different controllers, and none is named `{name}`"))
             .remedy("name the group like one of them, or choose one with `frozen` and `frozen_group`"))
+    }
+
+    /// The settings of its controller `name`, or else of its main one.
+    pub(super) fn settings_like(&self, name: &str) -> Option<&Settings> {
+        self.setup.controllers.get(name).or_else(|| self.setup.controllers.get(&self.setup.controller_name))
     }
 
     fn policy_of(&self, scenario: &str, group: &str) -> Option<Policy> {

@@ -1,15 +1,21 @@
 //! From a genome to weighted objectives: the one place where the simulation meets the detector.
 
+mod assignments;
+mod caveats;
 mod champion;
 pub(crate) mod command;
+mod idle;
 mod part;
+mod precedence;
 mod problem;
 mod setup;
 mod simulation;
+mod unused;
 
 pub(crate) use champion::Champion;
 pub(crate) use command::{Programs, Trial};
-pub(crate) use problem::{Outcome, Problem, Stage};
+pub(crate) use idle::no_effect;
+pub(crate) use problem::{CUT_OFF, Outcome, Problem, Stage};
 pub(crate) use setup::Setup;
 pub use simulation::{Simulated, Simulation, SimulationBuilder};
 

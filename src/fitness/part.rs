@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::genome::{Genome, Parameter};
 use crate::geometry::Geometry;
 use crate::random::derive_seed;
-use crate::scenario::{COMPARISONS, Scene, Spec};
+use crate::scenario::{COMPARISONS, Measure, Objective, Operator, Scene, Spec, Who};
 use crate::sim::{self, Detail, Meter, Playback};
 use crate::trajectory::{Track, Tracks};
 
@@ -42,7 +42,7 @@ pub(super) struct Reference {
 
 /// What plays an episode.
 enum Engine {
-    /// With a meter for each term that is no comparison with the reference.
+    /// With a meter for each term that is no comparison with the reference, and then those of [`stragglers`].
     Own {
         scene: Box<Scene>,
         plan: Box<Plan>,
@@ -57,6 +57,15 @@ pub(super) struct Part {
     /// In the order of the scenario's weights.
     pub terms: Vec<Term>,
     pub reference: Option<Reference>,
+}
+
+/// What one episode of a part gives.
+pub(super) struct Played {
+    /// The value of each term.
+    pub values: Vec<f64>,
+    /// How many agents have a travel time that counts, and that the end of the episode cut short.
+    pub cut_off: usize,
+    pub playback: Option<Playback>,
 }
 
 /// A scene, with the recording that it replays.
@@ -76,7 +85,9 @@ impl Part {
                 .and_then(|objective| Meter::new(&scene, objective))
                 .map_err(|error| error.under(&term.name).under("objective"))
         };
-        let meters = terms.iter().filter(|term| !term.is_comparison()).map(meter).collect::<Result<_>>()?;
+        let counters = terms.iter().filter_map(|term| stragglers(&scene.spec, term)).map(|it| Meter::new(&scene, &it));
+        let meters =
+            terms.iter().filter(|term| !term.is_comparison()).map(meter).chain(counters).collect::<Result<_>>()?;
         let engine = Engine::Own { scene: scene.into(), plan: plan.into(), meters };
         Ok(Self { name: name.to_owned(), engine, terms, reference })
     }
@@ -102,14 +113,8 @@ impl Part {
         }
     }
 
-    /// Plays one episode, and returns the value of each term. Unless `all`, one that weighs nothing may be NaN.
-    pub(super) fn play(
-        &self,
-        genome: &Genome,
-        seed: u64,
-        all: bool,
-        record: Option<Detail>,
-    ) -> Result<(Vec<f64>, Option<Playback>)> {
+    /// Plays one episode. Unless `all`, a term that weighs nothing may be NaN.
+    pub(super) fn play(&self, genome: &Genome, seed: u64, all: bool, record: Option<Detail>) -> Result<Played> {
         let wants = |name: &str| self.terms.iter().any(|term| term.name == name && (all || term.weight != 0.0));
         let reference = self.reference.as_ref().filter(|_| COMPARISONS.into_iter().any(wants));
         let (scene, plan, meters) = match &self.engine {
@@ -117,7 +122,8 @@ impl Part {
             Engine::Command(simulator) => {
                 let played =
                     simulator.play((&genome.parameters, seed), &self.terms, reference, wants, record.is_some());
-                return played.map(|(values, tracks)| (values, Some(Playback::of(tracks.unwrap_or_default()))));
+                let (values, tracks) = played?;
+                return Ok(Played { values, cut_off: 0, playback: Some(Playback::of(tracks.unwrap_or_default())) });
             }
         };
         let record = record.or(reference.map(|_| Detail::Positions));
@@ -133,8 +139,26 @@ impl Part {
             Some(index) => compared.map(|values| values[index]),
             None => measured.next(),
         };
-        Ok((self.terms.iter().map(value).map(|value| value.unwrap_or(f64::NAN)).collect(), episode.playback))
+        let values = self.terms.iter().map(value).map(|value| value.unwrap_or(f64::NAN)).collect();
+        Ok(Played { values, cut_off: measured.fold(0.0, f64::max) as usize, playback: episode.playback })
     }
+}
+
+/// For a term that is a travel time, the objective that counts those of its agents who are under way at the end.
+///
+/// Other terms, like the distance left to go, are meant for an episode that ends early. So is a replay's comparison of
+/// travel times, unless `duration` is given: it then ends well after its recording, and `unfinished` shows a jam.
+fn stragglers(spec: &Spec, term: &Term) -> Option<Objective> {
+    let group = match spec.objective.get(&term.name) {
+        Some(time) if time.measure == Measure::TravelTime && time.at.is_none() && time.during.is_none() => {
+            time.group.clone()
+        }
+        None if term.name == "travel_time" && spec.duration.is_some() => None,
+        _ => return None,
+    };
+    let count = toml::toml! { measure = "unfinished" };
+    let count: Objective = crate::settings::decode(count).ok()?;
+    Some(Objective { group, agents: Some(Who::Travelling), operator: Operator::Sum, ..count })
 }
 
 impl Term {

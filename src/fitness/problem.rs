@@ -5,11 +5,11 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use super::NUMERICS;
 use super::champion::{self, Champion, Team};
 use super::command::shared_space;
-use super::part::{Part, first_reference_episode, stage};
+use super::part::{Part, Played, first_reference_episode, stage};
 use super::setup::Setup;
+use super::{NUMERICS, caveats, idle};
 use crate::anomaly::{Detector, Rates};
 use crate::control::{Kind, Plan, Slot, Squad, layout};
 use crate::error::{Error, Result};
@@ -19,6 +19,9 @@ use crate::scenario::Scene;
 use crate::sim::{Detail, Playback};
 use crate::trajectory::{ReadOptions, Tracks};
 
+/// What follows from an [`Outcome::cut_off`] above 0.
+pub(crate) const CUT_OFF: &str = "so `duration` cut their travel times short; raise it, and look for a jam";
+
 /// What a genome scores: means over the seeds, and over the parts of a combination.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Outcome {
@@ -27,6 +30,32 @@ pub(crate) struct Outcome {
     pub task_fitness: f64,
     /// Unweighted, in the order of [`Problem::objectives`].
     pub objectives: Vec<f64>,
+    /// The agents whose travel times count and were cut short by the end, summed over the episodes.
+    pub cut_off: usize,
+}
+
+/// A sum whose mean stays finite if its terms are, even for penalties near the largest float.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: f64,
+    /// The sum over [`Self::SCALE`].
+    scaled: f64,
+}
+
+impl Mean {
+    const SCALE: f64 = (1_u64 << 60) as f64;
+
+    fn add(&mut self, term: f64) {
+        self.sum += term;
+        self.scaled += term / Self::SCALE;
+    }
+
+    fn over(self, count: f64) -> f64 {
+        match self.sum.is_finite() || !self.scaled.is_finite() {
+            true => self.sum / count,
+            false => (self.scaled / count * Self::SCALE).clamp(f64::MIN, f64::MAX),
+        }
+    }
 }
 
 /// One part of a problem, for those who show it.
@@ -49,6 +78,7 @@ pub(crate) struct Problem {
     /// How many parts have each objective.
     shares: Vec<f64>,
     notes: Vec<String>,
+    warnings: OnceLock<Vec<String>>,
     floor: OnceLock<Option<Rates>>,
 }
 
@@ -68,8 +98,18 @@ impl Problem {
             shown.iter().map(|(&name, &(weights, _))| (name.to_owned(), weights / parts.len() as f64)).collect();
         let shares = shown.values().map(|&(_, count)| count).collect();
         space.objectives = objectives.iter().filter(|pair| pair.1 != 0.0).map(|pair| pair.0.clone()).collect();
-        let notes = notes(setup, &parts, &space);
-        Ok(Self { setup: setup.clone(), space, parts, objectives, columns, shares, notes, floor: OnceLock::new() })
+        let (notes, warnings) = (notes(setup, &parts, &space), OnceLock::new());
+        Ok(Self {
+            setup: setup.clone(),
+            space,
+            parts,
+            objectives,
+            columns,
+            shares,
+            notes,
+            warnings,
+            floor: OnceLock::new(),
+        })
     }
 
     pub(crate) fn space(&self) -> &Space {
@@ -84,6 +124,11 @@ impl Problem {
     /// What the user should know about how the scenario was taken.
     pub(crate) fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// What makes its numbers misleading, whatever the genome.
+    pub(crate) fn warnings(&self) -> &[String] {
+        self.warnings.get_or_init(|| warnings(&self.setup, &self.parts))
     }
 
     /// The episodes of one evaluation. The first is the scenario's own.
@@ -157,30 +202,31 @@ impl Problem {
         all: bool,
         record: Option<Detail>,
     ) -> Result<(Outcome, Vec<Playback>)> {
-        let mut total = Outcome { fitness: 0.0, task_fitness: 0.0, objectives: vec![0.0; self.objectives.len()] };
+        let (mut fitness, mut task_fitness, mut cut_off) = (Mean::default(), Mean::default(), 0);
+        let mut objectives = vec![Mean::default(); self.objectives.len()];
         let mut playbacks = Vec::new();
         for (episode, &seed) in seeds.iter().enumerate() {
             let record = record.filter(|_| episode == 0);
             for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
                 let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
                 let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
-                let (values, playback) = part.play(genome, seed, all, record).map_err(locate)?;
+                let Played { values, cut_off: cut, playback } = part.play(genome, seed, all, record).map_err(locate)?;
+                cut_off += cut;
                 for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
                     let weighted = |weight: f64| if weight == 0.0 { 0.0 } else { weight * value };
-                    total.fitness += weighted(term.weight);
-                    total.task_fitness += weighted(term.task_weight);
+                    fitness.add(weighted(term.weight));
+                    task_fitness.add(weighted(term.task_weight));
                     if let Some(column) = *column {
-                        total.objectives[column] += value;
+                        objectives[column].add(value);
                     }
                 }
                 playbacks.extend(playback.filter(|_| record.is_some()));
             }
         }
         let episodes = (seeds.len() * self.parts.len()) as f64;
-        total.fitness /= episodes;
-        total.task_fitness /= episodes;
-        total.objectives.iter_mut().zip(&self.shares).for_each(|(sum, parts)| *sum /= parts * seeds.len() as f64);
-        Ok((total, playbacks))
+        let objectives = objectives.iter().zip(&self.shares).map(|(sum, parts)| sum.over(parts * seeds.len() as f64));
+        let (fitness, task_fitness) = (fitness.over(episodes), task_fitness.over(episodes));
+        Ok((Outcome { fitness, task_fitness, objectives: objectives.collect(), cut_off }, playbacks))
     }
 
     /// What a search is told.
@@ -257,6 +303,12 @@ impl Problem {
     ///
     /// A network or parameter that the champion lacks keeps its default, so that a hybrid can start from tuned ORCA.
     pub(crate) fn genome_of(&self, champion: &Champion) -> Result<Genome> {
+        let genome = self.saved_genome(champion)?;
+        self.space.check(&genome).map(|()| genome)
+    }
+
+    /// [`Self::genome_of`], before it is checked.
+    pub(super) fn saved_genome(&self, champion: &Champion) -> Result<Genome> {
         let mut genome = self.space.default_genome();
         let mut found = 0;
         for (parameter, value) in self.space.parameters.iter().zip(&mut genome.parameters) {
@@ -273,7 +325,7 @@ impl Problem {
             return Err(Error::input("the saved controller has other networks or parameters than this one")
                 .remedy("use a champion of the same controller, body and `teams`"));
         }
-        self.space.check(&genome).map(|()| genome)
+        Ok(genome)
     }
 }
 
@@ -308,28 +360,26 @@ fn command_parts(setup: &Setup) -> Result<(Space, Vec<Part>)> {
     Ok((space, parts))
 }
 
+/// Sentences about one of `parts`, with its name if there are several.
+fn about(part: &Part, parts: &[Part], sentences: impl IntoIterator<Item = String>) -> Vec<String> {
+    sentences.into_iter().map(|text| if parts.len() > 1 { format!("{}: {text}", part.name) } else { text }).collect()
+}
+
 fn notes(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
-    let mut notes = Vec::new();
-    for part in parts {
+    let mut notes = setup.notices.clone();
+    for (part, (_, spec)) in parts.iter().zip(setup.specs()) {
         let own = part.staged().into_iter().flat_map(|(scene, _)| &scene.replay).flat_map(|replay| &replay.notes);
         let pooled = part.reference.as_ref().is_some_and(|reference| reference.detector.pools_groups());
         let pooled =
             pooled.then(|| "a group of the reference is too small, so all agents are compared as one".to_owned());
-        notes.extend(
-            own.chain(&pooled)
-                .map(|note| if parts.len() > 1 { format!("{}: {note}", part.name) } else { note.clone() }),
-        );
+        let own = own.cloned().chain(pooled).chain(caveats::uncounted_dead(part));
+        notes.extend(about(part, parts, own.chain(idle::of_part(setup, spec, part))));
     }
-    // Such a key may be meant for another scenario of the experiment, so it is no error.
-    if let Some(settings) = setup.controllers.get(&setup.controller_name).filter(|_| !space.parameters.is_empty()) {
-        let is_used = |key: &String| {
-            let squads = parts.iter().filter_map(Part::staged).flat_map(|(_, plan)| &plan.squads);
-            let mut own = squads.flat_map(|squad| &squad.parameters);
-            own.any(|(name, _)| name == key) || space.parameters.iter().any(|parameter| parameter.name == *key)
-        };
-        let unused = settings.parameters.keys().filter(|key| !is_used(key));
-        notes
-            .extend(unused.map(|key| format!("no team here has the parameter `{key}`, so that setting has no effect")));
-    }
+    notes.extend(idle::of_whole(setup, parts, space));
     notes
+}
+
+fn warnings(setup: &Setup, parts: &[Part]) -> Vec<String> {
+    let of_parts = parts.iter().flat_map(|part| about(part, parts, caveats::warnings(part)));
+    setup.warnings.iter().cloned().chain(of_parts).collect()
 }

@@ -9,6 +9,8 @@ use toml::Table;
 
 use super::champion::Champion;
 use super::command::Programs;
+use super::idle::no_effect;
+use super::precedence::beyond_reach;
 use crate::control::{self, Driver, Policy};
 use crate::error::{Error, Result};
 use crate::scenario::{Draft, Group, Spec};
@@ -35,6 +37,14 @@ pub(crate) struct Setup {
     /// Without it, no command is started. Only [`Self::permit`] gives it.
     #[serde(skip)]
     pub(super) programs: Option<Arc<Programs>>,
+    /// What the user should know about how the settings were taken.
+    #[serde(skip)]
+    pub(super) notices: Vec<String>,
+    #[serde(skip)]
+    pub(super) warnings: Vec<String>,
+    /// The parameters that were stated for saved controllers, each with whether a team has its prefix.
+    #[serde(skip)]
+    pub(super) imposed: IndexMap<String, bool>,
     #[serde(skip)]
     origin: Origin,
 }
@@ -62,9 +72,13 @@ impl Setup {
             frozen: IndexMap::new(),
             answered: IndexMap::new(),
             programs: None,
+            notices: Vec::new(),
+            warnings: Vec::new(),
+            imposed: IndexMap::new(),
             origin: Origin { experiment: experiment.clone(), drafts: Vec::new() },
         };
         setup.add_parts(&draft)?;
+        setup.note_dropped_keys();
         setup.controller_name = controller.unwrap_or(&setup.scenario.controller).to_owned();
         if setup.is_command() {
             let is_callers = |error: &Error| controller.is_some() && error.key().is_empty();
@@ -80,17 +94,84 @@ impl Setup {
         for (index, (name, spec)) in specs.iter().enumerate() {
             setup.add_controllers(name, spec).map_err(|error| setup.origin.drafts[index].locate(error))?;
         }
-        for (name, settings) in &mut setup.controllers {
-            let driven = specs.iter().flat_map(|(_, spec)| {
-                let is_reference = spec.reference.as_ref().is_some_and(|keys| keys.simulate.as_ref() == Some(name));
-                let main = &setup.controller_name;
-                let uses =
-                    move |group: &Group| group.frozen.is_none() && group.controller.as_ref().unwrap_or(main) == name;
-                spec.group.values().filter(move |group| is_reference || uses(group))
-            });
-            settings.spell_out(&driven.collect::<Vec<_>>());
+        let mut controllers = setup.controllers.clone();
+        controllers.iter_mut().for_each(|(name, settings)| settings.spell_out(&setup.driven_by(name)));
+        setup.controllers = controllers;
+        if setup.driven_by(&setup.controller_name).is_empty() {
+            setup.pass_to_frozen(experiment, &specs)?;
         }
         Ok(setup)
+    }
+
+    /// Notes the keys that its files give, and that leave no trace in its specs.
+    fn note_dropped_keys(&mut self) {
+        let (mut notices, mut warnings) = (Vec::new(), Vec::new());
+        for ((_, spec), draft) in self.specs().zip(&self.origin.drafts) {
+            let is_dropped = spec.detector.is_none() && draft.gives(&["detector"]);
+            notices.extend(no_effect(is_dropped.then_some("detector"), "there is no reference"));
+            for name in spec.group.keys() {
+                let gives = |key: &str| draft.gives(&["group", name, "formation", key]);
+                if gives("people") && !["condition", "position"].into_iter().any(gives) {
+                    warnings.push(format!(
+                        "the `people` of `{name}` are not placed where they are listed, since the formation's \
+                         `condition` is \"context-both\" by default; write `condition = \"real\"` to keep their places"
+                    ));
+                }
+            }
+        }
+        (self.notices, self.warnings) = (notices, warnings);
+    }
+
+    /// A main controller without a group of its own speaks of the `frozen` groups of its kind.
+    fn pass_to_frozen(&mut self, experiment: &Document, specs: &[(String, Spec)]) -> Result<()> {
+        let name = self.controller_name.clone();
+        let (settings, typed) = (self.controllers[&name].clone(), control::Settings::stacked(experiment, &name)?);
+        let mut is_heard = false;
+        for (scenario, spec) in specs {
+            for (group, keys) in &spec.group {
+                if self.policy(scenario, group).is_some_and(|policy| policy.controller == settings.base) {
+                    self.impose_on(scenario, group, keys.body, &settings.stated_in(&typed));
+                    is_heard = true;
+                }
+            }
+        }
+        if is_heard {
+            self.notices.extend(beyond_reach(&name, &typed));
+        } else if name != self.scenario.controller || settings != control::Settings::of(settings.base) {
+            let reason = "every group is `frozen`, or has a `controller` of its own";
+            self.notices.extend(no_effect([format!("controller.{name}")], reason));
+        }
+        Ok(())
+    }
+
+    fn policy(&self, scenario: &str, group: &str) -> Option<&Policy> {
+        self.frozen.get(scenario)?.get(group)
+    }
+
+    /// The name of a group's controller, unless a saved one drives it.
+    pub(super) fn controller_of<'a>(&'a self, group: &'a Group) -> &'a String {
+        group.controller.as_ref().unwrap_or(&self.controller_name)
+    }
+
+    /// The groups that the controller `name` drives, in an episode or in a simulated reference.
+    pub(super) fn driven_by(&self, name: &str) -> Vec<&Group> {
+        let mut driven = Vec::new();
+        for (scenario, spec) in self.specs() {
+            let is_reference = spec.reference.as_ref().is_some_and(|keys| keys.simulate.as_deref() == Some(name));
+            let uses =
+                |own: &str, group: &Group| self.policy(scenario, own).is_none() && self.controller_of(group) == name;
+            driven.extend(spec.group.iter().filter(|(own, group)| is_reference || uses(own, group)).map(|pair| pair.1));
+        }
+        driven
+    }
+
+    pub(super) fn drives(&self, name: &str) -> bool {
+        !self.driven_by(name).is_empty()
+    }
+
+    /// Where each of [`Self::specs`] was written. A stored setup has none.
+    pub(super) fn drafts(&self) -> &[Draft] {
+        &self.origin.drafts
     }
 
     fn add_parts(&mut self, draft: &Draft) -> Result<()> {
@@ -134,8 +215,10 @@ impl Setup {
             let here = |error: Error, key: &str| error.under(key).under(name).under("group");
             add(&group.controller).map_err(|error| here(error, "controller"))?;
             if let Some(path) = &group.frozen {
-                let policy = Champion::read(path)?.policy(name, group).map_err(|error| here(error, "frozen"))?;
-                self.frozen.entry(scenario.to_owned()).or_default().insert(name.clone(), policy);
+                let champion = Champion::read(path)?;
+                let origin = champion.origin(name, group).map_err(|error| here(error, "frozen"))?;
+                self.warnings.extend(origin.warning(name, group, spec));
+                self.frozen.entry(scenario.to_owned()).or_default().insert(name.clone(), origin.policy);
             }
         }
         Ok(())
@@ -204,18 +287,16 @@ impl Setup {
         if self.is_command() {
             return self.with_parameters_of(champion);
         }
-        let mut frozen = self.frozen.clone();
+        let (mut frozen, mut warnings) = (self.frozen.clone(), self.warnings.clone());
         for (index, (scenario, spec)) in self.specs().enumerate() {
-            let evolves =
-                |group: &Group| group.frozen.is_none() && group.evolve != Some(false) && group.count != Some(0);
-            for (name, group) in spec.group.iter().filter(|(_, group)| evolves(group)) {
-                let policy = champion
-                    .policy(name, group)
-                    .map_err(|error| self.locate(index, error.under(name).under("group")))?;
-                frozen.entry(scenario.to_owned()).or_default().insert(name.clone(), policy);
+            for (name, group) in spec.group.iter().filter(|(_, group)| group.evolves()) {
+                let origin = champion.origin(name, group);
+                let origin = origin.map_err(|error| self.locate(index, error.under(name).under("group")))?;
+                warnings.extend(origin.warning(name, group, spec));
+                frozen.entry(scenario.to_owned()).or_default().insert(name.clone(), origin.policy);
             }
         }
-        self.frozen = frozen;
+        (self.frozen, self.warnings) = (frozen, warnings);
         Ok(self)
     }
 
@@ -246,10 +327,10 @@ impl Setup {
     /// What drives each group of a scenario.
     pub(super) fn drivers(&self, scenario: &str, spec: &Spec) -> Result<Vec<Driver<'_>>> {
         let driver = |(name, group): (&String, &Group)| {
-            if let Some(policy) = self.frozen.get(scenario).and_then(|groups| groups.get(name)) {
+            if let Some(policy) = self.policy(scenario, name) {
                 return Ok(Driver::Frozen(policy));
             }
-            let (name, settings) = self.controller(group.controller.as_ref().unwrap_or(&self.controller_name))?;
+            let (name, settings) = self.controller(self.controller_of(group))?;
             Ok(if group.evolve == Some(false) {
                 Driver::Default(name, settings)
             } else {

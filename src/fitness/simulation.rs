@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use super::assignments::Assignments;
+use super::precedence::impose;
 use super::{Champion, NUMERICS, Problem, Programs, Setup, Trial};
 use crate::anomaly::Rates;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Space};
 use crate::scenario::Draft;
-use crate::settings::{Document, split_key};
+use crate::settings::Document;
 use crate::sim::Playback;
 use crate::trajectory::Tracks;
 
@@ -28,6 +30,8 @@ pub struct Simulation {
     seed: u64,
     /// Whether the genome is a saved one.
     trained: bool,
+    /// Of the changes that cannot take effect.
+    notices: Vec<String>,
 }
 
 /// Says what a [`Simulation`] plays.
@@ -48,6 +52,8 @@ pub struct SimulationBuilder {
 pub struct Simulated {
     fitness: f64,
     objectives: IndexMap<String, f64>,
+    /// As in [`Outcome`](super::Outcome).
+    pub(crate) cut_off: usize,
     /// One for each part of the scenario.
     pub(crate) playbacks: Vec<Playback>,
 }
@@ -92,7 +98,12 @@ impl Simulation {
         self.space().check(genome)?;
         let (outcome, playbacks) = self.problem.watch(genome, seed)?;
         let names = self.problem.objectives().iter().map(|(name, _)| name.clone());
-        Ok(Simulated { fitness: outcome.fitness, objectives: names.zip(outcome.objectives).collect(), playbacks })
+        Ok(Simulated {
+            fitness: outcome.fitness,
+            objectives: names.zip(outcome.objectives).collect(),
+            cut_off: outcome.cut_off,
+            playbacks,
+        })
     }
 
     /// The fitness alone, which is faster because nothing is recorded that the fitness does not need.
@@ -108,6 +119,11 @@ impl Simulation {
     /// Whether [`Self::run`] plays plain networks whose weights are all zero, so that nobody moves.
     pub(crate) fn is_blank(&self) -> bool {
         !self.trained && !self.genome.networks.is_empty() && self.genome.parameters.is_empty()
+    }
+
+    /// What the user should know about how the settings were taken.
+    pub(crate) fn notices(&self) -> Vec<&String> {
+        self.notices.iter().chain(self.problem.notes()).collect()
     }
 
     pub(crate) fn setup(&self) -> &Setup {
@@ -164,58 +180,44 @@ impl SimulationBuilder {
         if saved.iter().chain(&brought).any(|champion| champion.numerics != NUMERICS) {
             tracing::warn!("this champion comes from a release with other numerics, so it may score differently here");
         }
-        let mut setup = match &saved {
-            Some(saved) if self.assignments.is_empty() && self.controller.is_none() => saved.setup.clone(),
-            Some(Champion { setup, .. }) => {
-                let document = self.changed(Document::from_table(setup.tables(), path), &setup.scenario_name)?;
-                Setup::resolve(
-                    &document,
-                    &setup.scenario_name,
-                    Some(self.controller.as_ref().unwrap_or(&setup.controller_name)),
-                )?
-            }
-            None => {
-                let document =
-                    self.changed(Document::default(), &Draft::open(&Document::default(), &self.target)?.name)?;
-                Setup::resolve(&document, &self.target, self.controller.as_deref())?
-            }
+        let name = match &saved {
+            Some(saved) => saved.setup.scenario_name.clone(),
+            None => Draft::open(&Document::default(), &self.target)?.name,
         };
+        let typed = Assignments::new(&self.assignments, &name)?;
+        let document = typed.over(saved.as_ref().map(|saved| (saved, path)), brought.as_ref())?;
+        let chosen = self.controller.as_deref().or(typed.controller());
+        let mut setup = match &saved {
+            Some(saved) if self.assignments.is_empty() && chosen.is_none() => saved.setup.clone(),
+            Some(saved) => Setup::resolve(&document, &name, Some(chosen.unwrap_or(&saved.setup.controller_name)))?,
+            None => Setup::resolve(&document, &self.target, self.controller.as_deref())?,
+        };
+        let replaced = brought.is_some()
+            || saved.as_ref().is_some_and(|saved| saved.setup.controller_name != setup.controller_name);
+        let kept = saved.as_ref().filter(|_| !replaced);
+        let mut notices = Vec::from_iter(setup.idle_ranges().filter(|_| saved.is_none() && brought.is_none()));
         if let Some(champion) = &brought {
-            setup = setup.with_champion(champion)?;
-            setup.controller_name.clone_from(&champion.setup.controller_name);
-            for (name, settings) in &champion.setup.controllers {
-                setup.controllers.entry(name.clone()).or_insert_with(|| settings.clone());
-            }
+            setup = typed.bring(champion, setup, &document)?;
         }
+        notices.extend(typed.notices(&setup, &document, brought.as_ref().or(kept)));
         if let Some(trial) = self.trial {
             setup.permit(&Programs::new(Default::default()), trial)?;
         }
         let in_target = |error: Error| if is_champion { error.in_file(path) } else { error };
         let problem = Problem::new(&setup).map_err(in_target)?;
-        let replaced = brought.is_some()
-            || self.controller.is_some_and(|name| saved.iter().any(|saved| saved.setup.controller_name != name));
-        let genome = match saved.as_ref().filter(|_| !replaced) {
-            Some(saved) => problem.genome_of(saved).map_err(in_target)?,
-            None => problem.space().default_genome(),
-        };
+        setup.files().iter().for_each(|file| crate::disk::protect(file));
+        problem.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
+        let mut genome = problem.space().default_genome();
+        if let Some(saved) = kept {
+            genome = problem.saved_genome(saved).map_err(in_target)?;
+            impose(problem.space(), &mut genome, &typed.stated(&setup, saved));
+            problem.space().check(&genome).map_err(in_target)?;
+        }
+        let trained = kept.is_some();
         let seed = saved
-            .filter(|saved| saved.setup.scenario.seed == setup.scenario.seed)
+            .filter(|saved| saved.setup.scenario.seed == setup.scenario.seed && !typed.has_seed())
             .map_or(setup.scenario.seed, |saved| saved.seed);
-        Ok(Simulation { problem, genome, seed, trained: is_champion && !replaced })
-    }
-
-    /// Applies the assignments to the tables of an experiment in which the scenario is called `name`.
-    fn changed(&self, mut document: Document, name: &str) -> Result<Document> {
-        for assignment in &self.assignments {
-            let key = split_key(assignment.split('=').next().unwrap_or_default()).unwrap_or_default();
-            let is_whole = key.len() > 1 && (key[0] == "controller" || key[0] == "scenario");
-            document.assign_under(&["scenario", name][..if is_whole { 0 } else { 2 }], assignment)?;
-        }
-        let controllers = document.table.get("controller").and_then(toml::Value::as_table);
-        for name in controllers.into_iter().flat_map(toml::Table::keys) {
-            crate::control::Settings::named(&document, name)?;
-        }
-        Ok(document)
+        Ok(Simulation { problem, genome, seed, trained, notices })
     }
 }
 

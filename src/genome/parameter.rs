@@ -171,6 +171,26 @@ pub(crate) enum ParameterSpec {
     Range(Range),
 }
 
+impl ParameterSpec {
+    /// The value at which it fixes or starts the parameter.
+    pub(crate) fn value(&self) -> Option<f64> {
+        match *self {
+            Self::Fixed(value) => Some(value),
+            Self::Range(range) => range.start,
+        }
+    }
+
+    /// What it says that `default` does not: `None` if nothing, and no `start` if that follows from the default's.
+    pub(crate) fn beyond(self, default: &Parameter) -> Option<Self> {
+        if self == default.to_spec() {
+            return None;
+        }
+        let Self::Range(range) = self else { return Some(self) };
+        let bare = Self::Range(Range { start: None, ..range });
+        Some(if default.with(&bare).is_ok_and(|inherited| Some(inherited.start) == range.start) { bare } else { self })
+    }
+}
+
 /// The range in which a parameter is tuned. A key that is left out keeps its default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

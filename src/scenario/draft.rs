@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use toml::{Table, Value};
 
 use super::builtin;
 use crate::error::{Error, Result, unknown_name};
-use crate::settings::{Document, decode, lookup};
+use crate::settings::{Document, chain, decode, lookup};
 
-/// How many scenarios may stand on each other through `base`.
-const MAX_BASES: usize = 16;
 /// The top-level tables of an experiment that hold for each of its scenarios.
 pub(super) const COMMON: [&str; 4] = ["reference", "objectives", "objective", "detector"];
 /// Keys whose value is a shape.
@@ -24,6 +23,8 @@ pub(super) struct Layer {
     pub table: Table,
     /// Whether they are the experiment's, for all its scenarios.
     pub common: bool,
+    /// Whether they stand beside `combine`, for all its parts. They count as `common` too.
+    shared: bool,
     document: Document,
     /// Where the keys stand in the document.
     place: Vec<String>,
@@ -39,17 +40,22 @@ pub(crate) struct Draft {
 impl Draft {
     /// The scenario that an experiment means by `entry`: a built-in, a file, or a `[scenario.NAME]` table.
     ///
-    /// Lowest first come its bases, its own file, the experiment's common tables, and its table in the experiment.
+    /// Lowest first come its bases, its own file, the experiment's common tables, its table in the experiment, and
+    /// what `--set` gives to the common tables.
     /// An unknown name gives an error without a file, for the caller to place.
     pub(crate) fn open(experiment: &Document, entry: &str) -> Result<Self> {
-        let mut layers = Vec::new();
-        let name = stack(experiment, entry, 0, &mut layers)?;
+        let (name, top) = Link::of(experiment, entry)?;
+        let links = chain(top, |link| link.below(experiment), |link, error| link.layer.locate(error))?;
+        let mut layers: Vec<Layer> = links.into_iter().map(|link| link.layer).collect();
         let first_table = layers.iter().position(|layer| !layer.place.is_empty()).unwrap_or(layers.len());
         let has = |key: &str| layers.iter().any(|layer| layer.table.contains_key(key));
         let has_reference = has("replay") || has("reference");
         let mut common = experiment.table.clone();
         common.retain(|key, _| COMMON.contains(&key) && !(key == "reference" && has_reference));
         layers.insert(first_table, Layer { common: true, ..Layer::new(common, experiment, Vec::new()) });
+        let mut assigned = experiment.assigned();
+        assigned.retain(|key, _| COMMON.contains(&key) && key != "reference");
+        layers.push(Layer { common: true, ..Layer::new(assigned, experiment, Vec::new()) });
         Ok(Self { name, layers })
     }
 
@@ -60,7 +66,7 @@ impl Draft {
         let above_common = part.layers.iter().position(|layer| layer.common).map_or(0, |common| common + 1);
         let shared = self.layers.iter().filter(|layer| !layer.common).cloned().map(|mut layer| {
             layer.table.retain(|key, _| COMMON.contains(&key));
-            Layer { common: true, ..layer }
+            Layer { common: true, shared: true, ..layer }
         });
         part.layers.splice(above_common..above_common, shared);
         Ok(part)
@@ -73,6 +79,46 @@ impl Draft {
         let beside = absolute(&commands.max_by_key(|layer| layer.place.is_empty())?.document.folder().join("file"));
         let given = self.layers.iter().rev().find_map(|layer| layer.table.get("folder")).cloned();
         given.or(beside.parent().map(|folder| folder.to_string_lossy().as_ref().into()))
+    }
+
+    /// The names of the experiment's `[scenario.NAME]` tables that it reads.
+    pub(crate) fn table_names(&self) -> impl Iterator<Item = &str> {
+        self.layers.iter().filter_map(|layer| layer.place.last().map(String::as_str))
+    }
+
+    /// Whether it takes the table `key` from the top of the experiment.
+    pub(crate) fn takes_common(&self, key: &str) -> bool {
+        self.layers.iter().any(|layer| layer.common && !layer.shared && layer.table.contains_key(key))
+    }
+
+    /// Whether one of the scenario's own files or tables gives the key at `path`.
+    pub(crate) fn gives(&self, path: &[&str]) -> bool {
+        self.layers.iter().any(|layer| (!layer.common || layer.shared) && lookup(&layer.table, path).is_some())
+    }
+
+    /// The dotted keys at the top of the experiment to which a later table gives another value.
+    pub(crate) fn shadowed(&self) -> IndexSet<String> {
+        fn collect(below: &Table, above: &Table, prefix: &str, keys: &mut IndexSet<String>) {
+            let number = |value: &Value| decode::<f64>(value.clone()).ok();
+            for (key, value) in below {
+                match (value, above.get(key)) {
+                    (Value::Table(below), Some(Value::Table(above))) => {
+                        collect(below, above, &format!("{prefix}{key}."), keys)
+                    }
+                    (_, Some(other))
+                        if other != value && (number(value).is_none() || number(value) != number(other)) =>
+                    {
+                        keys.insert(format!("{prefix}{key}"));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut from_common = self.layers.iter().skip_while(|layer| !layer.common);
+        let (common, mut above, mut keys) = (from_common.next(), Table::new(), IndexSet::new());
+        from_common.for_each(|layer| overlay(&mut above, &layer.table));
+        common.into_iter().for_each(|common| collect(&common.table, &above, "", &mut keys));
+        keys
     }
 
     /// Gives an error about one of the scenario's keys the file and line of the layer that set it.
@@ -89,7 +135,7 @@ impl Draft {
 impl Layer {
     fn new(mut table: Table, document: &Document, place: Vec<String>) -> Self {
         anchor_paths(&mut table, document.folder());
-        Self { table, common: false, document: document.clone(), place }
+        Self { table, common: false, shared: false, document: document.clone(), place }
     }
 
     fn locate(&self, error: Error) -> Error {
@@ -106,73 +152,72 @@ fn is_file_name(entry: &str) -> bool {
     entry.to_lowercase().ends_with(".toml") || entry.contains(['/', '\\'])
 }
 
-/// Pushes the layers of `entry`, bases first, and returns its name.
-fn stack(experiment: &Document, entry: &str, depth: usize, layers: &mut Vec<Layer>) -> Result<String> {
-    let table_of = |name: &str| lookup(&experiment.table, &["scenario", name]);
-    let is_file = table_of(entry).is_none() && is_file_name(entry);
-    let name = match Path::new(entry).file_stem() {
-        Some(stem) if is_file => stem.to_string_lossy().into_owned(),
-        _ => entry.to_owned(),
-    };
-    let Some(table) = table_of(&name) else {
-        stack_file(experiment, entry, depth, layers)?;
-        return Ok(name);
-    };
-    let table = decode(table.clone()).map_err(|error| experiment.locate(error.under(&name).under("scenario")))?;
-    let layer = Layer::new(table, experiment, vec!["scenario".to_owned(), name.clone()]);
-    let under_base = |error: Error| layer.locate(error.under("base"));
-    match layer.base()? {
-        None if is_file || builtin::text(entry).is_some() => stack_file(experiment, entry, depth, layers)?,
-        None => {}
-        Some(_) if is_file => {
-            return Err(under_base(
-                Error::input(format!("`{name}` is also the file {entry}"))
-                    .remedy("remove `base`, or name the table differently"),
-            ));
-        }
-        Some(base) if base.is_empty() => {}
-        // A table may stand on the built-in or file of its own name.
-        Some(base) if base == name || is_file_name(&base) => {
-            stack_file(experiment, &base, depth + 1, layers).map_err(under_base)?;
-        }
-        Some(base) => {
-            check_depth(depth).and_then(|()| stack(experiment, &base, depth + 1, layers)).map_err(under_base)?;
-        }
-    }
-    layers.push(layer);
-    Ok(name)
+/// A layer in a chain of bases.
+struct Link {
+    layer: Layer,
+    base: Option<Base>,
 }
 
-/// Pushes a built-in scenario or a file, which `naming` names, after its bases.
-fn stack_file(naming: &Document, entry: &str, depth: usize, layers: &mut Vec<Layer>) -> Result<()> {
-    let document = match builtin::text(entry) {
-        Some(text) => Document::parse(text, Path::new(&format!("built-in scenario {entry}")))?,
-        None if is_file_name(entry) => Document::read(&naming.folder().join(entry))?,
-        None => {
-            let tables = naming.table.get("scenario").and_then(Value::as_table).into_iter().flat_map(Table::keys);
-            let known = builtin::SCENARIOS.iter().map(|scenario| scenario.0).chain(tables.map(String::as_str));
-            return Err(unknown_name("scenario", entry, known));
-        }
-    };
-    let layer = Layer::new(document.table.clone(), &document, Vec::new());
-    if layer.table.contains_key("scenarios") {
-        let error = Error::setting("scenarios", "this is an experiment file, and a scenario is needed here");
-        return Err(layer.locate(error.remedy("start an experiment with `evocrowd run`")));
-    }
-    if let Some(base) = layer.base()?.filter(|base| !base.is_empty()) {
-        let pushed = check_depth(depth).and_then(|()| stack_file(&document, &base, depth + 1, layers));
-        pushed.map_err(|error| layer.locate(error.under("base")))?;
-    }
-    layers.push(layer);
-    Ok(())
+/// What a layer stands on.
+enum Base {
+    /// Whatever the experiment means by this name.
+    Entry(String),
+    /// A built-in scenario or a file, even if the experiment has a table of that name.
+    File(String),
 }
 
-fn check_depth(depth: usize) -> Result<()> {
-    if depth < MAX_BASES {
-        return Ok(());
+impl Link {
+    /// The name and the top layer of what an experiment means by `entry`.
+    fn of(experiment: &Document, entry: &str) -> Result<(String, Self)> {
+        let table_of = |name: &str| lookup(&experiment.table, &["scenario", name]);
+        let is_file = table_of(entry).is_none() && is_file_name(entry);
+        let name = match Path::new(entry).file_stem() {
+            Some(stem) if is_file => stem.to_string_lossy().into_owned(),
+            _ => entry.to_owned(),
+        };
+        let Some(table) = table_of(&name) else { return Ok((name, Self::of_file(experiment, entry)?)) };
+        let table = decode(table.clone()).map_err(|error| experiment.locate(error.under(&name).under("scenario")))?;
+        let layer = Layer::new(table, experiment, vec!["scenario".to_owned(), name.clone()]);
+        let base = match layer.base()? {
+            None => (is_file || builtin::text(entry).is_some()).then(|| Base::File(entry.to_owned())),
+            Some(_) if is_file => {
+                let error = Error::setting("base", format!("`{name}` is also the file {entry}"));
+                return Err(layer.locate(error.remedy("remove `base`, or name the table differently")));
+            }
+            Some(base) if base.is_empty() => None,
+            // A table may stand on the built-in or file of its own name.
+            Some(base) if base == name || is_file_name(&base) => Some(Base::File(base)),
+            Some(base) => Some(Base::Entry(base)),
+        };
+        Ok((name, Self { layer, base }))
     }
-    Err(Error::input(format!("the chain of bases is past the limit of {MAX_BASES}"))
-        .remedy("check that no scenario is its own base"))
+
+    /// A built-in scenario or a file, which `naming` names.
+    fn of_file(naming: &Document, entry: &str) -> Result<Self> {
+        let document = match builtin::text(entry) {
+            Some(text) => Document::parse(text, Path::new(&format!("built-in scenario {entry}")))?,
+            None if is_file_name(entry) => Document::read(&naming.folder().join(entry))?,
+            None => {
+                let tables = naming.table.get("scenario").and_then(Value::as_table).into_iter().flat_map(Table::keys);
+                let known = builtin::SCENARIOS.iter().map(|scenario| scenario.0).chain(tables.map(String::as_str));
+                return Err(unknown_name("scenario", entry, known));
+            }
+        };
+        let layer = Layer::new(document.table.clone(), &document, Vec::new());
+        if layer.table.contains_key("scenarios") {
+            let error = Error::setting("scenarios", "this is an experiment file, and a scenario is needed here");
+            return Err(layer.locate(error.remedy("start an experiment with `evocrowd run`")));
+        }
+        Ok(Self { base: layer.base()?.filter(|base| !base.is_empty()).map(Base::File), layer })
+    }
+
+    fn below(&self, experiment: &Document) -> Result<Option<Self>> {
+        let open = |base: &Base| match base {
+            Base::Entry(entry) => Self::of(experiment, entry).map(|(_, link)| link),
+            Base::File(entry) => Self::of_file(&self.layer.document, entry),
+        };
+        self.base.as_ref().map(open).transpose()
+    }
 }
 
 /// An experiment's keys, with the paths of its scenarios made absolute.

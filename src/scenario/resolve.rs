@@ -2,17 +2,18 @@
 
 use toml::{Table, Value};
 
-use super::builtin::{BODIES, OBJECTIVES};
+use super::builtin::{BODIES, OBJECTIVES, SCENARIOS};
 use super::command::COMMAND;
 use super::draft::{COMMON, Draft, Layer, overlay};
 use super::objective::COMPARISONS;
-use super::spec::Spec;
+use super::spec::{Group, Spec};
 use crate::body::Body;
 use crate::error::{Error, Result, unknown_name};
-use crate::settings::decode;
+use crate::settings::{decode, encode};
 
 /// The group that a replay's people form.
 pub(crate) const REPLAYED: &str = "people";
+const SEED: u32 = 120;
 
 impl Draft {
     /// The checked scenario with every default filled in. An error has its file and line.
@@ -65,6 +66,44 @@ impl Draft {
     }
 }
 
+impl Spec {
+    pub(crate) fn has_own_seed(&self) -> bool {
+        self.seed != u64::from(SEED)
+    }
+
+    /// Those of `rate`, `decide_every` and `teams` that are not at the defaults of a scenario without groups.
+    pub(crate) fn changed_clock(&self) -> Vec<&'static str> {
+        let (own, defaults) = (encode(self).unwrap_or_default(), with_clock(Table::new()));
+        ["rate", "decide_every", "teams"].into_iter().filter(|&key| own.get(key) != defaults.get(key)).collect()
+    }
+}
+
+impl Group {
+    /// Whether its controller has a part in the genome.
+    pub(crate) fn evolves(&self) -> bool {
+        self.frozen.is_none() && self.evolve != Some(false) && self.count != Some(0)
+    }
+
+    /// Its keys that are not at the defaults of its body. The `senses` of a built-in scenario count as defaults.
+    pub(crate) fn changed_keys(&self) -> Vec<String> {
+        let is_built_in = |senses: &Value| {
+            let scenarios = SCENARIOS.iter().filter_map(|(_, text)| text.parse::<Table>().ok());
+            let mut groups = scenarios.flat_map(|scenario| table_at(&scenario, "group").unwrap_or_default());
+            groups.any(|(_, group)| group.get("senses") == Some(senses))
+        };
+        let defaults = body_defaults(self.body.name()).unwrap_or_default();
+        let own = encode(self).unwrap_or_default().into_iter();
+        let changed = own.filter(|(key, value)| defaults.get(key) != Some(value));
+        changed.filter(|(key, value)| key != "senses" || !is_built_in(value)).map(|(key, _)| key).collect()
+    }
+}
+
+fn body_defaults(body: &str) -> Result<Table> {
+    let mut defaults = table_at(&BODIES, "all")?;
+    overlay(&mut defaults, &table_at(&BODIES, body)?);
+    Ok(defaults)
+}
+
 fn stacked<'a>(layers: impl Iterator<Item = &'a Layer>) -> Table {
     let mut table = Table::new();
     layers.for_each(|layer| overlay(&mut table, &layer.table));
@@ -85,7 +124,7 @@ fn with_clock(mut table: Table) -> Table {
     table.entry("rate").or_insert(rate.into());
     table.entry("decide_every").or_insert(decide_every.into());
     table.entry("controller").or_insert(controller.into());
-    table.entry("seed").or_insert(120.into());
+    table.entry("seed").or_insert(SEED.into());
     table.entry("teams").or_insert("all".into());
     table
 }
@@ -100,8 +139,7 @@ fn fill_groups(table: &mut Table) -> Result<()> {
     }
     for (name, group) in groups.iter_mut() {
         let own: Table = decode(group.clone()).map_err(|error| error.under(name).under("group"))?;
-        let mut filled = table_at(&BODIES, "all")?;
-        overlay(&mut filled, &table_at(&BODIES, own.get("body").and_then(Value::as_str).unwrap_or_default())?);
+        let mut filled = body_defaults(own.get("body").and_then(Value::as_str).unwrap_or_default())?;
         overlay(&mut filled, &own);
         *group = filled.into();
     }

@@ -26,11 +26,17 @@ pub(crate) struct Document {
     text: Arc<str>,
     /// Keys that were changed after reading, each with the words that name the change in an error.
     changes: Vec<(Vec<String>, String)>,
+    /// Those of them that `--set` gave.
+    assigned: Vec<Vec<String>>,
 }
 
 impl Document {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        Self::parse(&crate::text::read(path)?, path)
+        let document = Self::parse(&crate::text::read(path)?, path)?;
+        if document.table.to_string().contains(char::REPLACEMENT_CHARACTER) {
+            tracing::warn!("{}: some letters of its names or texts cannot be read; save it as UTF-8", path.display());
+        }
+        Ok(document)
     }
 
     /// Parses `text`, whose relative paths and errors refer to `path`.
@@ -47,7 +53,7 @@ impl Document {
                 .at_line(line)
                 .remedy(syntax_remedy(text.lines().nth(line - 1).unwrap_or_default()))
         })?;
-        Ok(Self { table, path: path.to_owned(), text: text.into(), changes: Vec::new() })
+        Ok(Self { table, path: path.to_owned(), text: text.into(), ..Self::default() })
     }
 
     /// Settings that were stored in another form, in the file `path`.
@@ -86,7 +92,23 @@ impl Document {
             }
         });
         let key = split_key(key).map_err(|error| error.in_file(Path::new(&origin)))?;
-        self.set_path(tables.iter().map(|&table| table.to_owned()).chain(key).collect(), value, &origin)
+        let path: Vec<String> = tables.iter().map(|&table| table.to_owned()).chain(key).collect();
+        self.assigned.push(path.clone());
+        self.set_path(path, value, &origin)
+    }
+
+    /// Only the keys that were assigned. A list counts whole.
+    pub(crate) fn assigned(&self) -> Table {
+        fn only(table: &Table, path: &[String]) -> Table {
+            let kept = path.first().and_then(|key| table.get_key_value(key)).map(|(key, value)| match value {
+                Value::Table(inner) if path.len() > 1 => (key.clone(), only(inner, &path[1..]).into()),
+                _ => (key.clone(), value.clone()),
+            });
+            kept.into_iter().collect()
+        }
+        let mut table = Table::new();
+        self.assigned.iter().for_each(|path| super::merge(&mut table, only(&self.table, path)));
+        table
     }
 
     /// Sets a dotted key, making the tables on its way. Errors about it will name `origin` in place of a line.

@@ -3,9 +3,11 @@
 //! Settings pass through plain tables, where files, `--set` and sweeps are merged, before they become structs.
 //! An error therefore carries the path of its key, and [`Document::locate`] looks the line up afterwards.
 
+mod bases;
 mod decode;
 mod document;
 
+pub(crate) use bases::chain;
 pub(crate) use decode::{decode, encode};
 pub(crate) use document::{Document, split_key};
 

@@ -174,7 +174,7 @@ fn mistakes_are_refused_with_their_line_before_anything_is_written() {
         ("compare = 'distanse'", &["x.toml:2", "did you mean `distance`"]),
         ("[algorithm.cne]\npopulaton = 3", &["x.toml:3", "did you mean `population`"]),
         ("[algorithm.big]\npopulation = 3", &["x.toml:2", "base"]),
-        ("[algorithm.a]\nbase = 'b'\n[algorithm.b]\nbase = 'a'", &["based on itself"]),
+        ("[algorithm.a]\nbase = 'b'\n[algorithm.b]\nbase = 'a'", &["its own base"]),
         ("[sweep]\nrepeats = 2", &["x.toml:3", "list of values"]),
         ("[sweep]\nseed = [1, 2]", &["x.toml:3", "cannot be swept"]),
         ("[sweep]\nrepeats = [1, 1]", &["x.toml:3", "twice"]),

@@ -35,6 +35,7 @@ pub(super) fn page(analysis: &Analysis) -> Page {
     page.verdict = verdict::of(&sweep);
     page.facts = sweep.facts();
     page.notes = analysis.notes.iter().map(|note| format!("Note: {note}")).collect();
+    page.notes.splice(..0, analysis.warnings.iter().map(|warning| format!("Warning: {warning}")));
     let synthetic = sweep.scenarios.iter().filter_map(|cells| cells.iter().find(|cell| cell.problem.synthetic));
     let synthetic: Vec<&str> = synthetic.map(|cell| cell.cell.scenario.as_str()).collect();
     if !synthetic.is_empty() {

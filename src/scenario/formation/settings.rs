@@ -148,6 +148,16 @@ impl Settings {
         format!("{position:?} position, {orientation:?} orientation").to_lowercase()
     }
 
+    /// Keys that may have no effect: each with whether that is so, and why. `has_goal` is whether the group has one.
+    pub(crate) fn idle_keys(&self, has_goal: bool) -> [(&'static str, bool, &'static str); 3] {
+        let has_both = self.position.is_some() && self.orientation.is_some();
+        [
+            ("condition", has_both && self.condition != Condition::default(), "`position` and `orientation` are given"),
+            ("legend", !self.legend.is_empty() && self.rows.is_empty(), "there are no `rows`"),
+            ("exits", self.exits.is_some() && has_goal, "the group has a `goal`"),
+        ]
+    }
+
     /// The rules for position and for orientation.
     pub(super) fn rules(&self) -> (Rule, Rule) {
         let (position, orientation) = match self.condition {

@@ -1,0 +1,60 @@
+//! The values that a controller's table gives to parameters, which hold above those of a saved controller.
+
+use indexmap::IndexMap;
+use toml::Table;
+
+use super::parameters::{self, Build};
+use super::profiles::{Cast, ProfileTable};
+use super::settings::{Kind, Settings};
+use crate::genome::{Parameter, ParameterSpec};
+use crate::scenario::{Group, Scene};
+use crate::settings::decode;
+
+/// Values by the name of a parameter, which may have a team's in front.
+pub(crate) type Stated = IndexMap<String, f64>;
+
+/// The values at which `specs` fix or start their parameters.
+pub(crate) fn stated_by(specs: &IndexMap<String, ParameterSpec>) -> Stated {
+    specs.iter().filter_map(|(key, spec)| Some((key.clone(), spec.value()?))).collect()
+}
+
+impl Settings {
+    /// Its `parameters`, without the defaults that [`Self::spell_out`] writes for `groups`.
+    pub(crate) fn own_parameters(&self, groups: &[&Group]) -> IndexMap<String, ParameterSpec> {
+        let of = |group: &&Group| parameters::of_body(self.base, group.body, group.radius, group.max_speed);
+        let defaults: Vec<Parameter> = groups.iter().flat_map(of).collect();
+        let own = |(key, spec): (&String, &ParameterSpec)| {
+            let mut defaults = defaults.iter().filter(|default| default.name == *key);
+            Some((key.clone(), defaults.try_fold(*spec, |spec, default| spec.beyond(default))?))
+        };
+        self.parameters.iter().filter_map(own).collect()
+    }
+
+    /// Whether a group of `scene` has the parameter `key` when this controller drives it at its defaults.
+    pub(crate) fn has_parameter(&self, scene: &Scene, key: &str) -> bool {
+        scene.parties.iter().any(|party| {
+            let name = key.strip_prefix(&format!("{}.", party.name)).unwrap_or(key);
+            parameters::defaults(self.base, Build::of(scene, party), self.cast()).iter().any(|own| own.name == name)
+        })
+    }
+
+    /// What it states, apart from the defaults for `groups`.
+    pub(crate) fn stated(&self, groups: &[&Group]) -> Stated {
+        self.stated_with(self.cast(), self.profiles == Some(ProfileTable::Tuned), &self.own_parameters(groups))
+    }
+
+    /// What the keys in `typed` state, be it a default or not. They are among those that made these settings.
+    pub(crate) fn stated_in(&self, typed: &Table) -> Stated {
+        let (cast, has) = (self.cast(), |key: &str| typed.contains_key(key));
+        let ratings = typed.get("ratings").and_then(|ratings| decode(ratings.clone()).ok());
+        let cast = Cast { mix: cast.mix.filter(|_| has("mix")), ratings: ratings.as_ref(), ..cast };
+        let specs = typed.get("parameters").and_then(|specs| decode(specs.clone()).ok());
+        self.stated_with(cast, has("profiles"), &specs.unwrap_or_default())
+    }
+
+    fn stated_with(&self, cast: Cast<'_>, whole_table: bool, specs: &IndexMap<String, ParameterSpec>) -> Stated {
+        let mut stated = if self.base == Kind::SelfConscious { cast.stated(whole_table) } else { Stated::new() };
+        stated.extend(stated_by(specs));
+        stated
+    }
+}
