@@ -38,7 +38,7 @@ fn world(rng: &mut Rng, (middle, size): (f32, f32), three_d: bool) -> World {
     }
     let mut ball = |_| Ball { center: Vec3::new(middle + draw() as f32, draw() as f32 - middle, 0.0), radius: 3.0 };
     let balls = (0..7).map(&mut ball).collect();
-    World { walls: Walls::new(&Geometry::default(), &obstacles, |_, _| false), balls, three_d }
+    World { walls: Walls::new(&Geometry::default(), &obstacles), balls, three_d }
 }
 
 /// The distance that a ray reads and the agent that it meets, with the arithmetic of the kernels.

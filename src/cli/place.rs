@@ -1,17 +1,17 @@
 //! `evocrowd place`: where the agents of a scenario, or the people of a recording, stand and which way they face.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::output::{Output, table};
 use super::track_args::TrackArgs;
+use crate::disk;
 use crate::error::{Error, Result};
 use crate::scenario::formation::{Condition, Snapshot, Survey, detect_groups, read_groups};
 use crate::scenario::{Draft, Scene, builtin};
 use crate::settings::Document;
-use crate::trajectory::{Source, Tracks, replace};
+use crate::trajectory::{Source, Tracks};
 
 /// The side of a recording's cells, in metres.
 const DEFAULT_CELL: f64 = 0.5;
@@ -100,11 +100,11 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let time = recorded.as_ref().map(|(time, _)| *time);
     let moment = time.map(|time| format!(" at {time} s")).unwrap_or_default();
     let title = format!("{name}{moment}: {condition}, seed {seed}");
+    args.out.iter().try_for_each(|path| disk::check(path))?;
     for path in &args.out {
-        let write = |text: &str| replace(path, |mut file| file.write_all(text.as_bytes()));
         match (kind(path), &recorded) {
-            (Some(Kind::Picture), _) => write(&snapshot.svg(&title))?,
-            (Some(Kind::Scenario), Some((_, text))) => write(text)?,
+            (Some(Kind::Picture), _) => disk::write(path, snapshot.svg(&title))?,
+            (Some(Kind::Scenario), Some((_, text))) => disk::write(path, disk::sealed(text))?,
             _ => snapshot.write_csv(path)?,
         }
         tracing::info!("wrote {}", path.display());
@@ -115,7 +115,7 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
 }
 
 impl Args {
-    /// Refuses flags that would have no effect, and outputs that would destroy an input.
+    /// Refuses flags that would have no effect.
     fn check(&self, is_recording: bool) -> Result<()> {
         let reads_tracks = self.tracks.source(&self.target) != TrackArgs::default().source(&self.target);
         let for_recordings = [
@@ -134,16 +134,11 @@ impl Args {
         if let Some(cell) = self.cell.filter(|cell| !(0.05..=100.0).contains(cell)) {
             return Err(Error::input(format!("--cell {cell} is out of range")).remedy("give 0.05 to 100 metres"));
         }
-        let inputs = [Some(self.target.as_path()), self.groups.as_deref(), self.geometry.as_deref().map(Path::new)];
-        let inputs: Vec<PathBuf> = inputs.into_iter().filter_map(|path| path?.canonicalize().ok()).collect();
         for path in &self.out {
             let fault = match kind(path) {
                 None => Error::input("the name does not say what to write").remedy("end it in .csv, .svg or .toml"),
                 Some(Kind::Scenario) if !self.assignments.is_empty() => {
                     Error::input("it would lack the changes of --set").remedy("write it without them, then edit it")
-                }
-                _ if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) => {
-                    Error::input("this is an input too").remedy("give --out another name")
                 }
                 _ => continue,
             };

@@ -1,6 +1,6 @@
 //! Polygons with holes, in double precision.
 
-use super::{MAX_COORDINATE, Point, Segment, SegmentTree, bounds_of};
+use super::{MAX_COORDINATE, Origin, Point, Segment, SegmentTree, bounds_of};
 use crate::error::{Error, Result};
 
 /// A polygon. Its rings do not repeat their first point, and may wind either way.
@@ -31,7 +31,7 @@ impl Polygon {
 
     /// The lowest and the highest corner of the box around it; zeros if it has no points.
     pub(crate) fn bounds(&self) -> [Point; 2] {
-        bounds_of(&self.outer).unwrap_or_default()
+        bounds_of(self.outer.iter().copied()).unwrap_or_default()
     }
 
     /// Refuses coordinates out of range, and rings that are too short, flat or cross themselves.
@@ -59,14 +59,14 @@ pub(super) fn signed_area(ring: &[Point]) -> f64 {
     sides(ring).map(|(a, b)| turn(ring[0], a, b)).sum::<f64>() / 2.0
 }
 
-pub(super) fn encloses(ring: &[Point], point: Point) -> bool {
+fn encloses(ring: &[Point], point: Point) -> bool {
     let crosses =
         |&(a, b): &(Point, Point)| (a[1] <= point[1]) != (b[1] <= point[1]) && turn(a, b, point) * (b[1] - a[1]) > 0.0;
     sides(ring).filter(crosses).count() % 2 == 1
 }
 
 /// Positive if `point` is left of the line from `a` to `b`.
-fn turn(a: Point, b: Point, point: Point) -> f64 {
+pub(super) fn turn(a: Point, b: Point, point: Point) -> f64 {
     (b[0] - a[0]) * (point[1] - a[1]) - (b[1] - a[1]) * (point[0] - a[0])
 }
 
@@ -82,7 +82,7 @@ pub(super) fn check_coordinates(points: &[Point]) -> Result<()> {
     match points.iter().flatten().find(|value| value.is_nan() || value.abs() > MAX_COORDINATE) {
         Some(value) if value.is_finite() => {
             Err(Error::input(format!("the coordinate {value:?} is more than {MAX_COORDINATE} m from the origin"))
-                .remedy("give metres, and move the origin into the scene"))
+                .remedy("check its unit"))
         }
         Some(value) => Err(Error::input(format!("the coordinate {value} is not finite")).remedy("give metres")),
         None => Ok(()),
@@ -97,10 +97,12 @@ fn check_ring(ring: &[Point]) -> Result<()> {
             Error::input(format!("a ring needs at least 3 points, and this has {}", ring.len())).remedy(as_line)
         );
     }
-    let tree = SegmentTree::new(sides(ring).map(|(a, b)| Segment::new(a.into(), b.into())));
+    let origin = Origin::near([ring[0]]);
+    let segment = |(a, b): (Point, Point)| Segment::from([a, b].map(|end| origin.to_local(end)));
+    let tree = SegmentTree::new(sides(ring).map(segment));
     for (a, b) in sides(ring) {
         let mut crossed = None;
-        tree.for_each_along(Segment::new(a.into(), b.into()), 0.0, |index, _| {
+        tree.for_each_along(segment((a, b)), 0.0, |index, _| {
             let (c, d) = (ring[index], ring[(index + 1) % ring.len()]);
             if turn(a, b, c) * turn(a, b, d) < 0.0 && turn(c, d, a) * turn(c, d, b) < 0.0 {
                 crossed = Some([a, b, c, d].map(|[x, y]| format!("({x} {y})")));

@@ -88,6 +88,39 @@ impl SegmentTree {
         self.search(near(path, 0.0), |_, segment| path.crossing(segment).is_some())
     }
 
+    /// The first segment that `path` crosses or touches, and the share of the way at which it does.
+    pub(crate) fn first_crossing(&self, path: Segment) -> Option<(usize, f32)> {
+        let mut first: Option<(usize, f32)> = None;
+        self.for_each_along(path, 0.0, |index, segment| {
+            let share = path.crossing(segment).filter(|&share| first.is_none_or(|first| share < first.1));
+            first = share.map(|share| (index, share)).or(first);
+        });
+        first
+    }
+
+    /// The pieces into which the segments cut `line`, in order.
+    pub(crate) fn divide(&self, line: Segment) -> Vec<Segment> {
+        let mut cuts = vec![0.0, 1.0];
+        self.for_each_along(line, 0.0, |_, segment| cuts.extend(line.crossing(segment)));
+        cuts.sort_by(f32::total_cmp);
+        cuts.windows(2).map(|cuts| Segment::new(line.at(cuts[0]), line.at(cuts[1]))).collect()
+    }
+
+    /// How often the segments, which must form rings, wind counter-clockwise round `point`.
+    pub(super) fn winding(&self, point: Vec2) -> i32 {
+        let mut turns = 0;
+        self.for_each_in_box(point, Vec2::new(f32::INFINITY, point.y), |_, Segment { a, b }| {
+            let side = (b - a).cross(point - a);
+            turns += i32::from(a.y <= point.y && point.y < b.y && side > 0.0);
+            turns -= i32::from(b.y <= point.y && point.y < a.y && side < 0.0);
+        });
+        turns
+    }
+
+    pub(super) fn segments(&self) -> impl Iterator<Item = Segment> {
+        self.items.iter().map(|&(_, segment)| segment)
+    }
+
     /// The distance to the nearest segment; infinite if there is none.
     pub(crate) fn distance(&self, point: Vec2) -> f32 {
         let mut squared = f32::INFINITY;

@@ -1,6 +1,7 @@
 //! What agents cannot walk through: one-sided edges in closed loops.
 
-use super::polygon::{encloses, signed_area};
+use super::overlap::inner_sides;
+use super::polygon::signed_area;
 use super::{Geometry, Point, Polygon, Segment, SegmentTree, Vec2, sides};
 
 /// Neighbouring points nearer than this, in metres, are one point.
@@ -35,6 +36,8 @@ pub(crate) struct Walls {
     enclosed: bool,
     /// The rings of the obstacles, wound like their edges.
     obstacles: SegmentTree,
+    /// Whether areas of the plan overlap, and were joined.
+    pub joins_rooms: bool,
 }
 
 fn sheaves(edges: &[Edge]) -> Vec<Vec<Edge>> {
@@ -49,33 +52,24 @@ fn sheaves(edges: &[Edge]) -> Vec<Vec<Edge>> {
 }
 
 impl Walls {
-    /// Rings may wind either way. A side of an outer ring that `is_open` is no wall; the other sides then become
-    /// thin walls, and the outside is free.
-    pub(crate) fn new(plan: &Geometry, obstacles: &[Polygon], is_open: impl Fn(Point, Point) -> bool) -> Self {
-        let open: Vec<Vec<bool>> =
-            plan.areas.iter().map(|area| sides(&area.outer).map(|(a, b)| is_open(a, b)).collect()).collect();
-        let enclosed = !plan.areas.is_empty() && !open.iter().flatten().any(|&open| open);
-        let mut walls = Self { enclosed, ..Self::default() };
-
-        let mut floor = Vec::new();
-        for (area, open) in plan.areas.iter().zip(&open) {
-            let outer = wound(&area.outer, false);
-            let in_a_hole = |&point| plan.areas.iter().flat_map(|area| &area.holes).any(|hole| encloses(hole, point));
-            if enclosed || area.outer.iter().all(in_a_hole) {
-                floor.extend(segments(&outer));
-            }
-            if enclosed && plan.areas.len() == 1 {
-                walls.add_loop(&outer);
+    /// Rings may wind either way. Areas that reach into each other form one floor.
+    pub(crate) fn new(plan: &Geometry, obstacles: &[Polygon]) -> Self {
+        let mut walls = Self { enclosed: !plan.areas.is_empty(), ..Self::default() };
+        for area in &plan.areas {
+            if plan.areas.len() == 1 {
+                walls.add_loop(&wound(&area.outer, false));
             } else {
-                // Another area, or the way in from an opening, may lie just behind this ring.
-                closed_stretches(&area.outer, open).iter().for_each(|chain| walls.add_thin(chain));
+                // Another area may lie just behind this ring.
+                walls.add_thin(&narrow(area.outer.iter().chain(area.outer.first())));
             }
-            for hole in area.holes.iter().map(|hole| wound(hole, true)) {
-                floor.extend(segments(&hole));
-                walls.add_loop(&hole);
-            }
+            area.holes.iter().for_each(|hole| walls.add_loop(&wound(hole, true)));
         }
-        plan.lines.iter().for_each(|line| walls.add_thin(line));
+        if plan.areas.len() > 1 {
+            let between_rooms = inner_sides(&plan.areas);
+            walls = walls.opened(&between_rooms);
+            walls.joins_rooms = !between_rooms.is_empty();
+        }
+        plan.lines.iter().for_each(|line| walls.add_thin(&narrow(line)));
 
         let mut solids = Vec::new();
         for obstacle in obstacles {
@@ -85,20 +79,45 @@ impl Walls {
                 walls.add_loop(&ring);
             }
         }
-        walls.sheaves = sheaves(&walls.edges);
-        walls.tree = SegmentTree::new(walls.edges.iter().map(|edge| Segment::new(edge.a, edge.b)));
-        walls.floor = SegmentTree::new(floor);
+        walls.floor = SegmentTree::new(floor_rings(&plan.areas));
         walls.obstacles = SegmentTree::new(solids);
-        walls
+        walls.indexed()
     }
 
-    fn add_thin(&mut self, chain: &[Point]) {
-        let there = distinct(chain);
+    /// These walls and the thin ones of `chains`, with `ground` added to the floor.
+    pub(super) fn extended(&self, ground: &[Polygon], chains: &[Vec<Vec2>]) -> Self {
+        let mut walls =
+            Self { floor: SegmentTree::new(self.floor.segments().chain(floor_rings(ground))), ..self.clone() };
+        chains.iter().for_each(|chain| walls.add_thin(chain));
+        walls.indexed()
+    }
+
+    /// The same floor and solids, for other edges to be added.
+    pub(super) fn without_edges(&self) -> Self {
+        let Self { floor, enclosed, obstacles, joins_rooms, .. } = self;
+        Self {
+            floor: floor.clone(),
+            enclosed: *enclosed,
+            obstacles: obstacles.clone(),
+            joins_rooms: *joins_rooms,
+            ..Self::default()
+        }
+    }
+
+    /// Makes the edges ready for queries, once all are added.
+    pub(super) fn indexed(mut self) -> Self {
+        self.sheaves = sheaves(&self.edges);
+        self.tree = SegmentTree::new(self.edges.iter().map(|edge| Segment::new(edge.a, edge.b)));
+        self
+    }
+
+    pub(super) fn add_thin(&mut self, chain: &[Vec2]) {
+        let there = distinct(chain.to_vec());
         let back = there.iter().rev().skip(1).take(there.len().saturating_sub(2));
         self.add_loop(&there.iter().chain(back).copied().collect::<Vec<_>>());
     }
 
-    fn add_loop(&mut self, ring: &[Vec2]) {
+    pub(super) fn add_loop(&mut self, ring: &[Vec2]) {
         let (first, count) = (self.edges.len(), ring.len());
         if count < 2 {
             return;
@@ -133,7 +152,7 @@ impl Walls {
 
     /// Whether `point` is on the floor and in no obstacle.
     pub(crate) fn is_free(&self, point: Vec2) -> bool {
-        i32::from(self.enclosed) + winding(&self.floor, point) <= 0 && winding(&self.obstacles, point) <= 0
+        i32::from(self.enclosed) + self.floor.winding(point) <= 0 && self.obstacles.winding(point) <= 0
     }
 
     /// The distance to the nearest edge, from either side; infinite if there is none.
@@ -198,29 +217,27 @@ impl Walls {
     }
 }
 
-/// How often `rings` wind counter-clockwise round `point`.
-fn winding(rings: &SegmentTree, point: Vec2) -> i32 {
-    let mut turns = 0;
-    rings.for_each_in_box(point, Vec2::new(f32::INFINITY, point.y), |_, Segment { a, b }| {
-        let side = (b - a).cross(point - a);
-        turns += i32::from(a.y <= point.y && point.y < b.y && side > 0.0);
-        turns -= i32::from(b.y <= point.y && point.y < a.y && side < 0.0);
-    });
-    turns
+/// The sides of walkable areas: clockwise round the floor, and counter-clockwise round its holes.
+fn floor_rings(areas: &[Polygon]) -> Vec<Segment> {
+    let rings = areas.iter().flat_map(|area| area.rings().enumerate()).map(|(index, ring)| wound(ring, index > 0));
+    rings.flat_map(|ring| Vec::from_iter(segments(&ring))).collect()
 }
 
 fn segments(ring: &[Vec2]) -> impl Iterator<Item = Segment> {
     sides(ring).map(|(a, b)| Segment::new(a, b))
 }
 
-fn distinct(points: &[Point]) -> Vec<Vec2> {
-    let mut points: Vec<Vec2> = points.iter().map(|&point| point.into()).collect();
+fn narrow<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<Vec2> {
+    points.into_iter().map(|&point| point.into()).collect()
+}
+
+fn distinct(mut points: Vec<Vec2>) -> Vec<Vec2> {
     points.dedup_by(|point, before| (*point - *before).length() < SHORTEST_EDGE);
     points
 }
 
 fn wound(ring: &[Point], counter_clockwise: bool) -> Vec<Vec2> {
-    let mut points = distinct(ring);
+    let mut points = distinct(narrow(ring));
     while points.len() > 1 && (points[0] - points[points.len() - 1]).length() < SHORTEST_EDGE {
         points.pop();
     }
@@ -228,14 +245,6 @@ fn wound(ring: &[Point], counter_clockwise: bool) -> Vec<Vec2> {
         points.reverse();
     }
     points
-}
-
-/// The chains of points that are left of a ring without its `open` sides.
-fn closed_stretches(ring: &[Point], open: &[bool]) -> Vec<Vec<Point>> {
-    let start = open.iter().position(|&open| open).unwrap_or(0);
-    let order: Vec<usize> = (start..ring.len()).chain(0..start).collect();
-    let runs = order.split(|&side| open[side]).filter(|run| !run.is_empty());
-    runs.map(|run| (0..=run.len()).map(|step| ring[(run[0] + step) % ring.len()]).collect()).collect()
 }
 
 #[cfg(test)]
@@ -246,7 +255,7 @@ mod tests {
     const ROOM: &str = "POLYGON ((0 0, 8 0, 8 6, 0 6), (2 2, 2 4, 4 4, 4 2))";
 
     fn closed(wkt: &str) -> Walls {
-        Walls::new(&Geometry::from_wkt(wkt).unwrap(), &[], |_, _| false)
+        Walls::new(&Geometry::from_wkt(wkt).unwrap(), &[])
     }
 
     #[test]
@@ -261,15 +270,6 @@ mod tests {
                 assert_eq!(edge.convex, index >= 4);
             }
         }
-    }
-
-    #[test]
-    fn an_opened_ring_becomes_thin_walls_with_a_free_outside() {
-        let walls = Walls::new(&Geometry::from_wkt(ROOM).unwrap(), &[], |a, b| a[0] == 8.0 && b[0] == 8.0);
-        assert_eq!(walls.edges().len(), 6 + 4);
-        assert!(walls.is_free(Vec2::new(-1.0, 3.0)) && !walls.is_free(Vec2::new(3.0, 3.0)));
-        assert!(!walls.blocks(Vec2::new(7.0, 3.0), Vec2::new(9.0, 3.0)));
-        assert!(walls.blocks(Vec2::new(-1.0, 3.0), Vec2::new(1.0, 3.0)));
     }
 
     #[test]
@@ -297,7 +297,7 @@ mod tests {
             Polygon { outer: (0..3).map(|_| point(3.0)).map(|[dx, dy]| [x + dx, y + dy]).collect(), holes: Vec::new() }
         };
         let obstacles: Vec<Polygon> = (0..700).map(|_| triangle()).collect();
-        let walls = Walls::new(&Geometry::default(), &obstacles, |_, _| false);
+        let walls = Walls::new(&Geometry::default(), &obstacles);
         for _ in 0..500 {
             let from = Vec2::from(point(55.0));
             let path = Segment::new(from, from + point(6.0).into());

@@ -194,6 +194,7 @@ mod tests {
     #[test]
     fn every_spelling_reads_as_the_same_plan() {
         let clean = Geometry {
+            openings: None,
             areas: vec![Polygon { outer: vec![[0.0, 0.0], [4.0, 0.0], [4.0, 3.5]], holes: Vec::new() }],
             lines: vec![vec![[1.0, -1.0], [2.0, 0.1]]],
         };

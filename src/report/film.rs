@@ -89,7 +89,7 @@ pub(super) fn film(crowd: &Footage, scenery: &Scenery, bounds: [[f64; 3]; 2], bu
     };
     let unnamed = tracks.groups.is_empty().then_some("people");
     let shots = crowd.playback.iter().flat_map(|playback| &playback.shots).map(|shot| {
-        let ends = [shot.from, shot.to].map(|end| [end.x, end.y, end.z].map(|value| rounded(value.into(), 2)));
+        let ends = [shot.from, shot.to].map(|end| end.map(|value| rounded(value, 2)));
         json!({ "time": rounded(shot.time, 4), "ends": ends })
     });
     let scored = crowd.segments.iter().filter(|segment| segment.episode == 0 && segment.track % stride == 0);

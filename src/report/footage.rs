@@ -3,7 +3,7 @@
 use crate::anomaly::{Detector, Segment};
 use crate::body::Body;
 use crate::fitness::Stage;
-use crate::geometry::{Geometry, Point, Vec3, Walls};
+use crate::geometry::{Geometry, Origin, Point, Vec3, Walls};
 use crate::scenario::{Figure, Scene};
 use crate::sim::Playback;
 use crate::trajectory::{Track, Tracks};
@@ -83,20 +83,25 @@ impl<'a> Footage<'a> {
 
 impl Scenery {
     pub(super) fn of_scene(scene: &Scene) -> Self {
-        let sphere = |center: &Vec3, radius: f32| [center.x, center.y, center.z, radius].map(f64::from);
-        let mut scenery = Self::of_plan(&scene.plan, &scene.world.walls);
-        scenery
-            .solids
-            .extend(scene.obstacles.iter().filter(|solid| solid.holes.is_empty()).map(|solid| solid.outer.clone()));
+        let origin = scene.origin;
+        let sphere = |center: &Vec3, radius: f32| {
+            let [x, y, z] = origin.to_user_3d(*center);
+            [x, y, z, radius.into()]
+        };
+        let moved = |points: &Vec<Point>| -> Vec<Point> { points.iter().map(|&point| origin.to_user(point)).collect() };
+        let plan = scene.plan.clone().mapped(|point| origin.to_user(point));
+        let mut scenery = Self::of_plan(&plan, &scene.world.walls, origin);
+        let solids = scene.obstacles.iter().filter(|solid| solid.holes.is_empty());
+        scenery.solids.extend(solids.map(|solid| moved(&solid.outer)));
         scenery.balls = scene.world.balls.iter().map(|ball| sphere(&ball.center, ball.radius)).collect();
         for party in &scene.parties {
             scenery.bodies.push((party.name.clone(), party.spec.body, party.spec.radius));
         }
         for goal in scene.parties.iter().flat_map(|party| party.goals()) {
             match goal {
-                Figure::Lines(lines) => scenery.goal_lines.extend_from_slice(lines),
+                Figure::Lines(lines) => scenery.goal_lines.extend(lines.iter().map(moved)),
                 Figure::Area { polygons, .. } => {
-                    let rings = polygons.iter().map(|polygon| &polygon.outer);
+                    let rings = polygons.iter().map(|polygon| moved(&polygon.outer));
                     scenery.goal_lines.extend(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
                 }
                 Figure::Ball { center, radius } => scenery.goal_balls.push(sphere(center, *radius)),
@@ -109,11 +114,14 @@ impl Scenery {
     }
 
     pub(super) fn of_recording(tracks: &Tracks) -> Self {
-        tracks.geometry.as_ref().map(|plan| Self::of_plan(plan, &tracks.walls(plan))).unwrap_or_default()
+        let origin = tracks.origin();
+        let scenery = |plan| Self::of_plan(plan, &tracks.floor(plan, origin).walls, origin);
+        tracks.geometry.as_ref().map(scenery).unwrap_or_default()
     }
 
-    fn of_plan(plan: &Geometry, walls: &Walls) -> Self {
-        let ends = walls.edges().iter().map(|edge| [edge.a, edge.b].map(|end| [end.x.into(), end.y.into()]));
+    /// `plan` is in the user's coordinates, and `walls` are measured from `origin`.
+    fn of_plan(plan: &Geometry, walls: &Walls, origin: Origin) -> Self {
+        let ends = walls.edges().iter().map(|edge| [edge.a, edge.b].map(|end| origin.to_user(end)));
         let solids = plan.areas.iter().flat_map(|area| area.holes.clone()).collect();
         let outlines = plan.areas.iter().map(|area| area.outer.clone()).collect();
         Self { walls: ends.collect(), outlines, solids, ..Self::default() }

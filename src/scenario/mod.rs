@@ -11,8 +11,11 @@ mod companions;
 mod corners;
 mod draft;
 pub(crate) mod formation;
+mod goal;
 mod navigation;
+mod numerics;
 mod objective;
+mod origin;
 mod place;
 pub(crate) mod replay;
 mod resolve;
@@ -22,6 +25,7 @@ mod shape;
 mod spec;
 #[cfg(test)]
 mod walking_tests;
+mod warnings;
 
 pub(crate) use alarm::Danger;
 pub(crate) use command::COMMAND;

@@ -1,54 +1,45 @@
 //! Each agent's way to its goal.
 
 use super::formation::round_standing;
-use super::routes::{Cursor, Field, Routes, Target};
+use super::goal::{Ways, ends};
+use super::routes::{Cursor, Field, Routes};
 use super::scene::{Party, Scene, direction};
 use super::shape::Figure;
 use crate::body::{Ball, Crowd};
 use crate::error::Result;
-use crate::geometry::{Polygon, Vec2, Vec3, Walls};
-use crate::settings::at_most;
+use crate::geometry::{Polygon, Segment, Vec2, Vec3, Walls};
 
 /// Routes and ORCA see a disc as the polygon of this many sides around it.
 const DISC_SIDES: usize = 12;
-/// The most goals times corners in a group: each goal stores its distance from every corner.
-const MAX_FIELD_ENTRIES: usize = 50_000_000;
 
 /// The routes of a scene.
 pub(crate) struct Navigation {
-    /// The walls, and the balls' cross-sections at z = 0.
+    /// What agents steer clear of: the walls less their doors, and the balls' cross-sections at z = 0.
     pub walls: Walls,
-    /// For each party: its routes, and a field for its goal, for each agent's, or for each exit of its formation.
-    /// Ships and replays have none.
-    ways: Vec<Option<(Routes, Vec<Field>)>>,
+    /// What routes lead round: the same with every door shut, so that none leads outside.
+    limits: Walls,
+    /// For each party, with the ends of each of its destinations. Ships and replays have none.
+    ways: Vec<Option<(Ways, Vec<[Vec3; 2]>)>>,
 }
 
 impl Navigation {
     pub(crate) fn new(scene: &Scene) -> Result<Self> {
         let discs: Vec<Polygon> = scene.world.balls.iter().filter_map(cross_section).collect();
-        let walls = if discs.is_empty() || scene.parties.iter().all(|party| party.spec.body.flies()) {
-            scene.world.walls.clone()
+        let (walls, limits) = if discs.is_empty() || scene.parties.iter().all(|party| party.spec.body.flies()) {
+            (scene.world.walls.clone(), scene.limits().clone())
         } else {
-            Walls::new(&scene.plan, &[&scene.obstacles[..], &discs].concat(), |_, _| false)
+            let with_discs = Walls::new(&scene.plan, &[&scene.obstacles[..], &discs].concat());
+            (with_discs.clone(), with_discs)
         };
         let way = |party: &Party| {
             if party.goals().is_empty() || party.spec.body.flies() {
                 return Ok(None);
             }
-            let routes = Routes::new(&walls, party.spec.radius as f32).map_err(|error| error.under("world"))?;
-            let targets: Vec<Target> = match party.goal {
-                Some(Figure::Points { .. }) => {
-                    party.agents.clone().map(|agent| target(&scene.template, agent)).collect()
-                }
-                Some(_) => party.agents.clone().take(1).map(|agent| target(&scene.template, agent)).collect(),
-                None => party.goals().iter().filter_map(exit_target).collect(),
-            };
-            at_most("world", targets.len() * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
-            let fields = targets.into_iter().map(|target| routes.towards(&walls, target)).collect();
-            Ok(Some((routes, fields)))
+            Ok(Some((Ways::new(party, &limits)?, party.destinations().iter().map(|goal| ends(goal, 0)).collect())))
         };
         let ways = scene.parties.iter().map(way).collect::<Result<_>>()?;
-        Ok(Self { walls, ways })
+        let doors: Vec<Segment> = scene.parties.iter().flat_map(|party| &party.doors).copied().collect();
+        Ok(Self { walls: if doors.is_empty() { walls } else { walls.opened(&doors) }, limits, ways })
     }
 
     /// The point that an agent with a goal should head for, passing corners and spheres at `clearance`.
@@ -61,38 +52,40 @@ impl Navigation {
         cursor: &mut Cursor,
     ) -> Vec3 {
         let position = crowd.position(agent);
-        let (routes, field) = match (&scene.replay, scene.entry(agent), &self.ways[scene.party_index(agent)]) {
-            (Some(replay), Some(entry), _) => (&replay.routes, &entry.field),
-            (_, _, Some((routes, fields))) => {
-                let party = scene.party(agent);
-                let is_its_exit = |exit: &Figure| exit_target(exit) == Some(target(crowd, agent));
-                let index = match party.goal {
-                    Some(_) => agent - party.agents.start,
-                    None => party.goals().iter().position(is_its_exit).unwrap_or(0),
-                };
-                (routes, &fields[index.min(fields.len() - 1)])
-            }
-            _ => return past_spheres(&scene.world.balls, position, crowd.goal(agent), clearance),
+        let Some((routes, field)) = self.way(scene, crowd, agent) else {
+            return past_spheres(&scene.world.balls, position, crowd.goal(agent), clearance);
         };
-        let next = routes.next_point(&self.walls, field, position.xy(), clearance, cursor);
+        let next = routes.next_point(&self.limits, field, position.xy(), clearance, cursor);
         if crowd.standing_groups.is_empty() {
             return next.with_z(position.z);
         }
-        round_standing(&crowd.standing_groups, &self.walls, position.xy(), next, clearance).with_z(position.z)
+        round_standing(&crowd.standing_groups, &self.limits, position.xy(), next, clearance).with_z(position.z)
     }
-}
 
-/// Where an agent's route ends.
-fn target(crowd: &Crowd, agent: usize) -> Target {
-    let [a, b] = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]).xy());
-    if a == b { Target::Point(a) } else { Target::Line(a, b) }
-}
+    /// Whether walls keep an agent from its goal, and from any other place that would do.
+    pub(super) fn is_lost(&self, scene: &Scene, crowd: &Crowd, agent: usize) -> bool {
+        let here = crowd.position(agent);
+        let is_there = scene.party(agent).goal.as_ref().is_some_and(|goal| goal.contains(here));
+        let way = self.way(scene, crowd, agent).filter(|_| !is_there);
+        way.is_some_and(|(routes, field)| routes.length(&self.limits, field, here.xy()).is_none())
+    }
 
-fn exit_target(exit: &Figure) -> Option<Target> {
-    match exit {
-        Figure::Lines(lines) => Some(Target::Line(lines[0][0].into(), lines[0][1].into())),
-        Figure::Ball { center, .. } => Some(Target::Point(center.xy())),
-        _ => None,
+    #[inline]
+    fn way<'a>(&'a self, scene: &'a Scene, crowd: &Crowd, agent: usize) -> Option<(&'a Routes, &'a Field)> {
+        if let Some((replay, entry)) = scene.replay.as_ref().zip(scene.entry(agent)) {
+            return Some((&replay.routes, &entry.field));
+        }
+        let (Ways { routes, fields }, destinations) = self.ways[scene.party_index(agent)].as_ref()?;
+        let party = scene.party(agent);
+        let index = match party.goal {
+            Some(Figure::Points { .. }) => agent - party.agents.start,
+            _ if fields.len() == 1 => 0,
+            _ => {
+                let own = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]));
+                destinations.iter().position(|&ends| ends == own).unwrap_or(0)
+            }
+        };
+        Some((routes, &fields[index]))
     }
 }
 

@@ -43,6 +43,7 @@ impl Scene {
         if !fronts.is_empty() {
             self.orient_formations(seed, &fronts, &mut crowd);
         }
+        self.choose_goals(&mut crowd);
         Ok(crowd)
     }
 
@@ -62,11 +63,9 @@ impl Scene {
         let (start, bounds) = own.as_ref().map_or((start, bounds), |ball| (ball, ball.bounds()));
         if let Figure::Ball { center, radius: 0.0 } = *start {
             if !self.has_room(center, 0.0) {
-                return Err(Error::input(format!(
-                    "({}, {}) is inside an obstacle or outside the arena",
-                    center.x, center.y
-                ))
-                .remedy("move the point onto the floor"));
+                let point = self.origin.describe(center.xy());
+                return Err(Error::input(format!("{point} is inside an obstacle or outside the arena"))
+                    .remedy("move the point onto the floor"));
             }
             return Ok([center.x, center.y, center.z].map(f64::from));
         }
@@ -95,7 +94,7 @@ impl Scene {
 
     /// Whether a body of `radius` at `point` is on the floor and overlaps no obstacle.
     pub(super) fn has_room(&self, point: Vec3, radius: f32) -> bool {
-        let (walls, flat): (_, Vec2) = (&self.world.walls, point.xy());
+        let (walls, flat): (_, Vec2) = (self.limits(), point.xy());
         walls.is_free(flat)
             && walls.distance(flat) > radius * 0.999
             && self.world.balls.iter().all(|ball| (point - ball.center).length() >= ball.radius + radius)

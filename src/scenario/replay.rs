@@ -1,8 +1,10 @@
 //! A recording as a scenario: each track becomes an agent that enters and leaves where its twin did.
 
+use super::origin::check_reach;
 use super::routes::{Field, Routes, Target};
+use super::warnings::no_route;
 use crate::error::{Error, Result};
-use crate::geometry::{Geometry, MAX_COORDINATE, Point, Vec2, Walls, sides};
+use crate::geometry::{Floor, Geometry, MAX_LEAN, Origin, Segment, Vec2, Walls};
 use crate::text::excerpt;
 use crate::trajectory::{Track, Tracks};
 
@@ -10,8 +12,6 @@ use crate::trajectory::{Track, Tracks};
 const BODY_RADIUS: f32 = 0.23;
 /// Entries and goals keep this many metres from walls.
 const WALL_MARGIN: f32 = 0.15;
-/// A track that ends no further than this beyond a wall is a head that leans over it.
-const MAX_LEAN: f32 = 0.5;
 /// The velocity at entry is the mean over this many seconds.
 const ENTRY_SPAN_S: f64 = 0.5;
 const ARRIVAL_RADIUS: f32 = 0.1;
@@ -19,19 +19,26 @@ const ARRIVAL_RADIUS: f32 = 0.1;
 const EXIT_SIZE: f32 = 1.0;
 /// An agent that slides along a wall towards its goal comes ever nearer to the exit line, and never crosses it.
 const EXIT_SLACK: f32 = 0.01;
+/// More entries and goals than this, in percent, far off the floor mean that the plan is wrong.
+const MOVED_PERCENT: usize = 5;
 /// Tracks times corners: each goal stores its distance from every corner.
 const MAX_ROUTE_TABLE: usize = 20_000_000;
 
 /// A recording, prepared for simulation. Time 0 is its start.
 #[derive(Clone, Debug)]
 pub(crate) struct Replay {
-    pub walls: Walls,
+    pub floor: Floor,
+    /// Within the floor's limits.
     pub routes: Routes,
     pub duration: f32,
     /// One per track, in order of time.
     pub entries: Vec<Entry>,
     /// What the user should know about how the recording was taken.
     pub notes: Vec<String>,
+    /// Where the replay cannot do what the people did.
+    pub warnings: Vec<String>,
+    /// The pieces of the openings that have a porch, each with the index of its opening.
+    ways_out: Vec<(usize, Segment)>,
 }
 
 /// One agent of a replay.
@@ -46,27 +53,28 @@ pub(crate) struct Entry {
     pub field: Field,
     /// The unit direction of the twin's last metre; zero if it never moved.
     pub exit_direction: Vec2,
-    /// When the twin left, if it ended within a metre of its start.
+    /// When the twin left, if it ended within a metre of its start, with no wall between.
     pub leaves_at: Option<f32>,
+    /// The indices of the openings through which the twin came and went.
+    openings: Vec<usize>,
 }
 
 impl Entry {
-    /// Whether `position` is at the goal, or near it and past the line there. Never, if it [`Self::leaves_at`] a time.
-    pub(crate) fn has_arrived(&self, position: Vec2) -> bool {
+    /// Whether `position` is at the goal, or near it and past the line there, with none of `walls` between. Never, if
+    /// it [`Self::leaves_at`] a time.
+    pub(crate) fn has_arrived(&self, position: Vec2, walls: &Walls) -> bool {
         let past = position - self.goal;
         let reach = if past.dot(self.exit_direction) >= -EXIT_SLACK { EXIT_SIZE } else { ARRIVAL_RADIUS };
-        self.leaves_at.is_none() && past.length_squared() <= reach * reach
+        self.leaves_at.is_none() && past.length_squared() <= reach * reach && !walls.blocks(position, self.goal)
     }
 }
 
 impl Replay {
     /// Takes the floor plan from `tracks.geometry`; without one there are no walls.
-    pub(crate) fn new(tracks: &Tracks) -> Result<Self> {
-        check(tracks)?;
-        let no_plan = Geometry::default();
-        let plan = tracks.geometry.as_ref().unwrap_or(&no_plan);
-        let walls = tracks.walls(plan);
-        let routes = Routes::new(&walls, BODY_RADIUS)?;
+    pub(crate) fn new(tracks: &Tracks, origin: Origin) -> Result<Self> {
+        check(tracks, origin)?;
+        let floor = tracks.floor(tracks.geometry.as_ref().unwrap_or(&Geometry::default()), origin);
+        let routes = Routes::new(&floor.limits, BODY_RADIUS)?;
         let (people, corners) = (tracks.tracks.len(), routes.corner_count());
         if people * corners > MAX_ROUTE_TABLE {
             return Err(Error::input(format!(
@@ -77,60 +85,94 @@ impl Replay {
 
         let (start, end) = tracks.time_span();
         let mut findings = Findings::default();
-        let entries = tracks.tracks.iter().map(|track| entry(track, start, &walls, &routes, &mut findings));
+        let setting = Setting { origin, start, floor: &floor, routes: &routes };
+        let entries = tracks.tracks.iter().enumerate().map(|(index, track)| setting.entry(index, track, &mut findings));
         let mut entries = entries.collect::<Result<Vec<Entry>>>()?;
         entries.sort_by(|a, b| a.time.total_cmp(&b.time));
-        let notes = findings.notes(tracks, plan, &walls, &entries);
-        let duration = (end - start) as f32;
-        Ok(Self { walls, routes, duration, entries, notes })
+        let (notes, warnings) =
+            (findings.notes(tracks, &setting, &entries), findings.warnings(&setting, entries.len()));
+        let porched = floor.openings.iter().enumerate().filter(|(_, opening)| !opening.porch.is_empty());
+        let ways_out =
+            porched.flat_map(|(index, opening)| opening.pieces.iter().map(move |&piece| (index, piece))).collect();
+        Ok(Self { floor, routes, duration: (end - start) as f32, entries, notes, warnings, ways_out })
+    }
+
+    pub(crate) fn has_porches(&self) -> bool {
+        !self.ways_out.is_empty()
+    }
+
+    /// The piece of an opening through which `step` leaves the floor, if the twin of `entry` did not use that one.
+    #[inline]
+    pub(crate) fn trespass(&self, entry: &Entry, step: Segment) -> Option<Segment> {
+        let is_outside = |piece: Segment, point: Vec2| (piece.b - piece.a).cross(point - piece.a) > 0.0;
+        let leaves =
+            |piece: Segment| is_outside(piece, step.b) && !is_outside(piece, step.a) && step.crossing(piece).is_some();
+        let mut ways_out = self.ways_out.iter();
+        ways_out.find(|(opening, piece)| leaves(*piece) && !entry.openings.contains(opening)).map(|&(_, piece)| piece)
     }
 }
 
-fn check(tracks: &Tracks) -> Result<()> {
+fn check(tracks: &Tracks, origin: Origin) -> Result<()> {
     tracks.check()?;
     if tracks.tracks.iter().all(|track| track.times.len() < 2) {
         return Err(Error::input("there is nothing to replay: no track has two samples")
             .remedy("check which columns hold the id and the frame"));
     }
-    let is_far = |track: &&Track| track.positions.iter().any(|&[x, y, _]| x.abs().max(y.abs()) > MAX_COORDINATE);
-    match tracks.tracks.iter().find(is_far) {
-        Some(track) => Err(Error::input(format!(
-            "agent `{}` is more than {MAX_COORDINATE} m from the origin, too far to simulate precisely",
-            excerpt(&track.id)
-        ))
-        .remedy("check the unit, and move the origin into the scene")),
-        None => Ok(()),
-    }
+    check_reach(tracks.tracks.iter().flat_map(|track| &track.positions).map(|&[x, y, _]| [x, y]), origin)?;
+    let plan = tracks.geometry.as_ref().and_then(Geometry::bounds);
+    check_reach(plan.into_iter().flatten(), origin).map_err(|error| error.under("geometry"))
 }
 
-fn entry(track: &Track, start: f64, walls: &Walls, routes: &Routes, findings: &mut Findings) -> Result<Entry> {
-    let path: Vec<Vec2> = track.positions.iter().map(|&[x, y, _]| [x, y].into()).collect();
-    let (times, last) = (&track.times, path.len() - 1);
-    let (Some(position), Some(goal)) = (place(walls, path.iter().copied()), place(walls, path.iter().rev().copied()))
-    else {
-        return Err(Error::input(format!("the floor plan has no room near agent `{}`", excerpt(&track.id)))
-            .remedy("check that the plan is in metres, with the origin and axes of the tracks"));
-    };
-    let field = routes.towards(walls, Target::Point(goal));
-    let stays = (path[last] - path[0]).length() <= EXIT_SIZE;
+/// What all entries are made in.
+struct Setting<'a> {
+    origin: Origin,
+    /// The recording's first time.
+    start: f64,
+    floor: &'a Floor,
+    routes: &'a Routes,
+}
 
-    let shifts = [position - path[0], goal - path[last]].map(Vec2::length);
-    findings.shifts.extend(shifts.into_iter().filter(|&shift| shift > 0.0));
-    findings.crossing += usize::from(path.windows(2).any(|step| walls.blocks(step[0], step[1])));
-    findings.without_route += usize::from(!routes.reachable(walls, &field, position));
+impl Setting<'_> {
+    /// The agent for the `index`-th track.
+    fn entry(&self, index: usize, track: &Track, findings: &mut Findings) -> Result<Entry> {
+        let Self { origin, start, floor, routes } = *self;
+        let path: Vec<Vec2> = track.positions.iter().map(|&[x, y, _]| origin.to_local([x, y]).into()).collect();
+        let (walls, times, last) = (&floor.limits, &track.times, path.len() - 1);
+        let (Some(position), Some(goal)) =
+            (place(walls, path.iter().copied()), place(walls, path.iter().rev().copied()))
+        else {
+            return Err(Error::input(format!("the floor plan has no room near agent `{}`", excerpt(&track.id)))
+                .remedy("check that the plan has the origin and axes of the tracks, and give its `geometry_unit`"));
+        };
+        let field = routes.towards(walls, Target::Point(goal));
+        let stays = (path[last] - path[0]).length() <= EXIT_SIZE && !walls.blocks(position, goal);
 
-    let soon = times.partition_point(|&time| time < times[0] + ENTRY_SPAN_S).min(last);
-    let before_exit = path.iter().rev().find(|&&point| (path[last] - point).length() >= EXIT_SIZE).unwrap_or(&path[0]);
-    Ok(Entry {
-        id: track.id.clone(),
-        time: (times[0] - start) as f32,
-        position,
-        velocity: if soon == 0 { Vec2::ZERO } else { (path[soon] - path[0]) / (times[soon] - times[0]) as f32 },
-        goal,
-        field,
-        exit_direction: (path[last] - *before_exit).unit_or_zero(),
-        leaves_at: stays.then(|| (times[last] - start) as f32),
-    })
+        let shifts = [position - path[0], goal - path[last]].map(Vec2::length);
+        findings.shifts.extend(shifts.into_iter().filter(|&shift| shift > 0.0));
+        findings.crossing += usize::from(path.windows(2).any(|step| walls.blocks(step[0], step[1])));
+        findings
+            .without_route
+            .extend(routes.length(walls, &field, position).is_none().then_some(Segment::new(position, goal)));
+
+        let openings = floor.openings.iter().enumerate().filter(|(_, opening)| {
+            let holds = |end: &Vec2| opening.porch.iter().any(|porch| porch.contains((*end).into()));
+            opening.walks.binary_search(&index).is_ok() || [position, goal].iter().any(holds)
+        });
+        let soon = times.partition_point(|&time| time < times[0] + ENTRY_SPAN_S).min(last);
+        let before_exit =
+            path.iter().rev().find(|&&point| (path[last] - point).length() >= EXIT_SIZE).unwrap_or(&path[0]);
+        Ok(Entry {
+            id: track.id.clone(),
+            time: (times[0] - start) as f32,
+            position,
+            velocity: if soon == 0 { Vec2::ZERO } else { (path[soon] - path[0]) / (times[soon] - times[0]) as f32 },
+            goal,
+            field,
+            exit_direction: (path[last] - *before_exit).unit_or_zero(),
+            leaves_at: stays.then(|| (times[last] - start) as f32),
+            openings: openings.map(|(opening, _)| opening).collect(),
+        })
+    }
 }
 
 /// The free point nearest to one end of a track, on the side of the walls where the track is. `path` starts there.
@@ -156,41 +198,61 @@ struct Findings {
     /// How far each moved entry or goal went.
     shifts: Vec<f32>,
     crossing: usize,
-    without_route: usize,
+    /// From the entry to the goal of each agent that has no route.
+    without_route: Vec<Segment>,
 }
 
 impl Findings {
-    fn notes(&self, tracks: &Tracks, plan: &Geometry, walls: &Walls, entries: &[Entry]) -> Vec<String> {
+    fn notes(&self, tracks: &Tracks, setting: &Setting<'_>, entries: &[Entry]) -> Vec<String> {
         let (start, end) = tracks.time_span();
         let seen_at = |time: f64| tracks.tracks.iter().filter(|track| track.times.contains(&time)).count();
         // Somebody is always first and last.
         let crowd_at = |time: f64| Some(seen_at(time)).filter(|&count| count > 1).unwrap_or(0);
-        let is_open = |&(a, b): &(Point, Point)| {
-            let ends = [Vec2::from(a), Vec2::from(b)];
-            let middle = (ends[0] + ends[1]) * 0.5;
-            walls.distance(middle) > 1e-3 + 1e-6 * middle.length()
-        };
-        let opened = plan.areas.iter().flat_map(|area| sides(&area.outer)).filter(is_open).count();
         let staying = entries.iter().filter(|entry| entry.leaves_at.is_some()).count();
         let furthest = self.shifts.iter().copied().fold(0.0, f32::max);
         let counts = [
-            ("sides of the floor plan opened, since people come or go there", opened, String::new()),
             ("entries and goals moved off walls", self.shifts.len(), format!(", by at most {furthest:.2} m")),
             ("people already there in the first frame", crowd_at(start), "; their agents start in place".into()),
             ("people still there in the last frame", crowd_at(end), "; their goal is where they were then".into()),
             ("tracks that end within 1 m of their start", staying, "; their agents stay as long as they did".into()),
             ("tracks that cross a wall", self.crossing, "; their agents keep to the free side or walk round".into()),
-            ("goals with no route", self.without_route, "; their agents head straight, so check the floor plan".into()),
         ];
         let counted =
             counts.into_iter().filter(|note| note.1 > 0).map(|(what, count, more)| format!("{what}: {count}{more}"));
-        counted.chain(tracks.three_d.then(|| "heights are ignored: a replay runs on one floor".into())).collect()
+        let flattened = tracks.three_d.then(|| "heights are ignored: a replay runs on one floor".into());
+        openings_note(setting).into_iter().chain(counted).chain(flattened).collect()
     }
+
+    fn warnings(&self, &Setting { origin, floor, .. }: &Setting<'_>, people: usize) -> Vec<String> {
+        let far = self.shifts.iter().filter(|&&shift| shift > MAX_LEAN + WALL_MARGIN).count();
+        let moved = (far * 100 > 2 * people * MOVED_PERCENT).then(|| {
+            format!(
+                "{far} of {} entries and goals lie more than {MAX_LEAN} m off the floor, and were moved onto it: check \
+                 the floor plan and its `openings`",
+                2 * people
+            )
+        });
+        let lost = self.without_route.first().map(|&way| {
+            let cause = no_route(way, &floor.limits, origin, 2.0 * BODY_RADIUS);
+            format!("{} of {people} recorded people have no route to their goal: {cause}", self.without_route.len())
+        });
+        moved.into_iter().chain(lost).collect()
+    }
+}
+
+/// The openings, as the key that states them.
+fn openings_note(&Setting { origin, floor, .. }: &Setting<'_>) -> Option<String> {
+    let pieces = floor.openings.iter().flat_map(|opening| &opening.pieces);
+    let ends: Vec<_> = pieces.map(|piece| [piece.a, piece.b].map(|end| origin.to_user_rounded(end))).collect();
+    (!ends.is_empty()).then(|| {
+        format!("people come and go through openings = {}", format!("{ends:?}").replace(".0,", ",").replace(".0]", "]"))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::geometry::Point;
 
     /// Straight between `points`, a second from each to the next, at 10 frames a second.
     fn track(id: &str, start: f64, points: &[Point]) -> Track {
@@ -204,7 +266,8 @@ mod tests {
     }
 
     fn replay(tracks: Vec<Track>, plan: Option<&str>) -> Result<Replay> {
-        Replay::new(&Tracks { tracks, geometry: plan.map(|wkt| Geometry::from_wkt(wkt).unwrap()), ..Tracks::default() })
+        let tracks = Tracks { tracks, geometry: plan.map(|wkt| Geometry::from_wkt(wkt).unwrap()), ..Tracks::default() };
+        Replay::new(&tracks, tracks.origin())
     }
 
     #[test]
@@ -212,13 +275,19 @@ mod tests {
         let mut walker = track("walker", 102.0, &[[0.0, 0.0], [1.0, 0.0], [3.0, 0.0], [3.0, 2.0]]);
         walker.positions[1][1] = 0.4;
         let replay = replay(vec![walker, track("idler", 100.0, &[[5.0, 5.0], [5.5, 5.0]])], None).unwrap();
-        assert_eq!((replay.duration, replay.walls.edges().len()), (5.0, 0));
+        assert_eq!((replay.duration, replay.floor.walls.edges().len()), (5.0, 0));
         let [idler, walker] = &replay.entries[..] else { panic!("two entries") };
-        assert_eq!((idler.id.as_str(), idler.leaves_at, idler.has_arrived(idler.goal)), ("idler", Some(1.0), false));
+        let open = &Walls::default();
+        assert_eq!(
+            (idler.id.as_str(), idler.leaves_at, idler.has_arrived(idler.goal, open)),
+            ("idler", Some(1.0), false)
+        );
         assert_eq!((walker.time, walker.leaves_at), (2.0, None));
         assert_eq!((walker.velocity, walker.exit_direction), (Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0)));
         let places = [[3.0, 1.95], [3.0, 1.8], [3.9, 2.1], [3.9, 1.9], [4.1, 2.1]];
-        assert_eq!(places.map(|place| walker.has_arrived(place.into())), [true, false, true, false, false]);
+        assert_eq!(places.map(|place| walker.has_arrived(place.into(), open)), [true, false, true, false, false]);
+        let between = Walls::new(&Geometry::from_wkt("LINESTRING (3.5 0, 3.5 4)").unwrap(), &[]);
+        assert!(!walker.has_arrived(Vec2::new(3.9, 2.1), &between));
     }
 
     #[test]
@@ -232,20 +301,22 @@ mod tests {
     }
 
     #[test]
-    fn the_notes_count_openings_and_goals_without_a_route() {
-        let tracks = [1.0, 2.0].map(|y| track("1", 0.0, &[[0.5, y], [8.0, y]])).to_vec();
-        let plan = "POLYGON ((0 0, 10 0, 10 4, 0 4)) LINESTRING (5 0, 5 4)";
-        let notes = replay(tracks, Some(plan)).unwrap().notes.join("\n");
-        for expected in ["come or go there: 1", "first frame: 2", "last frame: 2", "cross a wall: 2", "no route: 2"] {
+    fn the_notes_give_the_openings_and_a_warning_the_wall_that_leaves_no_route() {
+        let tracks = [1.0, 1.5].map(|y| track("1", 0.0, &[[-1.0, y], [8.0, y]])).to_vec();
+        let replay = replay(tracks, Some("POLYGON ((0 0, 10 0, 10 4, 0 4)) LINESTRING (5 0, 5 4)")).unwrap();
+        let notes = replay.notes.join("\n");
+        for expected in ["openings = [[[0, 0.7], [0, 1.8]]]", "first frame: 2", "last frame: 2", "cross a wall: 2"] {
             assert!(notes.contains(expected), "{notes}");
         }
+        let [warning] = &replay.warnings[..] else { panic!("{:?}", replay.warnings) };
+        assert!(warning.starts_with("2 of 2") && warning.contains("the wall from (5, "), "{warning}");
     }
 
     #[test]
     fn what_cannot_be_replayed_is_refused() {
         let refusal = |points: &[Point], plan| replay(vec![track("1", 0.0, points)], plan).unwrap_err().to_string();
         assert!(refusal(&[[0.0, 0.0]], None).contains("nothing to replay"));
-        assert!(refusal(&[[5e6, 0.0], [5e6, 3.0]], None).contains("from the origin"));
+        assert!(refusal(&[[0.0, 0.0], [5e6, 3.0]], None).contains("past the limit"));
         assert!(refusal(&[[2.0, 2.0], [5.0, 2.0]], Some("POLYGON ((0 0, 0.1 0, 0 0.1))")).contains("no room"));
     }
 }

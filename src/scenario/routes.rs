@@ -116,10 +116,12 @@ impl Routes {
         field
     }
 
-    /// Whether a body at `position` has a route to the field's target.
-    pub(crate) fn reachable(&self, walls: &Walls, field: &Field, position: Vec2) -> bool {
-        self.piece_in_sight(walls, field, position, self.body_radius).is_some()
-            || self.best_corner(field, position, None, |to| self.corners.is_open(walls, position, to)).is_some()
+    /// The length of the route from `position` to the field's target, if a body has one.
+    pub(crate) fn length(&self, walls: &Walls, field: &Field, position: Vec2) -> Option<f32> {
+        self.piece_in_sight(walls, field, position, self.body_radius).map(|(_, distance)| distance).or_else(|| {
+            let first = self.best_corner(field, position, None, |to| self.corners.is_open(walls, position, to))?;
+            Some(field.remaining[first] + (self.corners.all[first].lookout - position).length())
+        })
     }
 
     /// The point to head for: the target if the way there is clear or there is no route, else a point past the next
@@ -252,17 +254,14 @@ fn usable_point(piece: Segment, position: Vec2, clearance: f32) -> Vec2 {
     Segment::new(piece.at(share), piece.at(1.0 - share)).nearest(position)
 }
 
-/// The free stretches of `line` between walls that are at least `width` long, or else the whole line.
+/// The free stretches of `line` between walls, and along none, that are at least `width` long; or else the whole line.
 fn free_pieces(walls: &Walls, line: Segment, width: f32) -> Vec<Segment> {
-    let mut cuts = vec![0.0, 1.0];
-    walls.tree().for_each_along(line, 0.0, |_, edge| cuts.extend(line.crossing(edge)));
-    cuts.sort_by(f32::total_cmp);
     let is_usable = |piece: &Segment| {
         let beside = (piece.b - piece.a).unit_or_zero().perp() * TOUCHING;
         (piece.b - piece.a).length() >= width
             && [beside, -beside].iter().any(|&step| walls.is_free(piece.at(0.5) + step))
     };
-    let pieces = cuts.windows(2).map(|cuts| Segment::new(line.at(cuts[0]), line.at(cuts[1])));
-    let pieces: Vec<Segment> = pieces.filter(is_usable).collect();
+    let clear = line.without(&walls.tree().stretches_along(line, width / 2.0));
+    let pieces: Vec<Segment> = clear.flat_map(|part| walls.tree().divide(part)).filter(is_usable).collect();
     if pieces.is_empty() { vec![line] } else { pieces }
 }

@@ -5,13 +5,14 @@ use std::ops::Range;
 use super::alarm::Danger;
 use super::check::MAX_AGENTS;
 use super::formation::Formation;
+use super::goal::{Ways, aim, make_door, set_goal};
 use super::replay::{Entry, Replay};
 use super::resolve::REPLAYED;
 use super::shape::{Figure, figure_at, parse_wkt};
 use super::spec::{self, Group, OnGoal, Spec};
 use crate::body::{Actuators, Ball, Crowd, World};
 use crate::error::{Error, Result};
-use crate::geometry::{Geometry, Polygon, Vec2, Vec3, Walls};
+use crate::geometry::{Geometry, Origin, Polygon, Segment, Vec2, Walls};
 use crate::settings::at_most;
 use crate::trajectory::Tracks;
 
@@ -37,6 +38,10 @@ pub(crate) struct Party {
     pub goal: Option<Figure>,
     pub formation: Option<Formation>,
     pub has_companions: bool,
+    /// Those of its goal lines that lie in a wall.
+    pub doors: Vec<Segment>,
+    /// By these its agents choose among several goal areas.
+    pub(super) ways: Option<Ways>,
 }
 
 impl Party {
@@ -51,6 +56,8 @@ impl Party {
 
 /// All about a scenario that stays the same from episode to episode.
 pub(crate) struct Scene {
+    /// Every coordinate in a scene, its spec included, is measured from here.
+    pub origin: Origin,
     pub spec: Spec,
     pub steps: usize,
     /// Seconds per step.
@@ -72,20 +79,23 @@ pub(crate) struct Scene {
 impl Scene {
     /// `recording` holds the tracks of the spec's `replay`. An error has its key, but no file.
     pub(crate) fn new(spec: &Spec, recording: Option<&Tracks>) -> Result<Self> {
-        let replay = recording.map(Replay::new).transpose().map_err(|error| error.under("replay"))?;
+        let origin = recording.map_or_else(|| spec.origin(), Tracks::origin);
+        let replay = recording.map(|tracks| Replay::new(tracks, origin)).transpose();
+        let (replay, spec) = (replay.map_err(|error| error.under("replay"))?, &spec.seen_from(origin)?);
         let parties = parties(spec, replay.as_ref().map_or(0, |replay| replay.entries.len()))?;
         let agents = parties.last().map_or(0, |party| party.agents.end);
         let three_d = parties.iter().any(|party| party.spec.body.flies());
         let (mut plan, obstacles, balls) = layout(&spec.world).map_err(|error| error.under("world"))?;
         let walls = match &replay {
-            Some(replay) => replay.walls.clone(),
-            None => Walls::new(&plan, &obstacles, |_, _| false),
+            Some(replay) => replay.floor.walls.clone(),
+            None => Walls::new(&plan, &obstacles),
         };
         if let Some(geometry) = recording.and_then(|tracks| tracks.geometry.clone()) {
-            plan = geometry;
+            plan = geometry.mapped(|point| origin.to_local(point));
         }
         let danger = spec.alarm.as_ref().map(Danger::new);
         let mut scene = Self {
+            origin,
             spec: spec.clone(),
             steps: steps(spec, replay.as_ref(), agents)?,
             danger: danger.transpose().map_err(|error| error.under("alarm"))?,
@@ -103,6 +113,7 @@ impl Scene {
             obstacles,
         };
         scene.bind_formations()?;
+        scene.bind_goals();
         scene.template = scene.equip();
         if scene.danger.is_some() {
             scene.template.set_off = vec![f32::INFINITY; agents];
@@ -124,6 +135,31 @@ impl Scene {
             party.formation = formation;
         }
         Ok(())
+    }
+
+    /// Finds the goal lines that are doors, and the routes by which agents choose among goals.
+    fn bind_goals(&mut self) {
+        let walls = self.replay.as_ref().map_or(&self.world.walls, |replay| &replay.floor.limits);
+        for party in &mut self.parties {
+            let goals =
+                party.goal.iter_mut().chain(party.formation.iter_mut().flat_map(|formation| &mut formation.exits));
+            party.doors = goals.filter_map(|goal| make_door(goal, walls, party.spec.radius as f32)).collect();
+            // Among too many corners they choose as the crow flies, and a controller that needs routes says so.
+            party.ways =
+                (party.has_choice() && !party.spec.body.flies()).then(|| Ways::new(party, walls).ok()).flatten();
+        }
+    }
+
+    /// What no agent can pass. In a replay that is more than the walls that agents sense.
+    #[inline(always)]
+    pub(crate) fn limits(&self) -> &Walls {
+        self.replay.as_ref().map_or(&self.world.walls, |replay| &replay.floor.limits)
+    }
+
+    /// The agent's goal, if that is a door.
+    pub(crate) fn door_of(&self, crowd: &Crowd, agent: usize) -> Option<Segment> {
+        let [a, b] = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]).xy());
+        Some(Segment::new(a, b)).filter(|goal| self.party(agent).doors.contains(goal))
     }
 
     pub(crate) fn agents(&self) -> usize {
@@ -172,12 +208,12 @@ impl Scene {
         }
     }
 
-    /// The walls as one floor plan, if there are any. A solid polygon becomes the line around it.
+    /// The walls as one floor plan in the user's coordinates, if there are any. A solid polygon becomes the line around it.
     pub(crate) fn floor_plan(&self) -> Option<Geometry> {
         let mut plan = self.plan.clone();
         let rings = self.obstacles.iter().flat_map(|polygon| std::iter::once(&polygon.outer).chain(&polygon.holes));
         plan.lines.extend(rings.map(|ring| ring.iter().chain(ring.first()).copied().collect()));
-        Some(plan).filter(|plan| *plan != Geometry::default())
+        (plan != Geometry::default()).then(|| plan.mapped(|point| self.origin.to_user(point)))
     }
 
     /// The agents with their bodies, goals and headings.
@@ -212,11 +248,6 @@ pub(crate) fn direction(degrees: f64) -> Vec2 {
     Vec2::new(clean(cosine), clean(sine))
 }
 
-fn set_goal(crowd: &mut Crowd, agent: usize, ends: [Vec3; 2]) {
-    crowd.set_vector(agent, |pack| &mut pack.goal[0], ends[0]);
-    crowd.set_vector(agent, |pack| &mut pack.goal[1], ends[1]);
-}
-
 /// Gives an agent the place, velocity and goal of its twin.
 fn follow(crowd: &mut Crowd, agent: usize, entry: &Entry, max_speed: f32) {
     crowd.set_vector(agent, |pack| &mut pack.position, entry.position.with_z(0.0));
@@ -228,34 +259,6 @@ fn follow(crowd: &mut Crowd, agent: usize, entry: &Entry, max_speed: f32) {
     let (pack, lane) = crowd.slot_mut(agent);
     pack.speed.0[lane] = entry.velocity.length().min(max_speed);
     pack.other_goal |= 1 << lane;
-}
-
-/// Gives the `rank`-th agent of a group its goal.
-pub(super) fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
-    let (pack, lane) = crowd.slot_mut(agent);
-    let mut ball = |center: Vec3, radius: f32| {
-        pack.ball_goal |= 1 << lane;
-        pack.goal_radius.0[lane] = if radius > 0.0 { radius } else { pack.radius.0[lane] };
-        [center; 2]
-    };
-    let ends = match goal {
-        Figure::Ball { center, radius } => ball(*center, *radius),
-        Figure::Points { centers, radius } => ball(centers[rank], *radius),
-        Figure::Lines(lines) => {
-            pack.line_goal |= 1 << lane;
-            [0, 1].map(|end| Vec2::from(lines[0][end]).with_z(0.0))
-        }
-        Figure::Area { polygons, .. } => {
-            pack.other_goal |= 1 << lane;
-            let [x, y, z] = goal.bounds().map(|[low, high]| ((low + high) / 2.0) as f32);
-            let middle = Vec3::new(x, y, z);
-            let corners =
-                polygons.iter().flat_map(|polygon| &polygon.outer).map(|&corner| Vec2::from(corner).with_z(z));
-            let nearest = corners.min_by(|a, b| (*a - middle).length().total_cmp(&(*b - middle).length()));
-            [if goal.contains(middle) { middle } else { nearest.unwrap_or(middle) }; 2]
-        }
-    };
-    set_goal(crowd, agent, ends);
 }
 
 fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
@@ -286,6 +289,8 @@ fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
             goal,
             formation: None,
             has_companions: false,
+            doors: Vec::new(),
+            ways: None,
         });
         first += count;
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::geometry::{Geometry, MAX_COORDINATE, Point, Polygon, Segment, Vec2, Vec3};
+use crate::geometry::{Geometry, MAX_COORDINATE, MAX_REACH, Origin, Point, Polygon, Segment, Vec2, Vec3};
 use crate::settings::within;
 
 /// A shape. Give one of: `x` and `y`; `polygon`; `line`; `center`; `points`; `wkt`.
@@ -44,9 +44,10 @@ impl Shape {
     pub(crate) fn figure(&self) -> Result<Figure> {
         let Self { x, y, z, polygon, line, center, points, radius, wkt } = self;
         for (key, range) in [("x", x), ("y", y), ("z", z)] {
-            range.map_or(Ok(()), |range| check_range(key, range, MAX_COORDINATE))?;
+            range
+                .map_or(Ok(()), |range| check_range(key, range, if key == "z" { MAX_REACH } else { MAX_COORDINATE }))?;
         }
-        within("radius", radius.unwrap_or(0.0), 0.0, MAX_COORDINATE)?;
+        within("radius", radius.unwrap_or(0.0), 0.0, MAX_REACH)?;
         let size = radius.unwrap_or(0.0) as f32;
         let area = |polygons: Vec<Polygon>| Figure::Area { polygons, z: *z };
         let figure = match (x, y, polygon, line, center, points, wkt) {
@@ -64,7 +65,8 @@ impl Shape {
             }
             (None, None, None, Some(line), None, None, None) => {
                 line.iter().try_for_each(|point| vector(point).map(drop)).map_err(|error| error.under("line"))?;
-                if line.iter().all(|point| Vec2::from(*point) == Vec2::from(line[0])) {
+                let origin = Origin::near(line.first().copied());
+                if line.iter().all(|&point| Vec2::from(origin.to_local(point)) == origin.to_local(line[0]).into()) {
                     return Err(Error::setting("line", "it has no length").remedy("give two or more different points"));
                 }
                 Figure::Lines(vec![line.clone()])
@@ -78,7 +80,7 @@ impl Shape {
                 Figure::Points { centers: centers.map_err(|error| error.under("points"))?, radius: size }
             }
             (None, None, None, None, None, None, Some(text)) => {
-                let Geometry { areas, lines } = parse_wkt(text, "wkt")?;
+                let Geometry { areas, lines, .. } = parse_wkt(text, "wkt")?;
                 match (areas.is_empty(), lines.is_empty()) {
                     (false, true) => area(areas),
                     (true, false) => Figure::Lines(lines),
@@ -123,8 +125,9 @@ pub(super) fn check_range(key: &str, [low, high]: [f64; 2], limit: f64) -> Resul
 
 fn vector(coordinates: &[f64]) -> Result<Vec3> {
     if coordinates.iter().any(|value| value.abs() > MAX_COORDINATE) {
-        return Err(Error::input(format!("a coordinate is past the limit of {MAX_COORDINATE}"))
-            .remedy("move the scene nearer to the origin"));
+        return Err(
+            Error::input(format!("a coordinate is past the limit of {MAX_COORDINATE}")).remedy("check its unit")
+        );
     }
     match *coordinates {
         [x, y] => Ok(Vec3::new(x as f32, y as f32, 0.0)),

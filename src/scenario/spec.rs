@@ -219,15 +219,18 @@ pub(crate) struct Reference {
     pub columns: Option<Columns>,
     /// A file with the 3 x 3 matrix from pixels to the ground.
     pub homography: Option<PathBuf>,
-    /// The recording's floor plan in metres: a WKT file, or WKT itself.
+    /// The recording's floor plan: a WKT file, or WKT itself.
     pub geometry: Option<String>,
+    /// The unit of the coordinates in `geometry`. Default: "m".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub geometry_unit: Option<Unit>,
 }
 
 impl Reference {
     /// The keys that say where recorded tracks are.
     pub(crate) fn source(&self) -> Source {
-        let Self { file, dataset, fps, unit, format, columns, homography, geometry, .. } = self.clone();
-        Source { file, dataset, fps, unit, format, columns, homography, geometry, ..Source::default() }
+        let Self { file, dataset, fps, unit, format, columns, homography, geometry, geometry_unit, .. } = self.clone();
+        Source { file, dataset, fps, unit, format, columns, homography, geometry, geometry_unit, ..Source::default() }
     }
 }
 

@@ -66,7 +66,7 @@ impl<'a> Crowd<'a> {
 }
 
 fn walls_of(wkt: &str) -> Walls {
-    Walls::new(&Geometry::from_wkt(wkt).unwrap(), &[], |_, _| false)
+    Walls::new(&Geometry::from_wkt(wkt).unwrap(), &[])
 }
 
 /// The path of a lone agent to a point that it must reach within a minute.
@@ -92,7 +92,7 @@ fn length(path: &[Vec2]) -> f32 {
 fn an_agent_walks_round_a_square_of_either_winding() {
     let square = vec![[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
     for outer in [square.clone(), square.into_iter().rev().collect()] {
-        let walls = Walls::new(&Geometry::default(), &[Polygon { outer, holes: Vec::new() }], |_, _| false);
+        let walls = Walls::new(&Geometry::default(), &[Polygon { outer, holes: Vec::new() }]);
         let path = walk(&walls, &Routes::new(&walls, 0.2).unwrap(), 0.3, Vec2::new(-5.0, 0.0), Vec2::new(5.0, 0.0));
         assert!(!walls.is_free(Vec2::ZERO) && path.iter().all(|&point| walls.distance(point) > 0.299));
         // The shortest way with this clearance is 10.41 m.
@@ -124,7 +124,9 @@ fn a_gap_narrower_than_the_body_is_no_route() {
 
     let routes = Routes::new(&walls, 1.1).unwrap();
     let field = routes.towards(&walls, Target::Point(to));
-    assert!(!routes.reachable(&walls, &field, from) && routes.reachable(&walls, &field, Vec2::new(5.0, 3.0)));
+    assert!(
+        routes.length(&walls, &field, from).is_none() && routes.length(&walls, &field, Vec2::new(5.0, 3.0)).is_some()
+    );
     assert_eq!(routes.next_point(&walls, &field, from, 1.1, &mut Cursor::default()), to);
 }
 
@@ -153,7 +155,7 @@ fn wide_bodies_cross_a_bridge_between_boxes_that_abut_the_arena() {
     let boxes =
         Geometry::from_wkt("MULTIPOLYGON (((-25 -9, -5 -9, -5 0, -25 0)), ((5 -9, 25 -9, 25 0, 5 0)))").unwrap();
     let arena = Geometry::from_wkt("POLYGON ((-25 -25, 25 -25, 25 25, -25 25))").unwrap();
-    let walls = Walls::new(&arena, &boxes.areas, |_, _| false);
+    let walls = Walls::new(&arena, &boxes.areas);
     let routes = Routes::new(&walls, 1.0).unwrap();
     // One line spans the far end of the bridge, and the other lies on the arena's wall.
     for (half_width, y, finish) in [(5.0, -9.0, -8.9), (25.0, -25.0, -23.9)] {
@@ -161,7 +163,7 @@ fn wide_bodies_cross_a_bridge_between_boxes_that_abut_the_arena() {
         let mut crowd = Crowd::new(&walls, &routes);
         for index in 0..17 {
             let place = Vec2::new(index as f32 * 3.0 - 24.0, 1.0 + (index % 3) as f32 * 4.0);
-            assert!(routes.reachable(&walls, &field, place));
+            assert!(routes.length(&walls, &field, place).is_some());
             crowd.add(index, place, Vec2::ZERO, 1.0, &field);
         }
         (0..500).for_each(|_| crowd.step(|_, position| position.y < finish));
@@ -181,13 +183,13 @@ fn recording(file: &str, plan: &str, fps: Option<f64>) -> Replay {
     let unit = fps.map(|_| if file.ends_with("obsmat.txt") { Unit::M } else { Unit::Cm });
     let mut tracks = Tracks::read(data.join(file), &ReadOptions { fps, unit, ..ReadOptions::default() }).unwrap();
     tracks.geometry = Some(Geometry::read(&data.join(plan)).unwrap());
-    Replay::new(&tracks).unwrap()
+    Replay::new(&tracks, tracks.origin()).unwrap()
 }
 
 /// Replays with each radius; at least 98% must arrive, and `watch` sees every position.
 fn nearly_all_arrive(replay: &Replay, radii: &[f32], watch: impl Fn(Vec2)) {
     for &radius in radii {
-        let mut crowd = Crowd::new(&replay.walls, &replay.routes);
+        let mut crowd = Crowd::new(&replay.floor.limits, &replay.routes);
         let mut waiting = replay.entries.iter().enumerate().peekable();
         for step in 0..((replay.duration + 15.0) / DT) as usize {
             let time = step as f32 * DT;
@@ -197,7 +199,7 @@ fn nearly_all_arrive(replay: &Replay, radii: &[f32], watch: impl Fn(Vec2)) {
             crowd.step(|number, position| {
                 watch(position);
                 let entry = &replay.entries[number];
-                entry.has_arrived(position) || entry.leaves_at.is_some_and(|end| time >= end)
+                entry.has_arrived(position, &replay.floor.limits) || entry.leaves_at.is_some_and(|end| time >= end)
             });
         }
         let (left, all) = (crowd.agents.len(), replay.entries.len());
@@ -207,7 +209,7 @@ fn nearly_all_arrive(replay: &Replay, radii: &[f32], watch: impl Fn(Vec2)) {
 
 fn stands(replay: &Replay, walls: &[[f64; 4]]) -> bool {
     let middle = |&[ax, ay, bx, by]: &[f64; 4]| Segment::new([ax, ay].into(), [bx, by].into()).at(0.5);
-    walls.iter().all(|wall| replay.walls.distance(middle(wall)) < 1e-3)
+    walls.iter().all(|wall| replay.floor.walls.distance(middle(wall)) < 1e-3)
 }
 
 #[test]
@@ -248,7 +250,7 @@ fn the_half_metre_gate_is_replayed() {
     let replay = recording("formats/petrack/040_c_56_h-.txt", "formats/petrack/040_c_56_h-.wkt", None);
     // Wider discs form arches in front of the gate, which ORCA does not break.
     nearly_all_arrive(&replay, &[0.15], |at| assert!(at.y < 0.0 || at.x.abs() < 2.8, "{at:?}"));
-    assert!(!replay.notes.iter().any(|note| note.contains("no route")));
+    assert_eq!(replay.warnings, [""; 0]);
 }
 
 #[test]

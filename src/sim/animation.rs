@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::playback::{Life, Playback};
 use crate::body::State;
+use crate::disk::replace;
 use crate::error::{Error, Result};
 use crate::geometry::Vec3;
 use crate::text::csv_text;
-use crate::trajectory::{Track, replace};
+use crate::trajectory::Track;
 
 const HEADER: [&str; 16] = [
     "time_s",

@@ -29,12 +29,20 @@ pub(super) fn reached<S: Simd, const THREE_D: bool>(simd: S, pack: &Pack) -> Lan
     lanes & pack.travelling
 }
 
+/// No centre passes a wall, so a door in one is reached by coming as near as the wall lets the agent.
+fn touches_its_door(scene: &Scene, crowd: &Crowd, agent: usize) -> bool {
+    let reach = crowd.value(agent, |pack| &pack.wall_gap) * 1.05;
+    scene.door_of(crowd, agent).is_some_and(|door| door.distance(crowd.position(agent).xy()) <= reach)
+}
+
 /// Who has entered and who has finished, and when.
 pub(super) struct Progress {
     /// The next person of the recording to enter.
     next: usize,
     /// Whether any goal is tested agent by agent.
     one_by_one: bool,
+    /// Whether any goal line is a door.
+    has_doors: bool,
     /// Packs, with their lanes that reached a goal in this step.
     pub reached: Vec<(usize, Lanes)>,
     /// The step at which each agent reached its goal.
@@ -49,6 +57,7 @@ impl Progress {
         Self {
             next: scene.replayed().start,
             one_by_one: scene.replay.is_some() || scene.parties.iter().any(area),
+            has_doors: scene.parties.iter().any(|party| !party.doors.is_empty()),
             reached: Vec::new(),
             finished_at: vec![None; scene.agents()],
             winner: None,
@@ -73,12 +82,17 @@ impl Progress {
                     match (scene.entry(agent), &scene.party(agent).goal) {
                         (Some(entry), _) => match entry.leaves_at {
                             Some(time) => step >= scene.step_at(time.into()),
-                            None => entry.has_arrived(crowd.position(agent).xy()),
+                            None => entry.has_arrived(crowd.position(agent).xy(), scene.limits()),
                         },
                         (None, goal) => goal.as_ref().is_some_and(|goal| goal.contains(crowd.position(agent))),
                     }
                 });
             self.reached.extend(arrived.map(|agent| (agent / LANES, 1 << (agent % LANES))));
+        }
+        if self.has_doors {
+            let walking = crowd.select(0..crowd.len, |pack| pack.travelling & pack.line_goal);
+            let at_door = walking.filter(|&agent| touches_its_door(scene, crowd, agent));
+            self.reached.extend(at_door.map(|agent| (agent / LANES, 1 << (agent % LANES))));
         }
         if !self.reached.is_empty() {
             self.finish(crowd, step);

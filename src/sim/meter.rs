@@ -130,8 +130,8 @@ impl Meter {
                 let end = crowd.set_off.get(agent).map_or(0, |&time| scene.step_at(time.into()).min(step));
                 Some(end.saturating_sub(cue(agent)) as f32 / scene.spec.rate as f32)
             }),
-            Measure::X => self.combine(agents, |agent| Some(crowd.position(agent).x)),
-            Measure::Y => self.combine(agents, |agent| Some(crowd.position(agent).y)),
+            Measure::X => self.combine(agents, |agent| Some(scene.origin.to_user(crowd.position(agent).xy())[0])),
+            Measure::Y => self.combine(agents, |agent| Some(scene.origin.to_user(crowd.position(agent).xy())[1])),
             Measure::Z => self.combine(agents, |agent| Some(crowd.position(agent).z)),
         };
         value.map(|value| outside(value, self.objective.target))
@@ -157,10 +157,10 @@ impl Meter {
     }
 
     #[inline(always)]
-    fn combine(
+    fn combine<T: Into<f64>>(
         &self,
         agents: impl Iterator<Item = usize>,
-        mut measure: impl FnMut(usize) -> Option<f32>,
+        mut measure: impl FnMut(usize) -> Option<T>,
     ) -> Option<f64> {
         let mut tally = Tally::new(self.objective.operator);
         agents.for_each(|agent| {

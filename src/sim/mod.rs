@@ -6,8 +6,10 @@ mod goals;
 mod meter;
 mod motion;
 mod obstacles;
+mod openings;
 mod playback;
 mod reflex;
+mod run_out;
 #[cfg(test)]
 mod tests;
 mod weapons;
@@ -75,6 +77,7 @@ pub(crate) fn run(
         }
         until_decision -= 1;
         motion.advance(scene, &mut crowd, &mut progress.reached);
+        openings::keep_to_their_own(scene, &mut crowd);
         progress.settle(scene, &mut crowd, step + 1);
     }
     gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step: scene.steps });

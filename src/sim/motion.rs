@@ -49,7 +49,7 @@ impl Motion {
         }
         for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.nearby).enumerate() {
             if pack.present != 0 {
-                obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world, near);
+                obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world.balls, scene.limits(), near);
                 let lanes = goals::reached::<S, THREE_D>(simd, pack);
                 if lanes != 0 {
                     reached.push((index, lanes));

@@ -1,7 +1,7 @@
 //! Keeping agents out of balls and walls. No centre ever passes through a wall, however fast or hard pressed.
 
 use super::contacts::SLACK;
-use crate::body::{Ball, Lanes, Pack, Vectors, World};
+use crate::body::{Ball, Lanes, Pack, Vectors};
 use crate::geometry::{Edge, Vec2, Walls};
 use crate::simd::*;
 
@@ -82,12 +82,18 @@ impl NearEdges {
 
 /// Pushes a pack's agents out of each ball, and then out of each wall, by the shortest way.
 #[inline(always)]
-pub(super) fn keep_out<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, world: &World, near: &mut Nearby) {
-    if !world.balls.is_empty() {
-        keep_off_balls::<S, THREE_D>(simd, pack, &world.balls, &mut near.balls);
+pub(super) fn keep_out<S: Simd, const THREE_D: bool>(
+    simd: S,
+    pack: &mut Pack,
+    balls: &[Ball],
+    walls: &Walls,
+    near: &mut Nearby,
+) {
+    if !balls.is_empty() {
+        keep_off_balls::<S, THREE_D>(simd, pack, balls, &mut near.balls);
     }
-    if !world.walls.edges().is_empty() {
-        keep_off_walls(simd, pack, &world.walls, &mut near.edges);
+    if !walls.edges().is_empty() {
+        keep_off_walls(simd, pack, walls, &mut near.edges);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Recording an episode, for the detector or for a person to watch.
 
 use super::goals::Progress;
+use super::run_out::RunOut;
 use crate::body::{Crowd, Lanes, State};
 use crate::control::Pilot;
 use crate::error::{Error, Result};
@@ -21,7 +22,8 @@ pub(crate) enum Detail {
     Everything,
 }
 
-/// A recorded episode.
+/// A recorded episode, in the user's coordinates.
+#[derive(Clone)]
 pub(crate) struct Playback {
     /// A track for each agent that entered, with a sample at every step that it spent in the world.
     pub tracks: Tracks,
@@ -38,6 +40,7 @@ impl Playback {
 }
 
 /// What a track does not say of its agent.
+#[derive(Clone)]
 pub(crate) struct Life {
     /// The forward and the left axis of the body, at each sample.
     pub axes: Vec<[Vec3; 2]>,
@@ -46,13 +49,15 @@ pub(crate) struct Life {
     pub end: State,
     /// The profile of a self-conscious agent.
     pub profile: Option<&'static str>,
+    pub(super) run_out: Option<RunOut>,
 }
 
 /// One agent killed by another.
+#[derive(Clone)]
 pub(crate) struct Shot {
     pub time: f64,
-    pub from: Vec3,
-    pub to: Vec3,
+    pub from: [f64; 3],
+    pub to: [f64; 3],
 }
 
 pub(super) struct Recorder<'a> {
@@ -89,7 +94,7 @@ impl<'a> Recorder<'a> {
             self.samples += lanes.count_ones() as usize;
             for lane in lanes_of(lanes) {
                 let (agent, [x, y, z]) = (index * LANES + lane, &pack.position);
-                self.positions[agent].push([x.0[lane].into(), y.0[lane].into(), z.0[lane].into()]);
+                self.positions[agent].push(self.scene.origin.to_user_3d(Vec3::new(x.0[lane], y.0[lane], z.0[lane])));
                 if self.detail == Detail::Everything {
                     self.axes[agent].push([crowd.forward(agent), crowd.vector(agent, |pack| &pack.left)]);
                 }
@@ -105,11 +110,11 @@ impl<'a> Recorder<'a> {
     }
 
     pub(super) fn note_shots(&mut self, crowd: &Crowd, shots: &[(usize, usize)], step: usize) {
-        let time = step as f64 / self.scene.spec.rate;
+        let (time, origin) = (step as f64 / self.scene.spec.rate, self.scene.origin);
         self.shots.extend(shots.iter().map(|&(from, to)| Shot {
             time,
-            from: crowd.position(from),
-            to: crowd.position(to),
+            from: origin.to_user_3d(crowd.position(from)),
+            to: origin.to_user_3d(crowd.position(to)),
         }));
     }
 
@@ -136,6 +141,7 @@ impl<'a> Recorder<'a> {
                     finished_at,
                     end: crowd.state(agent),
                     profile: pilot.profile(agent),
+                    run_out: RunOut::of(scene, crowd, agent),
                 });
             }
         }

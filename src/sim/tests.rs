@@ -3,8 +3,8 @@
 use super::contacts::{Contacts, separate};
 use super::obstacles::{Nearby, keep_out};
 use crate::body::tests::crowd;
-use crate::body::{Ball, Crowd, World};
-use crate::geometry::Vec3;
+use crate::body::{Ball, Crowd};
+use crate::geometry::{Vec3, Walls};
 use crate::random::Rng;
 use crate::simd::{Block, LANES, same_on_every_level, vectorize};
 
@@ -56,7 +56,7 @@ fn a_list_of_near_balls_misses_none_even_after_a_long_push() {
     let balls: Vec<Ball> = (0..30).map(|index| Ball { center: draw(60.0), radius: [1.0, 15.0][index % 2] }).collect();
     let mut listed = solid_crowd(&mut Rng::new(4), 3, (0.0, 40.0), true);
     let (mut plain, mut near) = (listed.clone(), Nearby::default());
-    let world = World { balls: balls.clone(), three_d: true, ..World::default() };
+    let open = Walls::default();
     for step in 0..300 {
         for agent in 0..listed.len {
             let place = if step % 30 == 0 { draw(50.0) } else { listed.position(agent) + draw(0.7) };
@@ -64,10 +64,9 @@ fn a_list_of_near_balls_misses_none_even_after_a_long_push() {
                 crowd.set_vector(agent, |pack| &mut pack.position, place);
             }
         }
-        vectorize!(simd => keep_out::<_, true>(simd, &mut listed.packs[0], &world, &mut near));
+        vectorize!(simd => keep_out::<_, true>(simd, &mut listed.packs[0], &balls, &open, &mut near));
         for &ball in &balls {
-            let alone = World { balls: vec![ball], three_d: true, ..World::default() };
-            vectorize!(simd => keep_out::<_, true>(simd, &mut plain.packs[0], &alone, &mut Nearby::default()));
+            vectorize!(simd => keep_out::<_, true>(simd, &mut plain.packs[0], &[ball], &open, &mut Nearby::default()));
         }
         assert_eq!(state(&listed), state(&plain), "step {step}");
     }

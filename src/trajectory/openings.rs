@@ -1,114 +1,110 @@
-//! The sides of a floor plan through which people come and go.
+//! Tracks on their floor plan: the origin that suits them, the openings that they use, and whether the two fit.
 
-use super::Tracks;
-use crate::geometry::{Geometry, Point, Polygon, Segment, Walls, sides};
+use std::borrow::Cow;
 
-/// A track is extended by this many metres, in the direction of its last as many.
-const EXTENSION: f64 = 1.0;
-/// A wall that the edge of the plan cuts off goes on for this many metres.
-const CONTINUATION: f64 = 100.0;
+use super::{Tracks, Unit};
+use crate::geometry::{Floor, Geometry, MAX_LEAN, Origin, Point, Walk, Walls, bounds_of};
+
+/// About this many positions are tested against a plan.
+const SAMPLES: usize = 2_000;
+/// A plan fits if at least this share of the positions is on its floor.
+const FITS: f64 = 0.9;
+/// The plan of a recording is seldom more than this many times as large as the tracks.
+const USUAL_RATIO: f64 = 20.0;
 
 impl Tracks {
-    /// The walls of `plan`, less the sides of its outer rings through which a track, extended by a metre at both
-    /// ends, enters or leaves. A head that leans over a wall on the way opens nothing.
+    fn points(&self) -> impl Iterator<Item = Point> {
+        self.tracks.iter().flat_map(|track| &track.positions).map(|&[x, y, _]| [x, y])
+    }
+
+    /// The origin from which these tracks can be handled in single precision.
+    pub(crate) fn origin(&self) -> Origin {
+        Origin::near(self.points())
+    }
+
+    /// The tracks and their plan, measured from `origin`.
+    #[allow(dead_code)] // PENDING
+    pub(crate) fn seen_from(&self, origin: Origin) -> Cow<'_, Self> {
+        if !origin.is_moved() {
+            return Cow::Borrowed(self);
+        }
+        let mut moved = self.clone();
+        for [x, y, _] in moved.tracks.iter_mut().flat_map(|track| &mut track.positions) {
+            [*x, *y] = origin.to_local([*x, *y]);
+        }
+        moved.geometry = moved.geometry.map(|plan| plan.mapped(|point| origin.to_local(point)));
+        Cow::Owned(moved)
+    }
+
+    /// `plan` with the openings of these tracks, measured from `origin`. Both are in the user's coordinates.
+    pub(crate) fn floor(&self, plan: &Geometry, origin: Origin) -> Floor {
+        let (start, end) = self.time_span();
+        let walks = self.tracks.iter().map(|track| Walk {
+            points: track.positions.iter().map(|&[x, y, _]| origin.to_local([x, y]).into()).collect(),
+            is_cut_off: [track.times.first() == Some(&start), track.times.last() == Some(&end)],
+        });
+        Floor::new(&plan.clone().mapped(|point| origin.to_local(point)), walks)
+    }
+
+    /// The walls in force, for tracks and a plan near the origin.
     pub(crate) fn walls(&self, plan: &Geometry) -> Walls {
-        let mut open = Vec::new();
-        for area in &plan.areas {
-            let outline = Polygon { outer: area.outer.clone(), holes: Vec::new() };
-            for track in &self.tracks {
-                let path = track.positions.iter().map(|&[x, y, _]| [x, y]);
-                for side in [gate(&outline, path.clone()), gate(&outline, path.rev())].into_iter().flatten() {
-                    if !open.contains(&side) {
-                        open.push(side);
-                    }
-                }
+        self.floor(plan, Origin::default()).walls
+    }
+
+    /// A warning if the floor plan does not belong to the tracks as it is. With `guess_unit`, it tries other units.
+    pub(super) fn misfit(&self, guess_unit: bool) -> Option<String> {
+        let plan = self.geometry.as_ref()?;
+        let fit = Fit::new(self, plan, 1.0)?;
+        if fit.is_good() {
+            return None;
+        }
+        let units = [(Unit::Cm, "centimetres", "cm"), (Unit::Mm, "millimetres", "mm")];
+        // Of two that fit, the one that leaves the least floor unused.
+        let suits = |unit: Unit| Fit::new(self, plan, unit.per_metre()).is_some_and(|fit| fit.is_good());
+        match units.into_iter().rfind(|&(unit, ..)| guess_unit && suits(unit)) {
+            Some((_, name, symbol)) => Some(format!(
+                "the floor plan was read in metres, but it fits the tracks in {name}: give \
+                 `geometry_unit = \"{symbol}\"` beside `geometry`, or the flag --geometry-unit {symbol}"
+            )),
+            None if fit.on_floor < FITS => Some(format!(
+                "{:.0}% of the positions are outside the floor plan: check its unit, its origin and its axes",
+                100.0 * (1.0 - fit.on_floor)
+            )),
+            None => None,
+        }
+    }
+}
+
+/// How tracks lie in a plan.
+struct Fit {
+    /// The share of the positions on the floor or leaning over its edge; if the plan has only lines, near those.
+    on_floor: f64,
+    /// The size of the plan over that of the tracks.
+    ratio: f64,
+}
+
+impl Fit {
+    /// The plan has `per_metre` units to the metre.
+    fn new(tracks: &Tracks, plan: &Geometry, per_metre: f64) -> Option<Self> {
+        let size = |[low, high]: [Point; 2]| (high[0] - low[0]).max(high[1] - low[1]).max(1.0);
+        let origin = tracks.origin();
+        let plan = plan.clone().mapped(|point| origin.to_local(point.map(|value| value / per_metre)));
+        let (walls, extent) = (Walls::new(&plan, &[]), size(bounds_of(tracks.points())?));
+        let is_on_floor = |point: Point| {
+            let point = origin.to_local(point).into();
+            if plan.areas.is_empty() {
+                f64::from(walls.distance(point)) <= USUAL_RATIO * extent
+            } else {
+                walls.is_free(point) || walls.distance(point) <= MAX_LEAN / 2.0
             }
-        }
-        let mut plan = plan.clone();
-        let continued = plan.areas.iter().flat_map(|area| continuations(&area.outer, &open));
-        plan.lines.extend(continued.filter(|&line| !self.crosses(line)).map(Vec::from));
-        Walls::new(&plan, &[], |a, b| open.contains(&(a, b)))
-    }
-
-    fn crosses(&self, [a, b]: [Point; 2]) -> bool {
-        let line = Segment::new(a.into(), b.into());
-        let mut steps = self.tracks.iter().flat_map(|track| track.positions.windows(2));
-        steps.any(|step| {
-            let [from, to] = [step[0], step[1]].map(|[x, y, _]| [x, y].into());
-            Segment::new(from, to).crossing(line).is_some()
-        })
-    }
-}
-
-/// Where a wall juts in between two open sides, its two faces carried on outwards. The plan shows a camera's window
-/// there, and without them agents would walk round the wall's end, and not through the gap that it leaves.
-fn continuations(ring: &[Point], open: &[(Point, Point)]) -> Vec<[Point; 2]> {
-    let mut sides: Vec<(Point, Point)> = sides(ring).collect();
-    let Some(first_open) = sides.iter().position(|side| open.contains(side)) else { return Vec::new() };
-    sides.rotate_left(first_open);
-    let outwards = |end: Point, inner: Point| {
-        let length = libm::hypot(end[0] - inner[0], end[1] - inner[1]);
-        [0, 1].map(|axis| (end[axis] - inner[axis]) / length)
-    };
-    let mut lines = Vec::new();
-    for wall in sides.split(|side| open.contains(side)).filter(|wall| wall.len() + 1 < sides.len()) {
-        let (Some(&(start, second)), Some(&(last_but_one, end))) = (wall.first(), wall.last()) else { continue };
-        let (a, b) = (outwards(start, second), outwards(end, last_but_one));
-        if a[0] * b[0] + a[1] * b[1] > 0.0 {
-            lines.extend(
-                [(start, a), (end, b)]
-                    .map(|(from, way)| [from, [0, 1].map(|axis| from[axis] + way[axis] * CONTINUATION)]),
-            );
-        }
-    }
-    lines
-}
-
-/// The side through which `path` first comes in, if its start, extended backwards, is outside.
-fn gate(outline: &Polygon, path: impl Iterator<Item = Point> + Clone) -> Option<(Point, Point)> {
-    let [x, y] = path.clone().next()?;
-    let backwards = path.clone().find_map(|[later_x, later_y]| {
-        let length = libm::hypot(x - later_x, y - later_y);
-        (length >= EXTENSION).then(|| [x + (x - later_x) / length * EXTENSION, y + (y - later_y) / length * EXTENSION])
-    });
-    let tip = backwards.unwrap_or([x, y]);
-    if outline.contains(tip) {
-        return None;
-    }
-    let segment = |(a, b): (Point, Point)| Segment::new(a.into(), b.into());
-    std::iter::once(tip).chain(path.clone()).zip(path).find_map(|step| {
-        let crossings = sides(&outline.outer).filter_map(|side| Some((segment(step).crossing(segment(side))?, side)));
-        crossings.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, side)| side)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::trajectory::Track;
-
-    #[test]
-    fn a_side_is_open_where_a_track_comes_or_goes_and_not_where_it_leans_over() {
-        let plan = Geometry::from_wkt("POLYGON ((0 0, 10 0, 10 4, 0 4))").unwrap();
-        let distances = |path: &[Point]| {
-            let track = Track { positions: path.iter().map(|&[x, y]| [x, y, 0.0]).collect(), ..Track::default() };
-            let walls = Tracks { tracks: vec![track], ..Tracks::default() }.walls(&plan);
-            [[0.5, 2.0], [9.5, 2.0], [5.0, 0.5]].map(|point: Point| walls.distance(point.into()))
         };
-        assert_eq!(distances(&[[0.8, 1.0], [3.0, 1.0], [5.0, -0.1], [6.0, 1.0], [8.5, 1.0]]), [2.0, 0.5, 0.5]);
-        assert_eq!(distances(&[[2.0, 1.0], [9.0, 1.0], [12.0, 1.0], [15.0, 1.0]]), [0.5, 2.0, 0.5]);
+        let tested: Vec<bool> =
+            tracks.points().step_by(tracks.points().count().div_ceil(SAMPLES)).map(is_on_floor).collect();
+        let on_floor = tested.iter().filter(|&&is_on| is_on).count() as f64 / tested.len() as f64;
+        Some(Self { on_floor, ratio: size(plan.bounds()?) / extent })
     }
 
-    #[test]
-    fn a_wall_that_juts_in_between_open_sides_goes_on_unless_somebody_walks_round_it() {
-        let plan = Geometry::from_wkt("POLYGON ((0 0, 6 0, 6 4, 3 4, 3 5, 6 5, 6 9, 0 9))").unwrap();
-        let is_barred = |path: &[Point]| {
-            let track = Track { positions: path.iter().map(|&[x, y]| [x, y, 0.0]).collect(), ..Track::default() };
-            Tracks { tracks: vec![track], ..Tracks::default() }
-                .walls(&plan)
-                .blocks([7.0, 2.0].into(), [7.0, 7.0].into())
-        };
-        assert!(is_barred(&[[7.0, 2.0], [2.0, 2.0], [2.0, 7.0], [7.0, 7.0]]));
-        assert!(!is_barred(&[[7.0, 2.0], [2.0, 2.0], [2.0, 7.0], [8.0, 7.0], [8.0, 3.0]]));
+    fn is_good(&self) -> bool {
+        self.on_floor >= FITS && (0.5..=USUAL_RATIO).contains(&self.ratio)
     }
 }

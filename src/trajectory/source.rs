@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::datasets::{Dataset, Store};
 use super::{Columns, Format, ReadOptions, Reading, Tracks, Unit, folder};
 use crate::error::{Error, Result};
-use crate::geometry::Geometry;
+use crate::geometry::{Geometry, Point};
 
 /// Where tracks come from, and how to read them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -28,8 +28,15 @@ pub(crate) struct Source {
     pub columns: Option<Columns>,
     /// A file with the 3 x 3 matrix from pixels to the ground.
     pub homography: Option<PathBuf>,
-    /// The floor plan in metres: a WKT file, or WKT itself. Default: that of the dataset, or the one inside the file.
+    /// The floor plan: a WKT file, or WKT itself. Default: that of the dataset, or the one inside the file.
     pub geometry: Option<String>,
+    /// The unit of the coordinates in `geometry`. Default: "m".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub geometry_unit: Option<Unit>,
+    /// Where people come and go: stretches of the plan's outline, each as its two ends in metres. If given, nothing
+    /// else is opened. Default: the stretches that the tracks use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub openings: Option<Vec<[Point; 2]>>,
     /// Whether messages name the `--reference-` flags.
     #[serde(skip)]
     pub reference: bool,
@@ -41,7 +48,7 @@ impl Source {
         let ReadOptions { fps, unit, format, columns, homography, reference } = options;
         let dataset = tracks.to_str().and_then(|text| text.strip_prefix("dataset:")).map(str::to_owned);
         let file = dataset.is_none().then(|| tracks.to_owned());
-        Self { file, dataset, fps, unit, format, columns, homography, geometry: None, reference }
+        Self { file, dataset, fps, unit, format, columns, homography, reference, ..Self::default() }
     }
 
     /// The `geometry` key, if it names a file and is not WKT itself.
@@ -75,6 +82,22 @@ impl Source {
         } else if let Some(wkt) = self.geometry.as_deref().or(dataset.and_then(|dataset| dataset.geometry)) {
             reading.tracks.geometry = Some(Geometry::from_wkt(wkt).map_err(|error| error.under("geometry"))?);
         }
+        if let Some(unit) = self.geometry_unit {
+            let plan = reading.tracks.geometry.take().filter(|_| self.geometry.is_some()).ok_or_else(|| {
+                Error::setting("geometry_unit", "no floor plan is given")
+                    .remedy("give one as `geometry`, or leave this out")
+            })?;
+            reading.tracks.geometry = Some(plan.mapped(|point| point.map(|value| value / unit.per_metre())));
+        }
+        if let Some(openings) = &self.openings {
+            let plan = reading.tracks.geometry.as_mut().ok_or_else(|| {
+                Error::setting("openings", "there is no floor plan to open")
+                    .remedy("give one as `geometry`, or remove them")
+            })?;
+            plan.openings = Some(openings.clone());
+            plan.check_openings().map_err(|error| error.under("openings"))?;
+        }
+        reading.warnings.extend(reading.tracks.misfit(self.geometry_unit.is_none()));
         Ok(reading)
     }
 

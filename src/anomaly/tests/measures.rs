@@ -149,7 +149,7 @@ fn every_default_of_a_larger_body_scales_with_its_measure() {
             track.times.iter_mut().for_each(|time| *time *= slowness);
             track.positions.as_flattened_mut().iter_mut().for_each(|value| *value *= size);
         }
-        scene.geometry = Some(Geometry { areas: Vec::new(), lines: vec![vec![[0.0, 0.0], [9.0 * size, 0.0]]] });
+        scene.geometry = Some(Geometry { lines: vec![vec![[0.0, 0.0], [9.0 * size, 0.0]]], ..Geometry::default() });
         let segments = Segments::measure(&[scene], settings, None).unwrap();
         Vec::from_iter(
             segments

@@ -74,7 +74,7 @@ fn scene(case: &Value) -> (Vec<Mover>, Walls) {
     let (lines, rings): (Vec<_>, Vec<_>) =
         field::<Vec<Vec<Point>>>(case, "obstacles").into_iter().partition(|points| points.len() == 2);
     let solids: Vec<Polygon> = rings.into_iter().map(|outer| Polygon { outer, holes: Vec::new() }).collect();
-    let walls = Walls::new(&Geometry { areas: Vec::new(), lines }, &solids, |_, _| false);
+    let walls = Walls::new(&Geometry { lines, ..Geometry::default() }, &solids);
     (case["agents"].as_array().unwrap().iter().map(agent).collect(), walls)
 }
 
@@ -149,7 +149,7 @@ fn a_steered_agent_does_all_the_avoiding_of_an_unsteered_one() {
 fn a_pressing_crowd_never_gets_further_into_a_wall() {
     let plan = "POLYGON ((-4 -4, 4 -4, 4 4, 1 3, -4 4), (1 -2, 2 -2, 2 -1, 1.5 -1.8, 1 -1)) \
                 LINESTRING (-3 0, 0 0, 1 1, 0 0.7) LINESTRING (-1 -1, -1 2) LINESTRING (2 0, 4 0)";
-    let walls = Walls::new(&Geometry::from_wkt(plan).unwrap(), &[], |_, _| false);
+    let walls = Walls::new(&Geometry::from_wkt(plan).unwrap(), &[]);
     let (mut rng, mut avoider, mut velocities) = (Rng::new(1), Avoider::default(), Vec::new());
     for _ in 0..150 {
         let kind = Mover {
@@ -182,7 +182,7 @@ fn a_pressing_crowd_never_gets_further_into_a_wall() {
 
 #[test]
 fn broken_agents_get_finite_velocities() {
-    let walls = Walls::new(&Geometry::from_wkt("LINESTRING (0 0, 1 0)").unwrap(), &[], |_, _| false);
+    let walls = Walls::new(&Geometry::from_wkt("LINESTRING (0 0, 1 0)").unwrap(), &[]);
     let mut rng = Rng::new(2);
     let mut number = || [f32::NAN, f32::INFINITY, -1.0, 1e30, 0.0, 0.0, 1.0, 1.0, 0.5, 0.3][rng.below(10)];
     for count in 0..60 {

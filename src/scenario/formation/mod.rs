@@ -27,8 +27,9 @@ pub(crate) use survey::Survey;
 
 use indexmap::IndexMap;
 
+use super::goal::aim;
 use super::place::Taken;
-use super::scene::{Party, Scene, aim, direction};
+use super::scene::{Party, Scene, direction};
 use super::shape::Figure;
 use crate::body::{Ball, Crowd, Locator};
 use crate::error::{Error, Result};
@@ -203,7 +204,7 @@ fn check_room(people: &[Person], scene: &Scene, height: f32) -> Result<()> {
     else {
         return Ok(());
     };
-    let [x, y] = people[index].at;
-    let error = Error::input(format!("({x}, {y}) is inside an obstacle or outside the arena"));
+    let point = scene.origin.describe(people[index].at);
+    let error = Error::input(format!("{point} is inside an obstacle or outside the arena"));
     Err(error.remedy("move the point onto the floor").under(index).under("people"))
 }

@@ -76,7 +76,7 @@ fn extent(snapshot: &Snapshot<'_>, figures: impl Iterator<Item = Figure>) -> [Po
     let points = corners
         .chain(world.walls.edges().iter().map(|edge| edge.a.into()))
         .chain(world.balls.iter().flat_map(|ball| around(ball.center.xy().into(), ball.radius.into())))
-        .chain(snapshot.agents.iter().flat_map(|agent| around([agent.x_m, agent.y_m], 2.0 * agent.radius)));
+        .chain(snapshot.agents.iter().flat_map(|agent| around(agent.at, 2.0 * agent.radius)));
     points.fold([[f64::INFINITY; 2], [f64::NEG_INFINITY; 2]], |[low, high], [x, y]| {
         [[low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]]
     })
@@ -182,7 +182,7 @@ impl Canvas {
             agent.companions.into_iter().for_each(|number| groups.entry(number).or_default().push(agent));
         }
         for members in groups.values() {
-            let steps = self.line(members.iter().map(|agent| [agent.x_m, agent.y_m]));
+            let steps = self.line(members.iter().map(|agent| agent.at));
             let width = 2.0 * self.radius(members[0]) + 6.0;
             self.svg += &format!("<path class=\"link\" stroke-width=\"{width:.1}\" d=\"{steps}Z\"/>\n");
         }
@@ -193,7 +193,7 @@ impl Canvas {
     }
 
     fn agent(&mut self, agent: &Placed<'_>) {
-        let steps = figurine(self.pixel([agent.x_m, agent.y_m]), self.radius(agent), agent.heading_deg);
+        let steps = figurine(self.pixel(agent.at), self.radius(agent), agent.heading_deg);
         let class = if agent.standing { "standing" } else { "walking" };
         let name = escaped(&format!("{} ({})", agent.id, agent.group));
         self.svg += &format!("<path class=\"{class}\" d=\"{steps}\"><title>{name}</title></path>\n");

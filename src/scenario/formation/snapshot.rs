@@ -6,10 +6,11 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::{compass, picture};
+use crate::disk::replace;
 use crate::error::Result;
+use crate::geometry::Point;
 use crate::scenario::scene::Scene;
 use crate::text::csv_text;
-use crate::trajectory::replace;
 
 /// All who are in the world when an episode begins.
 pub(crate) struct Snapshot<'a> {
@@ -28,6 +29,9 @@ pub(crate) struct Placed<'a> {
     pub y_m: f64,
     pub z_m: f64,
     pub heading_deg: f64,
+    /// Its place in the scene's own coordinates.
+    #[serde(skip)]
+    pub(super) at: Point,
     #[serde(skip)]
     pub(super) radius: f64,
 }
@@ -44,13 +48,15 @@ impl<'a> Snapshot<'a> {
             let (party, position) = (scene.party(agent), crowd.position(agent));
             let person = party.formation.as_ref().and_then(|plan| plan.people.get(agent - party.agents.start));
             let companions = crowd.companions.get(agent).copied().flatten();
+            let [x_m, y_m] = scene.origin.to_user_rounded(position.xy());
             Placed {
                 id: person.and_then(|person| person.id.clone()).unwrap_or_else(|| scene.id(agent)),
                 group: &party.name,
                 companions: companions.map(|group| groups.insert_full(group).0 + 1),
                 standing: crowd.is(agent, |pack| pack.standing),
-                x_m: rounded(position.x.into()),
-                y_m: rounded(position.y.into()),
+                x_m,
+                y_m,
+                at: scene.origin.to_local([x_m, y_m]),
                 z_m: rounded(position.z.into()),
                 heading_deg: rounded(compass::degrees(crowd.forward(agent).xy().into())) % 360.0,
                 radius: party.spec.radius,

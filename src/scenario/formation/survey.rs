@@ -10,7 +10,7 @@ use super::grid::{ARROWS, Frame, OUT_OF_BOUNDS, PLAIN};
 use super::groups::{distance, position_at, velocity_at};
 use super::settings::{Condition, Person};
 use crate::error::{Error, Result};
-use crate::geometry::{Geometry, MAX_COORDINATE, Point, Vec2, Walls, sides};
+use crate::geometry::{Floor, Geometry, Origin, Point};
 use crate::trajectory::{Track, Tracks};
 
 /// Seconds between the points of a track that mark cells.
@@ -59,7 +59,13 @@ impl Survey {
     /// Without a `time`, it takes the first moment with the most people in view. `cell` is in metres.
     pub(crate) fn new(tracks: &Tracks, groups: &[Vec<String>], time: Option<f64>, cell: f64) -> Result<Self> {
         let time = time.unwrap_or_else(|| busiest(tracks));
-        let walls = tracks.geometry.as_ref().map(|plan| tracks.walls(plan)).unwrap_or_default();
+        let origin = tracks.origin();
+        let floor = tracks.geometry.as_ref().map(|plan| tracks.floor(plan, origin)).unwrap_or_default();
+        // The nearest place with that much room, unless it is the point itself.
+        let off_walls = |point: Point, clearance: f32| {
+            let local = origin.to_local(point).into();
+            floor.limits.nearest_free(local, clearance).filter(|&free| free != local).map(|free| origin.to_user(free))
+        };
         let frame = frame(tracks, cell)?;
         let present: Vec<&Track> = tracks.tracks.iter().filter(|track| covers(track, time)).collect();
         if present.is_empty() {
@@ -72,9 +78,9 @@ impl Survey {
         let mut people = people(&present, groups, time);
         let mut moved = 0;
         for person in &mut people {
-            let free = walls.nearest_free(person.at.into(), CLEARANCE).filter(|&free| free != person.at.into());
+            let free = off_walls(person.at, CLEARANCE);
             moved += usize::from(free.is_some());
-            person.at = free.map_or(person.at, Point::from);
+            person.at = free.unwrap_or(person.at);
         }
         let walkers = present.iter().zip(&people).filter(|(_, person)| !person.standing);
         let speeds: Vec<f64> = walkers.map(|(track, _)| length(velocity_at(track, time))).collect();
@@ -86,8 +92,8 @@ impl Survey {
                 .min(MAX_START_SPEED),
             frame,
             flows: flows(tracks, frame),
-            exits: exits(tracks, &walls),
-            world: tracks.geometry.as_ref().map(|plan| world(plan, &walls)).unwrap_or_default(),
+            exits: exits(tracks, |point| off_walls(point, 2.0 * CLEARANCE)),
+            world: tracks.geometry.as_ref().map(|plan| world(plan, &floor, origin)).unwrap_or_default(),
         })
     }
 
@@ -183,10 +189,6 @@ fn frame(tracks: &Tracks, side: f64) -> Result<Frame> {
         let values = tracks.tracks.iter().flat_map(|track| &track.positions).map(|position| position[axis]);
         [values.clone().fold(f64::INFINITY, f64::min), values.fold(f64::NEG_INFINITY, f64::max)]
     });
-    if x.iter().chain(&y).any(|value| value.abs() + side > MAX_COORDINATE) {
-        return Err(Error::input(format!("a coordinate is past a scenario's limit of {MAX_COORDINATE} m"))
-            .remedy("check the unit, or move the tracks nearer to the origin"));
-    }
     let [x, y] = [x, y].map(|ends| ends.map(|value| (value / side).floor()));
     Frame::new([x[0] * side, y[0] * side], side, [x[1] - x[0] + 1.0, y[1] - y[0] + 1.0])
 }
@@ -264,7 +266,7 @@ fn flows(tracks: &Tracks, frame: Frame) -> Vec<Option<Directions>> {
 }
 
 /// The places where tracks end. A track that the recording's end cuts off counts only if all are cut off.
-fn exits(tracks: &Tracks, walls: &Walls) -> Vec<Point> {
+fn exits(tracks: &Tracks, off_walls: impl Fn(Point) -> Option<Point>) -> Vec<Point> {
     let end_of = |track: &Track| position_at(track, span(track)[1]);
     let last_of_each: IndexMap<&str, &Track> = tracks.tracks.iter().map(|track| (track.id.as_str(), track)).collect();
     let has_moved = |track: &&Track| distance(position_at(track, track.times[0]), end_of(track)) > EXIT_RADIUS;
@@ -284,7 +286,7 @@ fn exits(tracks: &Tracks, walls: &Walls) -> Vec<Point> {
             break;
         }
         let mean = [0, 1].map(|axis| ends.iter().map(|end| end[axis]).sum::<f64>() / ends.len() as f64);
-        let exit = walls.nearest_free(mean.into(), 2.0 * CLEARANCE).map_or(mean, Point::from);
+        let exit = off_walls(mean).unwrap_or(mean);
         if exits.iter().all(|&other| distance(other, exit) > EXIT_RADIUS) {
             exits.push(exit);
         }
@@ -292,16 +294,15 @@ fn exits(tracks: &Tracks, walls: &Walls) -> Vec<Point> {
     exits
 }
 
-/// The `[world]` table. If people come and go through sides of the plan, the other sides become thin walls.
-fn world(plan: &Geometry, walls: &Walls) -> String {
-    let is_wall = |&(a, b): &(Point, Point)| walls.distance((Vec2::from(a) + Vec2::from(b)) * 0.5) < 0.01;
-    let outlines = || plan.areas.iter().flat_map(|area| sides(&area.outer));
-    if outlines().all(|side| is_wall(&side)) {
+/// The `[world]` table. If people come and go through the plan's outline, the floor includes the porches there.
+fn world(plan: &Geometry, floor: &Floor, origin: Origin) -> String {
+    if floor.openings.is_empty() {
         return format!("[world]\ngeometry = {}\n\n", Value::from(plan.to_wkt()));
     }
     let shape = |key: &str, points: &[Point]| format!("{{ {key} = {points:?} }}");
-    let closed = outlines().filter(|side| side.0 != side.1).filter(is_wall).map(|(a, b)| shape("line", &[a, b]));
     let holes = plan.areas.iter().flat_map(|area| &area.holes).map(|hole| shape("polygon", hole));
-    let lines = plan.lines.iter().map(|line| shape("line", line));
-    format!("[world]\nobstacles = {}\n\n", list(closed.chain(holes).chain(lines)))
+    let lines =
+        floor.limits.thin_chains().map(|chain| Vec::from_iter(chain.into_iter().map(|at| origin.to_user_rounded(at))));
+    let lines = lines.filter(|line| line.iter().any(|&point| point != line[0])).map(|line| shape("line", &line));
+    format!("[world]\nobstacles = {}\n\n", list(lines.chain(holes)))
 }

@@ -1,0 +1,150 @@
+//! A group's goal, as each of its agents has it.
+
+use super::routes::{Field, Routes, Target};
+use super::scene::{Party, Scene};
+use super::shape::Figure;
+use crate::body::Crowd;
+use crate::error::Result;
+use crate::geometry::{Point, Segment, Vec2, Vec3, Walls};
+use crate::settings::at_most;
+
+/// The most goals times corners in a group: each goal stores its distance from every corner.
+const MAX_FIELD_ENTRIES: usize = 50_000_000;
+
+/// The routes to each of a party's [`Party::destinations`].
+pub(super) struct Ways {
+    pub routes: Routes,
+    pub fields: Vec<Field>,
+}
+
+impl Ways {
+    pub(super) fn new(party: &Party, walls: &Walls) -> Result<Self> {
+        let radius = party.spec.radius as f32;
+        let routes = Routes::new(walls, radius).map_err(|error| error.under("world"))?;
+        let destinations = party.destinations();
+        at_most("world", destinations.len() * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
+        let fields = destinations.iter().map(|goal| routes.towards(walls, target(goal, walls, radius))).collect();
+        Ok(Self { routes, fields })
+    }
+}
+
+impl Party {
+    /// The places that its agents go to, each of them to one: the goal, its separate polygons, the point of each
+    /// agent, or the exits of the formation.
+    pub(super) fn destinations(&self) -> Vec<Figure> {
+        match &self.goal {
+            Some(Figure::Area { polygons, z }) => {
+                polygons.iter().map(|polygon| Figure::Area { polygons: vec![polygon.clone()], z: *z }).collect()
+            }
+            Some(Figure::Points { centers, radius }) => {
+                centers.iter().take(self.agents.len()).map(|&center| Figure::Ball { center, radius: *radius }).collect()
+            }
+            _ => self.goals().to_vec(),
+        }
+    }
+
+    /// Whether its goal is several areas, of which any will do.
+    pub(super) fn has_choice(&self) -> bool {
+        matches!(&self.goal, Some(Figure::Area { polygons, .. }) if polygons.len() > 1)
+    }
+}
+
+impl Scene {
+    /// Sends each agent that has a choice to the area that is nearest along its route, or else as the crow flies.
+    pub(super) fn choose_goals(&self, crowd: &mut Crowd) {
+        for party in self.parties.iter().filter(|party| party.has_choice()) {
+            let areas = party.destinations();
+            for agent in party.agents.clone() {
+                let here = crowd.position(agent);
+                let cost = |index: usize| {
+                    let route = party
+                        .ways
+                        .as_ref()
+                        .and_then(|Ways { routes, fields }| routes.length(self.limits(), &fields[index], here.xy()));
+                    // A route leads to the middle of an area, and its edge is enough.
+                    let straight = areas[index].distance(here);
+                    let inside = (ends(&areas[index], 0)[0] - here).length() - straight;
+                    (index, route.map_or(f32::INFINITY, |route| route - inside), straight)
+                };
+                let costs = (0..areas.len()).map(cost);
+                let nearest = costs.min_by(|a, b| a.1.total_cmp(&b.1).then(a.2.total_cmp(&b.2)));
+                aim(crowd, agent, &areas[nearest.map_or(0, |nearest| nearest.0)], 0);
+            }
+        }
+    }
+}
+
+/// The two ends of a line, or twice the centre of any other goal, for the `rank`-th agent of its group.
+pub(super) fn ends(goal: &Figure, rank: usize) -> [Vec3; 2] {
+    match goal {
+        Figure::Ball { center, .. } => [*center; 2],
+        Figure::Points { centers, .. } => [centers[rank]; 2],
+        Figure::Lines(lines) => [0, 1].map(|end| Vec2::from(lines[0][end]).with_z(0.0)),
+        Figure::Area { polygons, .. } => {
+            let [x, y, z] = goal.bounds().map(|[low, high]| ((low + high) / 2.0) as f32);
+            let middle = Vec3::new(x, y, z);
+            let corners =
+                polygons.iter().flat_map(|polygon| &polygon.outer).map(|&corner| Vec2::from(corner).with_z(z));
+            let nearest = corners.min_by(|a, b| (*a - middle).length().total_cmp(&(*b - middle).length()));
+            [if goal.contains(middle) { middle } else { nearest.unwrap_or(middle) }; 2]
+        }
+    }
+}
+
+/// Where the routes to a goal end. If its centre is solid, as in a fountain, that is the nearest free place in it.
+fn target(goal: &Figure, walls: &Walls, radius: f32) -> Target {
+    let [a, b] = ends(goal, 0);
+    if a != b {
+        return Target::Line(a.xy(), b.xy());
+    }
+    let within = |place: Vec2| goal.contains(place.with_z(a.z));
+    let free = (!walls.is_free(a.xy())).then(|| walls.nearest_free_where(a.xy(), radius, within)).flatten();
+    Target::Point(free.unwrap_or(a.xy()))
+}
+
+pub(super) fn set_goal(crowd: &mut Crowd, agent: usize, ends: [Vec3; 2]) {
+    crowd.set_vector(agent, |pack| &mut pack.goal[0], ends[0]);
+    crowd.set_vector(agent, |pack| &mut pack.goal[1], ends[1]);
+}
+
+/// Gives the `rank`-th agent of a group its goal.
+pub(super) fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
+    let (pack, lane) = crowd.slot_mut(agent);
+    match *goal {
+        Figure::Ball { radius, .. } | Figure::Points { radius, .. } => {
+            pack.ball_goal |= 1 << lane;
+            pack.goal_radius.0[lane] = if radius > 0.0 { radius } else { pack.radius.0[lane] };
+        }
+        Figure::Lines(_) => pack.line_goal |= 1 << lane,
+        Figure::Area { .. } => pack.other_goal |= 1 << lane,
+    }
+    set_goal(crowd, agent, ends(goal, rank));
+}
+
+/// If `goal` is a line that lies along a wall, too near for a body of `radius` to cross it, it is a door in that wall.
+/// It is then moved onto the wall, and returned. A line across a real gap is no door, however far it reaches.
+pub(super) fn make_door(goal: &mut Figure, walls: &Walls, radius: f32) -> Option<Segment> {
+    let Figure::Lines(lines) = goal else { return None };
+    let line = Segment::from([lines[0][0], lines[0][1]]);
+    let beside = walls.tree().stretches_along(line, radius);
+    let (first, last) = (beside.first()?.a, beside.last()?.b);
+    let is_gap = |(index, part): (usize, Segment)| {
+        // At either end, the line may stick out past the wall a little.
+        let least = if index == 0 || index == beside.len() { 2.0 * radius } else { 0.0 };
+        let pieces = walls.tree().divide(part);
+        pieces.iter().any(|piece| piece.length() > least && walls.is_free(piece.at(0.5)))
+    };
+    if line.without(&beside).enumerate().any(is_gap) {
+        return None;
+    }
+    let mut faces = Vec::new();
+    walls.tree().for_each_along(line, radius, |_, face| faces.extend(line.alongside(face, radius).map(|_| face)));
+    let on_wall = |end: Vec2| {
+        faces.iter().min_by(|a, b| a.distance(end).total_cmp(&b.distance(end))).map(|face| face.nearest(end))
+    };
+    let door = Segment::new(on_wall(first)?, on_wall(last)?);
+    (door.length() > radius / 2.0).then(|| {
+        lines[0] = [door.a, door.b].map(Point::from).into();
+        door
+    })
+}

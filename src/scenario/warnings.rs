@@ -1,0 +1,53 @@
+//! What is wrong with a scene that can still be played.
+
+use super::navigation::Navigation;
+use super::scene::{Party, Scene};
+use crate::body::Crowd;
+use crate::geometry::{Origin, Segment, Vec2, Walls};
+
+/// About this many agents of a group are asked for their route.
+const ASKED: usize = 1_000;
+
+impl Scene {
+    /// Sentences for the user. It finds all routes, so it is worth keeping.
+    #[allow(dead_code)] // PENDING
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.replay.as_ref().map(|replay| replay.warnings.clone()).unwrap_or_default();
+        let is_open = self.limits().edges().is_empty() && self.world.balls.is_empty();
+        // Walls with too many corners have no routes, and a controller that needs them says so.
+        if !is_open && let (Ok(navigation), Ok(crowd)) = (Navigation::new(self), self.start(self.spec.seed)) {
+            warnings.extend(self.parties.iter().filter_map(|party| self.without_route(party, &navigation, &crowd)));
+        }
+        warnings
+    }
+
+    fn without_route(&self, party: &Party, navigation: &Navigation, crowd: &Crowd) -> Option<String> {
+        let asked = party.agents.clone().step_by(party.agents.len().div_ceil(ASKED).max(1));
+        let asked: Vec<usize> = asked.filter(|&agent| crowd.has_goal(agent) && self.entry(agent).is_none()).collect();
+        let lost: Vec<usize> = asked.iter().copied().filter(|&agent| navigation.is_lost(self, crowd, agent)).collect();
+        let way = Segment::new(crowd.position(*lost.first()?).xy(), crowd.goal(lost[0]).xy());
+        let cause = no_route(way, self.limits(), self.origin, 2.0 * party.spec.radius as f32);
+        Some(format!(
+            "{} of {} agents of `{}` have no route to their goal: {cause}",
+            lost.len(),
+            asked.len(),
+            party.name
+        ))
+    }
+}
+
+/// Why a body of some `width` has no route between the ends of `way`, and what to do.
+pub(super) fn no_route(way: Segment, walls: &Walls, origin: Origin, width: f32) -> String {
+    let at = |point: Vec2| origin.describe(point);
+    let (from, to) = (at(way.a), at(way.b));
+    match walls.tree().first_crossing(way).map(|(index, _)| walls.edges()[index]) {
+        _ if !walls.is_free(way.b) => format!("{to} is inside an obstacle or off the floor; move the goal"),
+        Some(wall) => format!(
+            "the wall from {} to {} is between {from} and {to}, and no gap of {width} m leads round it; draw a door, \
+             or let the rooms overlap",
+            at(wall.a),
+            at(wall.b)
+        ),
+        None => format!("no gap of {width} m leads from {from} to {to}; widen the way"),
+    }
+}
