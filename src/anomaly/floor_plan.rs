@@ -1,7 +1,7 @@
 //! The walls that tracks are measured against.
 
 use super::motion::Vector;
-use crate::geometry::{Geometry, Vec2, Walls};
+use crate::geometry::{Geometry, Origin, Vec2, Walls};
 use crate::trajectory::{Track, Tracks};
 
 /// A position this near to a wall, in metres, is on the floor, whichever side rounding has put it on.
@@ -9,24 +9,27 @@ const ON_THE_EDGE: f32 = 1e-3;
 
 /// A floor plan, with the openings that one set of tracks uses.
 pub(super) struct FloorPlan {
+    /// In the user's coordinates.
     pub geometry: Geometry,
+    pub origin: Origin,
+    /// Measured from `origin`.
     pub walls: Walls,
 }
 
 impl FloorPlan {
     pub(super) fn new(geometry: &Geometry, tracks: &Tracks) -> Self {
-        Self { geometry: geometry.clone(), walls: tracks.walls(geometry) }
+        let origin = tracks.origin();
+        Self { geometry: geometry.clone(), origin, walls: tracks.floor(geometry, origin).walls }
     }
 
     fn place(&self, &[x, y, _]: &Vector) -> Vec2 {
-        [x, y].into()
+        self.origin.to_local([x, y]).into()
     }
 
     /// The share of the positions that lie in no walkable area. `None` if the plan has only thin walls.
     pub(super) fn share_off_floor(&self, tracks: &Tracks) -> Option<f64> {
         let places = || tracks.tracks.iter().flat_map(|track| &track.positions).map(|position| self.place(position));
-        let is_off =
-            |&place: &Vec2| self.geometry.areas.iter().all(|area| area.distance(place.into()) > ON_THE_EDGE.into());
+        let is_off = |&place: &Vec2| !self.walls.is_free(place) && self.walls.distance(place) > ON_THE_EDGE;
         (!self.geometry.areas.is_empty()).then(|| places().filter(is_off).count() as f64 / places().count() as f64)
     }
 

@@ -119,11 +119,12 @@ impl Plausibility {
 impl Facts {
     fn of(tracks: &Tracks, plan: Option<&FloorPlan>, settings: &Settings) -> Result<Self> {
         let radius = settings.neighbor_radius() / 2.0;
-        let unfiltered = |rate: f64| Motion::new(tracks, &Settings { rate, cutoff: 0.0, ..settings.clone() });
+        let local = tracks.seen_from(tracks.origin());
+        let unfiltered = |rate: f64| Motion::new(&local, &Settings { rate, cutoff: 0.0, ..settings.clone() });
         let distances = Nearest::find(&unfiltered(settings.rate)?, f64::INFINITY).distances;
         let crowd = if tracks.three_d { 0 } else { most_within(&unfiltered(settings.rate.min(1.0))?, radius) };
 
-        let filtered = Motion::new(tracks, settings)?;
+        let filtered = Motion::new(&local, settings)?;
         let paths = || filtered.stretches.iter().map(|stretch| &filtered.positions[stretch.samples.clone()]);
         let filtered_seconds = paths().map(|path| path.len().saturating_sub(1)).sum::<usize>() as f64 / settings.rate;
         let durations = tracks.tracks.iter().filter_map(|track| Some(track.times.last()? - track.times.first()?));
@@ -137,7 +138,7 @@ impl Facts {
             wall_crossings: plan.map(crossings),
             least_distance_m: distances.into_iter().filter(|distance| distance.is_finite()).reduce(f64::min),
             peak_density_per_m2: (crowd > 0).then(|| crowd as f64 / (PI * radius * radius)),
-            unfiltered_speed_m_s: walked(tracks.tracks.iter().map(|track| &track.positions[..])) / seconds,
+            unfiltered_speed_m_s: walked(local.tracks.iter().map(|track| &track.positions[..])) / seconds,
             filtered_speed_m_s: walked(paths()) / filtered_seconds,
             travel_time_s: seconds / tracks.tracks.len() as f64,
         })

@@ -11,6 +11,7 @@ use super::points::Points;
 use super::series::Series;
 use super::settings::{SHORTEST_SEGMENT, Settings};
 use crate::error::Result;
+use crate::geometry::Origin;
 use crate::trajectory::Tracks;
 
 /// An agent of one episode.
@@ -88,7 +89,10 @@ impl Segments {
     fn add(&mut self, tracks: &Tracks, settings: &Settings) -> Result<()> {
         let (episode, metrics) = (self.groups.len(), &self.metrics);
         self.groups.push(tracks.groups.clone());
-        let motion = Motion::new(tracks, settings)?;
+        // Far from the origin, the filter would add rounding noise, and walls and trees are in single precision.
+        let ends = tracks.tracks.iter().flat_map(|track| [track.positions.first(), track.positions.last()]).flatten();
+        let origin = self.plan.as_ref().map_or_else(|| Origin::near(ends.map(|&[x, y, _]| [x, y])), |plan| plan.origin);
+        let motion = Motion::new(&tracks.seen_from(origin), settings)?;
         let mut series = Series::new(&motion, self.plan.as_ref().map(|plan| &plan.walls), metrics, settings)?;
         let mut persons = HashMap::with_capacity(tracks.tracks.len());
         for (index, (track, stretch)) in tracks.tracks.iter().zip(&motion.stretches).enumerate() {
@@ -103,7 +107,9 @@ impl Segments {
                     .iter()
                     .map(|metric| metric.operator.apply(series.over(metric.measure, &window), settings.rate));
                 self.points.push(row, person);
-                let place = motion.positions[stretch.samples.start + window.start + window.len() / 2];
+                let [x, y, z] = motion.positions[stretch.samples.start + window.start + window.len() / 2];
+                let [x, y] = origin.to_user([x, y]);
+                let place = [x, y, z];
                 self.spans.push(Span { track: index, start: time(window.start), end: time(window.end - 1), place });
             }
         }

@@ -23,7 +23,6 @@ impl Tracks {
     }
 
     /// The tracks and their plan, measured from `origin`.
-    #[allow(dead_code)] // PENDING
     pub(crate) fn seen_from(&self, origin: Origin) -> Cow<'_, Self> {
         if !origin.is_moved() {
             return Cow::Borrowed(self);
@@ -44,11 +43,6 @@ impl Tracks {
             is_cut_off: [track.times.first() == Some(&start), track.times.last() == Some(&end)],
         });
         Floor::new(&plan.clone().mapped(|point| origin.to_local(point)), walks)
-    }
-
-    /// The walls in force, for tracks and a plan near the origin.
-    pub(crate) fn walls(&self, plan: &Geometry) -> Walls {
-        self.floor(plan, Origin::default()).walls
     }
 
     /// A warning if the floor plan does not belong to the tracks as it is. With `guess_unit`, it tries other units.

@@ -1,10 +1,10 @@
-//! What `detect` says of crowds that its rates pass.
+//! What `detect` says of crowds that its rates pass, and of crowds far from the origin.
 
 use std::f64::consts::TAU;
 
 use serde_json::{Value, json};
 
-use crate::results::{number, rows};
+use crate::results::{column, number, rows};
 use crate::support::{Sandbox, recording};
 
 /// An id, a time and a place.
@@ -142,6 +142,43 @@ fn a_head_that_leans_over_a_wall_does_not_cross_it() {
         let bump = |x: f64| reach * (1.0 - (x - 4.5).abs() / 2.0).max(0.0);
         let answer = detect(&sandbox, &hall(), |(id, _, [x, y])| [x, if id % 8 == 0 { bump(x) } else { y }]);
         assert_eq!(answer["plausibility"]["tracks"]["wall_crossings"], crossings);
+    }
+}
+
+#[test]
+fn the_verdicts_are_the_same_far_from_the_origin() {
+    let sandbox = Sandbox::new();
+    let judge = |[east, north]: [f64; 2], metrics: &str| {
+        let wavy = |width: f64| {
+            move |(id, time, [x, y]): Sample| [x + east, y + width * libm::sin(time + f64::from(id * id)) + north]
+        };
+        write(&sandbox, "real.csv", &hall(), wavy(0.2));
+        write(&sandbox, "tracks.csv", &hall(), wavy(0.23));
+        sandbox.write("plan.wkt", polygon(&HALL, [east, north]));
+        let answer = sandbox.json(&[&DETECT[..], &["--metrics", metrics, "--out", "found"]].concat());
+        (answer, rows(&sandbox, "found/segments.csv"))
+    };
+    for metrics in ["speed.mean,curvature.mean,nearest_distance.min", "wall_distance.min,neighbors.mean,speed.sd"] {
+        let (near, near_segments) = judge([0.0; 2], metrics);
+        assert!(near["outlier_rate"].as_f64().unwrap() > 0.0);
+        for offset in [[90_000.0; 2], [500_000.0, 5_500_000.0]] {
+            let (far, segments) = judge(offset, metrics);
+            for key in ["outlier_rate", "missing_rate", "floor", "warnings"] {
+                assert_eq!(far[key], near[key], "{key} of {metrics} at {offset:?}");
+            }
+            assert_eq!(column(&segments, "outlier"), column(&near_segments, "outlier"));
+            for (key, value) in near["plausibility"]["tracks"].as_object().unwrap() {
+                assert_near(&far["plausibility"]["tracks"][key], value.as_f64().unwrap(), 1e-6);
+            }
+            let shifts = metrics.split(',').map(|metric| (metric, 0.0)).chain(["x_m", "y_m"].into_iter().zip(offset));
+            for (name, shift) in shifts {
+                let mut pairs = segments.iter().zip(&near_segments);
+                assert!(
+                    pairs.all(|(far, near)| (number(far, name) - shift - number(near, name)).abs() < 1e-5),
+                    "{name}"
+                );
+            }
+        }
     }
 }
 
