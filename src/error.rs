@@ -105,6 +105,10 @@ impl Error {
     pub(crate) fn fault(&self) -> String {
         Self(Box::new(Details { remedy: None, ..(*self.0).clone() })).to_string()
     }
+
+    pub(crate) fn help(&self) -> Option<&str> {
+        self.0.remedy.as_deref()
+    }
 }
 
 impl fmt::Display for Error {

@@ -107,6 +107,86 @@ fn a_program_that_never_answers_properly_is_reported_before_anything_is_written(
 }
 
 #[test]
+fn a_late_second_answer_goes_to_no_other_candidate() {
+    let stray = r#"echo '{"objectives": {"size": 0, "two": 0}}'"#;
+    let sandbox = simulator(&format!("{ANSWER}\n[ -e twice ] && case $x in 1.[6-9]*) sleep 0.1; {stray};; esac"), "");
+    let run = |out: &str| sandbox.json(&["run", "x.toml", "--out", out, "--threads", "2", "--set", "evaluations=16"]);
+    assert!(!run("once")["warnings"].to_string().contains("more than one"));
+    sandbox.write("sim/twice", "");
+    assert_eq!(run("twice")["warnings"].to_string().matches("more than one JSON object").count(), 1);
+    assert_same_results(&sandbox, "once", "twice");
+}
+
+#[test]
+fn a_run_fails_if_a_second_answer_was_taken_for_the_next_candidate() {
+    // It holds the stray line back until it has read its ninth request, as an unflushed buffer does.
+    let stray = r#"echo >>count; [ $(wc -l <count) = 9 ] && echo '{"objectives": {"size": 0, "two": 0}}'"#;
+    let sandbox = simulator(&format!("{stray}\n{ANSWER}"), "");
+    let log = sandbox.stderr(&[&RUN[..], &["--threads", "1"]].concat(), 1);
+    assert!(log.contains("another candidate may have got it"), "{log}");
+    assert_eq!(column(&rows(&sandbox, "out/runs.csv"), "fitness"), [""]);
+}
+
+#[test]
+fn an_answer_in_the_wrong_place_is_named_without_waiting_for_the_timeout() {
+    let cases = [
+        (format!("printf ...; {ANSWER}"), "other text before its answer"),
+        (format!("printf 'step 1\\rstep 2'; {ANSWER}"), "other text before its answer"),
+        (r#"printf '{\n "objectives": {\n  "size": 1\n }\n}\n'"#.to_owned(), "several lines"),
+        (r#"printf '{"objectives": {"size": 1}}'"#.to_owned(), "line break"),
+        (format!("{ANSWER} >&2"), "print it to standard output"),
+        (format!("printf ...; {ANSWER}; exit"), "other text before its answer"),
+    ];
+    std::thread::scope(|scope| {
+        for (body, words) in &cases {
+            scope.spawn(move || {
+                let log = simulator(body, "timeout = 100").stderr(&["simulate", "sim/own.toml"], 1);
+                assert!(log.contains(words) && !log.contains("`timeout`"), "{body}: {log}");
+            });
+        }
+    });
+}
+
+#[test]
+fn a_log_that_quotes_an_answer_is_only_a_log() {
+    let log = r#"echo 'best so far: {"objectives": {"size": 0, "two": 0}}'"#;
+    let sandbox =
+        simulator(&format!("echo \"$request\" >>asked; {log}; [ -e slept ] || sleep 1.5; touch slept; {ANSWER}"), "");
+    sandbox.ok(&[&RUN[..], &["--threads", "1"]].concat());
+    let run = &rows(&sandbox, "out/runs.csv")[0];
+    assert!(number(run, "fitness") >= 3.0 && run["failed_evaluations"] == "0", "{run:?}");
+    assert!(sandbox.read("sim/asked").lines().all(|line| line.starts_with(r#"{"parameters""#)));
+    assert_eq!(sandbox.read("sim/started").lines().count(), 1);
+}
+
+#[test]
+fn a_program_that_takes_one_read_for_one_request_is_sent_whole_ones() {
+    let sandbox = simulator(ANSWER, "");
+    let run = |out: &str| sandbox.ok(&["run", "x.toml", "--out", out, "--set", "evaluations=8"]);
+    run("lines");
+    let one_read = r#"request=$(dd bs=4096 count=1) && [ ${#request} -gt 1 ]"#;
+    sandbox.write("sim/own.sh", sandbox.read("sim/own.sh").replace("read -r request", one_read));
+    run("reads");
+    let [lines, reads] = ["lines", "reads"].map(|out| rows(&sandbox, &format!("{out}/runs.csv")).remove(0));
+    assert_eq!([&reads["fitness"], &reads["failed_evaluations"]], [&lines["fitness"], "0"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn the_habits_of_a_python_program_give_no_wrong_number_and_no_wait() {
+    let sandbox = Sandbox::new();
+    let twice = repository("tests/faults/twice.toml");
+    sandbox.ok(&["run", &twice, "--out", "out", "--set", "evaluations=16", "--set", "runs=1", "--threads", "1"]);
+    let run = &rows(&sandbox, "out/runs.csv")[0];
+    assert!((number(run, "fitness") - (number(run, "parameter.a") - 0.55).abs()).abs() < 1e-12, "{run:?}");
+    for (habit, words) in [("dots", "other text before"), ("indented", "several lines")] {
+        let scenario = repository(&format!("tests/faults/{habit}.toml"));
+        let log = sandbox.stderr(&["simulate", &scenario, "--set", "timeout=100"], 1);
+        assert!(log.contains(words) && !log.contains("`timeout`"), "{log}");
+    }
+}
+
+#[test]
 fn objectives_that_come_or_go_are_never_summed() {
     for (other, words) in [(r#"{"size": 0}"#, "no number for `two`"), (r#"{"size": 0, "two": 0, "a": 1}"#, "`a`")] {
         let sandbox =

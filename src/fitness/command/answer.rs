@@ -42,6 +42,26 @@ pub(crate) fn parse(line: &[u8]) -> Option<Answer> {
     Some(objectives.map_err(|fault| format!("gave the bad answer `{}`: {fault}", excerpt(text))))
 }
 
+/// What a program did wrong, if the end of its `output` or of its `errors` has an answer where none is read.
+pub(super) fn misplaced(output: &str, errors: &str) -> Option<String> {
+    let opening = |text: &str| {
+        let opens = |rest: &str| rest.trim_start().strip_prefix(':').is_some_and(|rest| rest.trim().starts_with('{'));
+        text.rmatch_indices("\"objectives\"").find(|(at, key)| opens(&text[at + key.len()..])).map(|(at, _)| at)
+    };
+    let Some(at) = opening(output) else {
+        let is_last = opening(errors).is_some() && errors.ends_with('}');
+        return is_last.then(|| "printed its answer to standard error: print it to standard output".into());
+    };
+    let line = output[output[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next()?.trim();
+    Some(if line.starts_with('{') {
+        "did not end the line of its answer: print a line break after it".into()
+    } else if line.starts_with('"') || line.matches('{').count() > line.matches('}').count() {
+        "spread its answer over several lines: print it as one line, without indentation".into()
+    } else {
+        format!("printed other text before its answer, in `{}`: give the answer a line of its own", excerpt(line))
+    })
+}
+
 fn objectives_of(answer: &Value) -> Answer {
     let objectives = answer["objectives"].as_object().ok_or("it has no object `objectives`")?;
     if objectives.len() > MAX_OBJECTIVES {

@@ -7,8 +7,9 @@ mod guard;
 mod pool;
 mod program;
 mod setup;
+mod streams;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
@@ -163,6 +164,10 @@ impl Simulator {
         let lacks = |term: &&Term| !self.compares(&term.name) && objectives.get(&term.name).is_none_or(|v| v.is_nan());
         terms.iter().find(lacks).map_or(Ok(()), |term| Err(format!("answered no number for `{}`", term.name)))
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn not_permitted(launch: &Launch) -> Error {

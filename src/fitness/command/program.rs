@@ -1,35 +1,33 @@
-//! One running program. Each of its three streams has a thread, so that nothing it does or omits can block a run.
+//! One running program: asking it, and ending it.
 
-use std::collections::VecDeque;
-use std::io::{self, BufReader, Read, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::RecvTimeoutError;
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
 use tempfile::TempDir;
 
-use super::answer::{self, Answer};
+use super::answer::Answer;
 use super::guard::Guard;
+use super::locked;
+use super::streams::Streams;
 
-/// How much of the end of standard error is kept.
-const MAX_ERROR_BYTES: usize = 4_000;
-/// How many lines of other output are logged without `-v`, over all programs, and how much of each.
-const MAX_SHOWN_LINES: usize = 20;
-const MAX_SHOWN_BYTES: usize = 1_000;
 /// How often a wait looks for an exit or a request to stop.
 const POLL: Duration = Duration::from_millis(50);
 /// How long a program may take to exit by itself, and its streams to run dry after that.
 pub(super) const GRACE: Duration = Duration::from_secs(2);
 /// A first answer that takes longer than this gets a hint.
 const PATIENCE: Duration = Duration::from_secs(20);
+/// Text that looks like an answer may be a log. The real one has this long to follow, or so many times the slowest yet.
+const DOUBT: (Duration, u32) = (Duration::from_secs(1), 4);
 
 /// A command line, and where it runs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Launch {
     pub words: Vec<String>,
     pub folder: PathBuf,
@@ -46,6 +44,8 @@ impl std::fmt::Display for Launch {
 /// Why a request has no objectives.
 pub(super) enum Fault {
     Exited(ExitStatus),
+    /// An answer came before the request was sent.
+    Surplus,
     /// What the program did, as the rest of a sentence.
     Other(String),
 }
@@ -53,7 +53,9 @@ pub(super) enum Fault {
 /// What the programs of a run have told the user so far.
 #[derive(Debug, Default)]
 pub(super) struct Told {
-    lines: AtomicUsize,
+    lines: Arc<AtomicUsize>,
+    /// The longest that an answer has taken.
+    slowest: Mutex<Duration>,
     /// One has answered, or the hint was given.
     needs_no_hint: AtomicBool,
 }
@@ -62,13 +64,16 @@ pub(super) struct Program {
     pub launch: Launch,
     child: Child,
     guard: Guard,
-    /// `None` once its standard input is closed.
-    requests: Option<SyncSender<String>>,
-    answers: Receiver<Answer>,
-    errors: Arc<Mutex<VecDeque<u8>>>,
-    error_reader: JoinHandle<()>,
+    streams: Streams,
     told: Arc<Told>,
     scratch: TempDir,
+}
+
+/// How long a request may wait.
+pub(super) struct Wait<'a> {
+    pub began: Instant,
+    pub timeout: Duration,
+    pub stop: &'a AtomicBool,
 }
 
 impl Program {
@@ -80,21 +85,8 @@ impl Program {
             Command::new(if name.components().count() > 1 { launch.folder.join(name) } else { name.into() });
         command.args(&launch.words[1..]).current_dir(&launch.folder).env("PYTHONUNBUFFERED", "1");
         let guard = Guard::over(&mut command, scratch.path())?;
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (Some(mut input), Some(output), Some(error)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("all three are piped")
-        };
-        let ((requests, to_write), (answered, answers)) = (mpsc::sync_channel::<String>(1), mpsc::sync_channel(1));
-        let errors = Arc::<Mutex<VecDeque<u8>>>::default();
-        let (kept, shared) = (errors.clone(), told.clone());
-        // They are never joined: a process that has left the group may hold a stream open.
-        thread::Builder::new().spawn(move || to_write.iter().try_for_each(|line| input.write_all(line.as_bytes())))?;
-        thread::Builder::new().spawn(move || read_output(output, &answered, &shared))?;
-        let error_reader = thread::Builder::new().spawn(move || read_errors(error, &kept))?;
-        let (launch, requests, told) = (launch.clone(), Some(requests), told.clone());
-        Ok(Self { launch, child, guard, requests, answers, errors, error_reader, told, scratch })
+        let streams = Streams::attach(&mut command, told.lines.clone())?;
+        Ok(Self { launch: launch.clone(), child: command.spawn()?, guard, streams, told: told.clone(), scratch })
     }
 
     /// An empty folder for the tracks of the next request.
@@ -110,46 +102,84 @@ impl Program {
         !matches!(self.child.try_wait(), Ok(None))
     }
 
-    /// Fails if an answer that nobody asked for comes within `wait`: it would be taken for the next candidate's.
-    pub(super) fn check_silent(&self, wait: Duration) -> Result<(), Fault> {
-        match self.answers.recv_timeout(wait) {
-            Ok(_) => Err(Fault::Other("printed more than one JSON object for one request".into())),
-            Err(_) => Ok(()),
+    /// Whether an answer that nobody asked for comes within `wait`.
+    pub(super) fn has_surplus(&self, wait: Duration) -> bool {
+        self.streams.answers.recv_timeout(wait).is_ok()
+    }
+
+    /// The same once it has been dismissed, when it is free to print a summary in JSON.
+    pub(super) fn has_last_surplus(&self, wait: Duration) -> bool {
+        self.streams.answers.recv_timeout(wait).is_ok_and(|answer| answer.is_ok())
+    }
+
+    /// Waits until it reads again. An answer until then would have been taken for that of the next request.
+    pub(super) fn await_reading(&mut self, wait: &Wait) -> Result<(), Fault> {
+        let (mut pause, mut reads_since) = (Duration::from_micros(10), None);
+        loop {
+            reads_since = reads_since.or_else(|| self.streams.wants_request().then(Instant::now));
+            // One that logs without a break is never drained.
+            if reads_since.is_some_and(|since| self.streams.is_drained() || since.elapsed() > GRACE) {
+                return if self.has_surplus(Duration::ZERO) { Err(Fault::Surplus) } else { Ok(()) };
+            }
+            if self.next_answer(pause, wait)?.is_some() {
+                return Err(Fault::Surplus);
+            }
+            pause = POLL.min(2 * pause);
         }
     }
 
     /// Sends one line and waits for the answer. After a fault the program is not to be asked again.
-    pub(super) fn ask(
-        &mut self,
-        request: String,
-        timeout: Duration,
-        stop: &AtomicBool,
-    ) -> Result<IndexMap<String, f64>, Fault> {
-        if let Some(Err(mpsc::TrySendError::Full(_))) = self.requests.as_ref().map(|to| to.try_send(request)) {
+    pub(super) fn ask(&mut self, request: String, wait: &Wait) -> Result<IndexMap<String, f64>, Fault> {
+        if !self.streams.send(request) {
             return Err(Fault::Other("does not read its standard input".into()));
         }
-        let began = Instant::now();
-        let answer = loop {
-            match self.answers.recv_timeout(POLL.min(timeout.saturating_sub(began.elapsed()))) {
-                Ok(answer) => break answer,
-                Err(RecvTimeoutError::Disconnected) => return Err(self.fault_at_end()),
-                // Its last line may be on its way, and a process that it started may keep the stream open.
-                Err(RecvTimeoutError::Timeout) if self.has_exited() => {
-                    break self.answers.recv_timeout(GRACE).map_err(|_| self.fault_at_end())?;
-                }
-                Err(RecvTimeoutError::Timeout) => self.check_patience(began.elapsed(), timeout, stop)?,
-            }
-        };
+        let answer = self.answer(wait).map_err(|fault| match (fault, self.streams.misplaced_answer()) {
+            (Fault::Exited(status), Some(cause)) if status.success() => Fault::Other(cause),
+            (fault, _) => fault,
+        })?;
         self.told.needs_no_hint.store(true, Ordering::Relaxed);
+        let mut slowest = locked(&self.told.slowest);
+        *slowest = wait.began.elapsed().max(*slowest);
         answer.map_err(Fault::Other)
     }
 
-    fn check_patience(&self, waited: Duration, timeout: Duration, stop: &AtomicBool) -> Result<(), Fault> {
+    fn answer(&mut self, wait: &Wait) -> Result<Answer, Fault> {
+        let mut doubted_since = None;
+        loop {
+            if let Some(answer) = self.next_answer(POLL, wait)? {
+                return Ok(answer);
+            }
+            let Some(cause) = self.streams.misplaced_answer() else { continue };
+            let doubt = DOUBT.0.max(DOUBT.1 * *locked(&self.told.slowest));
+            let is_overdue = doubted_since.get_or_insert_with(Instant::now).elapsed() > doubt;
+            if is_overdue && self.streams.wants_request() && self.streams.is_drained() {
+                return self.streams.answers.try_recv().map_err(|_| Fault::Other(cause));
+            }
+        }
+    }
+
+    /// `None` if none comes within `pause`, and one may still come.
+    fn next_answer(&mut self, pause: Duration, wait: &Wait) -> Result<Option<Answer>, Fault> {
+        match self.streams.answers.recv_timeout(pause.min(wait.timeout.saturating_sub(wait.began.elapsed()))) {
+            Ok(answer) => Ok(Some(answer)),
+            Err(RecvTimeoutError::Disconnected) => Err(self.fault_at_end()),
+            // Its last line may be on its way, and a process that it started may keep the stream open.
+            Err(RecvTimeoutError::Timeout) if self.has_exited() => {
+                self.streams.answers.recv_timeout(GRACE).map(Some).map_err(|_| self.fault_at_end())
+            }
+            Err(RecvTimeoutError::Timeout) => self.check_patience(wait).map(|()| None),
+        }
+    }
+
+    fn check_patience(&self, &Wait { began, timeout, stop }: &Wait) -> Result<(), Fault> {
+        let waited = began.elapsed();
         if stop.load(Ordering::Relaxed) {
             return Err(Fault::Other("was interrupted".into()));
         }
         if waited >= timeout {
-            return Err(Fault::Other(format!("gave no answer within the `timeout` of {} s", timeout.as_secs_f64())));
+            let cause = self.streams.misplaced_answer().map_or(String::new(), |cause| format!("; it {cause}"));
+            let seconds = timeout.as_secs_f64();
+            return Err(Fault::Other(format!("gave no answer within the `timeout` of {seconds} s{cause}")));
         }
         if waited >= PATIENCE && !self.told.needs_no_hint.swap(true, Ordering::Relaxed) {
             tracing::info!("no answer yet from {}: it must read one line, print one line, and flush", self.launch);
@@ -164,7 +194,7 @@ impl Program {
 
     /// Closes its standard input, which asks it to exit.
     pub(super) fn dismiss(&mut self) {
-        self.requests = None;
+        self.streams.close_input();
     }
 
     pub(super) fn exit_by(&mut self, deadline: Instant) -> Option<ExitStatus> {
@@ -181,8 +211,8 @@ impl Program {
     /// Ends it, and returns the last of what it wrote to standard error.
     pub(super) fn last_words(mut self) -> String {
         self.end();
-        wait_until(Instant::now() + GRACE, || self.error_reader.is_finished());
-        printable(self.errors.lock().unwrap_or_else(PoisonError::into_inner).make_contiguous())
+        wait_until(Instant::now() + GRACE, || self.streams.error_reader.is_finished());
+        self.streams.errors.text()
     }
 }
 
@@ -196,42 +226,4 @@ pub(super) fn wait_until(deadline: Instant, mut done: impl FnMut() -> bool) {
     while !done() && Instant::now() < deadline {
         thread::sleep(Duration::from_millis(1));
     }
-}
-
-fn read_output(output: ChildStdout, answers: &SyncSender<Answer>, told: &Told) {
-    let (mut output, mut line) = (BufReader::new(output), Vec::new());
-    while answer::next_line(&mut output, &mut line).unwrap_or(false) {
-        let text = || printable(&line[..line.len().min(MAX_SHOWN_BYTES)]);
-        match answer::parse(&line).map(|answer| answers.send(answer)) {
-            Some(Ok(())) => {}
-            Some(Err(_)) => return,
-            None if line.trim_ascii().is_empty() => {}
-            None => match told.lines.fetch_add(1, Ordering::Relaxed) {
-                ..MAX_SHOWN_LINES => tracing::info!("program: {}", text()),
-                count => {
-                    if count == MAX_SHOWN_LINES {
-                        tracing::info!("the program's further output is shown with -v");
-                    }
-                    tracing::debug!("program: {}", text());
-                }
-            },
-        }
-    }
-}
-
-fn read_errors(mut stream: ChildStderr, kept: &Mutex<VecDeque<u8>>) {
-    let mut buffer = [0; MAX_ERROR_BYTES];
-    while let Ok(count @ 1..) = stream.read(&mut buffer) {
-        tracing::debug!("program: {}", printable(&buffer[..count]));
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        let excess = (kept.len() + count).saturating_sub(MAX_ERROR_BYTES);
-        kept.drain(..excess);
-        kept.extend(&buffer[..count]);
-    }
-}
-
-/// Without the characters that would steer a terminal.
-fn printable(bytes: &[u8]) -> String {
-    let is_text = |letter: &char| !letter.is_control() || matches!(letter, '\n' | '\t');
-    String::from_utf8_lossy(bytes).trim_end().chars().filter(is_text).collect()
 }
