@@ -24,6 +24,7 @@ pub(crate) struct Plan {
     pub manifest: Manifest,
     pub slurm: slurm::Settings,
     pub(super) document: Document,
+    pub(super) programs: Arc<Programs>,
     /// The text of `experiment.toml`.
     filled: String,
     /// For each cell.
@@ -61,6 +62,7 @@ impl Plan {
             manifest,
             slurm: cells.file.slurm.clone().unwrap_or_default(),
             document: document.clone(),
+            programs,
             filled: String::new(),
             algorithms: Vec::new(),
             starts: Vec::new(),

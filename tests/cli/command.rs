@@ -125,6 +125,9 @@ fn a_run_fails_if_a_second_answer_was_taken_for_the_next_candidate() {
     let log = sandbox.stderr(&[&RUN[..], &["--threads", "1"]].concat(), 1);
     assert!(log.contains("another candidate may have got it"), "{log}");
     assert_eq!(column(&rows(&sandbox, "out/runs.csv"), "fitness"), [""]);
+    sandbox.ok(&RUN);
+    let run = &rows(&sandbox, "out/runs.csv")[0];
+    assert!(number(run, "fitness") >= 3.0 && run["failed_evaluations"] == "0", "{run:?}");
 }
 
 #[test]

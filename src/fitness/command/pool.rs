@@ -89,6 +89,11 @@ impl Programs {
         Arc::new(Self { idle, habits, kept, told, stop })
     }
 
+    /// Whether an answer may have gone to the wrong candidate.
+    pub(crate) fn are_out_of_step(&self) -> bool {
+        locked(&self.habits).values().any(|habits| habits.is_out_of_step)
+    }
+
     pub(super) fn keep(&self, request: Request, reply: Reply) {
         locked(&self.kept).push((request, reply));
     }
@@ -106,7 +111,7 @@ impl Programs {
             let habits = self.habits(launch, |habits| *habits);
             if habits.is_out_of_step {
                 return Err(Error::failed(format!("{launch} {SURPLUS}, and another candidate may have got it"))
-                    .remedy("let it print one answer for each request, and run into a new folder"));
+                    .remedy("let it print one answer for each request"));
             }
             let (mut program, last) = match waiting.take() {
                 Some(Idle { program, request, objectives }) => (program, Some((request, objectives))),
