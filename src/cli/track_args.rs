@@ -32,17 +32,20 @@ pub(super) struct TrackArgs {
     /// A 3 x 3 matrix that takes (x, y, 1) in pixels to metres
     #[arg(long, value_name = "FILE", help_heading = "Reading tracks")]
     homography: Option<PathBuf>,
+    /// The unit of the floor plan [default: m]
+    #[arg(long, value_name = "UNIT", value_parser = units(), ignore_case = true, help_heading = "Reading tracks")]
+    geometry_unit: Option<Unit>,
 }
 
 impl TrackArgs {
     pub(super) fn options(&self) -> ReadOptions {
-        let Self { fps, unit, format, columns, homography } = self.clone();
+        let Self { fps, unit, format, columns, homography, .. } = self.clone();
         ReadOptions { fps, unit, format, columns: columns.as_deref().map(Columns::from), homography, reference: false }
     }
 
     /// The source that a TRACKS argument names: a path, or `dataset:NAME`.
     pub(super) fn source(&self, tracks: &Path) -> Source {
-        Source::named(tracks, self.options())
+        Source { geometry_unit: self.geometry_unit, ..Source::named(tracks, self.options()) }
     }
 }
 

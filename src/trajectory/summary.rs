@@ -11,10 +11,6 @@ const WALKING: std::ops::RangeInclusive<f64> = 0.1..=2.2;
 /// A step is a jump if it is faster than a sprinter, and than this many times the mean speed.
 const SPRINT_MPS: f64 = 10.0;
 const JUMP_FACTOR: f64 = 5.0;
-/// About this many samples are tested against the floor plan.
-const PLAN_SAMPLES: usize = 5000;
-/// Heads lean over walls, so this share may lie outside.
-const OUTSIDE_SHARE: f64 = 0.01;
 
 #[derive(Serialize)]
 pub(crate) struct Bounds {
@@ -97,17 +93,6 @@ fn jumps(tracks: &Tracks, mean_speed: f64) -> Option<String> {
     ))
 }
 
-fn outside_plan(tracks: &Tracks) -> Option<String> {
-    let areas = &tracks.geometry.as_ref().filter(|plan| !plan.areas.is_empty())?.areas;
-    let positions = || tracks.tracks.iter().flat_map(|track| &track.positions);
-    let tested = || positions().step_by(positions().count().div_ceil(PLAN_SAMPLES));
-    let outside = tested().filter(|&&[x, y, _]| !areas.iter().any(|area| area.contains([x, y]))).count();
-    let share = outside as f64 / tested().count() as f64;
-    (share > OUTSIDE_SHARE).then(|| {
-        format!("{:.0}% of the positions are outside the floor plan: check its unit and origin", 100.0 * share)
-    })
-}
-
 impl Summary {
     pub(crate) fn of(reading: Reading) -> Self {
         let Reading { tracks, format, rows, agents, gaps, notes, mut warnings } = reading;
@@ -116,7 +101,6 @@ impl Summary {
         let mean_speed_mps = mean_speed(&tracks);
         warnings.extend(odd_speed(&tracks));
         warnings.extend(mean_speed_mps.and_then(|mean| jumps(&tracks, mean)));
-        warnings.extend(outside_plan(&tracks));
         match tracks.tracks.iter().filter(|track| track.times.len() == 1).count() {
             0 => {}
             lone => warnings.push(format!("{} of a single sample, which has no speed", count(lone, "track"))),

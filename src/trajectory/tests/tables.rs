@@ -165,13 +165,10 @@ fn z_is_a_height_unless_it_is_asked_for() {
 }
 
 #[test]
-fn a_summary_warns_of_odd_speeds_jumps_and_a_floor_plan_that_does_not_fit() {
+fn a_summary_warns_of_odd_speeds_and_jumps() {
     let warnings = |reading| Summary::of(reading).warnings.join("\n");
     assert_eq!(warnings(read(csv(), &stated())), "");
     assert!(warnings(read(csv(), &ReadOptions { fps: Some(560.0), ..stated() })).contains("70.0 m/s is faster"));
     assert!(warnings(read(csv(), &ReadOptions { unit: Some(Unit::Cm), ..stated() })).contains("slower"));
     assert!(warnings(read(csv() + "1,18,6.125,0.5\n", &stated())).contains("agent `1` moves 2.00 m at 20.0 m/s"));
-    let mut reading = read(csv(), &stated());
-    reading.tracks.geometry = Some(Geometry::from_wkt("POLYGON ((0 0, 9 0, 9 1, 0 1, 0 0))").unwrap());
-    assert!(warnings(reading).contains("67% of the positions are outside"));
 }
