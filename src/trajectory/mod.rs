@@ -40,7 +40,7 @@ pub use options::{Columns, Format, ReadOptions, Unit};
 pub(crate) use read::Reading;
 pub(crate) use source::{Source, is_wkt};
 pub(crate) use summary::Summary;
-pub(crate) use write::{Target, replace};
+pub(crate) use write::Target;
 
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
