@@ -13,6 +13,8 @@
 
 pub mod anomaly;
 mod body;
+#[allow(dead_code)] // PENDING
+mod catalog;
 mod cli;
 mod control;
 mod digest;
@@ -29,6 +31,7 @@ mod geometry;
 mod network;
 mod optimize;
 mod random;
+mod registry;
 mod report;
 mod scenario;
 mod settings;
@@ -39,13 +42,12 @@ mod stats;
 mod text;
 mod trajectory;
 
-#[doc(hidden)]
 pub use cli::main as cli_main;
-
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Experiment, Results, Run};
 pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Search, Stop, minimize};
+pub use registry::Registry;
 pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};
