@@ -41,16 +41,18 @@ impl Error {
         self.0.kind
     }
 
-    pub(crate) fn input(message: impl Into<String>) -> Self {
+    /// A file, flag or setting is wrong.
+    pub fn input(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Input, message.into())
     }
 
-    pub(crate) fn failed(message: impl Into<String>) -> Self {
+    /// The input was fine, but the work could not be done.
+    pub fn failed(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Failed, message.into())
     }
 
-    /// A bad value of the setting `key`. `Document::locate` finds its file and line.
-    pub(crate) fn setting(key: &str, message: impl Into<String>) -> Self {
+    /// A bad value of the setting `key`. The file and the line that gave it are added later.
+    pub fn setting(key: &str, message: impl Into<String>) -> Self {
         Self::input(message).under(key)
     }
 
@@ -67,7 +69,8 @@ impl Error {
     }
 
     /// Says what to do about it.
-    pub(crate) fn remedy(mut self, remedy: impl Into<String>) -> Self {
+    #[must_use]
+    pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
         self.0.remedy = Some(remedy.into());
         self
     }

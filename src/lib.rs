@@ -49,5 +49,9 @@ pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Search, Stop, minimize};
+pub use random::Rng;
 pub use registry::Registry;
 pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};
+
+// The crates whose types and traits are part of this one's API, in the versions that it uses.
+pub use {ndarray, rand, schemars};

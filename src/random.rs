@@ -2,14 +2,34 @@
 //!
 //! The distributions are written out because those of `rand` may change between its versions.
 
-use rand_xoshiro::rand_core::{Rng as _, SeedableRng};
+use std::convert::Infallible;
+
+use rand::{Rng as _, SeedableRng, TryRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-/// xoshiro256++. It serialises whole, so a resumed search draws the numbers that it would have drawn.
+/// The seeded random numbers that your code is lent. Draw from it with the methods of [`rand::RngExt`].
+///
+/// It is xoshiro256++. It serialises whole, so a resumed search draws the numbers that it would have drawn.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Rng(Xoshiro256PlusPlus);
+pub struct Rng(Xoshiro256PlusPlus);
+
+impl TryRng for Rng {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        self.0.try_next_u32()
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        self.0.try_next_u64()
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        self.0.try_fill_bytes(bytes)
+    }
+}
 
 /// A point in the unit disc: one coordinate, and the squared distance from the centre.
 #[derive(Clone, Copy)]
