@@ -28,6 +28,9 @@ mod fitness;
 pub mod fuzzing;
 mod genome;
 mod geometry;
+#[cfg(feature = "kernels")]
+#[doc(hidden)]
+pub mod kernels;
 mod network;
 mod optimize;
 mod random;

@@ -1,4 +1,4 @@
-"""The replay of `bottleneck_250` in pyrvo, by the rules of docs/orca.md. Points are complex numbers.
+"""The replay of `bottleneck_250` in pyrvo, by the rules of docs/replays.md. Points are complex numbers.
 
 Its routes serve only this floor plan: a straight passage, entered between two corners.
 """
@@ -21,8 +21,14 @@ WALL_MARGIN = 0.15
 HALF_WIDTH, PASSAGE_END = 1.25, 4.0
 #: The right-hand wall, counter-clockwise. The left-hand one is its mirror image.
 WALL = [(3.55, -3.5), (3.55, 0.05), (1.3, 0.05), (1.3, 4), (1.25, 4), (1.25, 0), (3.5, 0), (3.5, -3.5)]
-#: The sides of the plan's outer ring through which nobody comes or goes.
-CLOSED_SIDES = [[(-4, -4), (-4, 5)], [(-4, -4), (4, -4)], [(4, -4), (4, 5)]]
+#: The plan's outer ring, less the opening through which people leave.
+CLOSED_SIDES = [
+    [(-4, -4), (-4, 5)],
+    [(-4, -4), (4, -4)],
+    [(4, -4), (4, 5)],
+    [(-4, 5), (-1.598, 5)],
+    [(1.49, 5), (4, 5)],
+]
 
 
 @dataclass(frozen=True)

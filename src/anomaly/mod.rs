@@ -30,6 +30,8 @@ mod detector;
 mod filter;
 mod findings;
 mod floor_plan;
+#[cfg(feature = "kernels")]
+pub(crate) mod kernels;
 mod method;
 mod metric;
 mod motion;

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::frames::{self, Frames};
 use super::read::split_name;
 use super::{Format, Track, Tracks, binary, csv_text, juelich, sqlite};
-pub(crate) use crate::disk::replace;
+use crate::disk::replace;
 use crate::error::{Error, Result};
 
 /// What [`Tracks::write_at`] made.

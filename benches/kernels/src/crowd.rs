@@ -1,20 +1,8 @@
 //! The ORCA benchmark, for any solver.
 
+use evocrowd::kernels::{Rules, State};
+
 use crate::{Result, argument, cpu_seconds, read, write};
-
-/// Position, velocity and wished velocity.
-pub type State = [f32; 6];
-
-/// What all agents have in common.
-#[derive(Clone, Copy)]
-pub struct Rules {
-    pub time_step: f32,
-    pub radius: f32,
-    pub max_speed: f32,
-    pub neighbor_distance: f32,
-    pub max_neighbors: usize,
-    pub time_horizon: f32,
-}
 
 pub trait Simulation {
     fn new(rules: Rules, states: &[State]) -> Self;

@@ -1,27 +1,17 @@
 //! A step of `dodgy_2d`. It leaves the neighbour search to its user, so it gets ours, the fastest that we measured.
 
-#![allow(dead_code, unused_imports, reason = "the included modules serve more than this program")]
-
-#[path = "../../../../src/error.rs"]
-mod error;
-#[path = "../../../../src/simd.rs"]
-mod simd;
-#[path = "../../../../src/spatial/mod.rs"]
-mod spatial;
-
 use std::borrow::Cow;
 
 use dodgy_2d::{Agent, AvoidanceOptions, Vec2};
-use kernels::crowd::{self, Rules, Simulation, State};
-use simd::{Floats, LANES, SimdBase, vectorize};
-use spatial::{Grid, Rank};
+use evocrowd::kernels::{NeighborSearch, Neighbors, Rules, State};
+use kernels::crowd::{self, Simulation};
 
 struct Dodgy {
     rules: Rules,
     agents: Vec<Agent>,
-    wishes: Vec<Vec2>,
+    preferred: Vec<Vec2>,
     axes: [Vec<f32>; 2],
-    grid: Grid,
+    search: NeighborSearch,
     velocities: Vec<Vec2>,
 }
 
@@ -34,24 +24,16 @@ impl Dodgy {
             values.clear();
             values.extend(self.agents.iter().map(|agent| agent.position[axis]));
         }
-        self.grid.rebuild([&self.axes[0], &self.axes[1]]);
-        let (order, limit) = (self.grid.order(), neighbor_distance * neighbor_distance);
-        let (mut ranks, mut neighbours) = (vec![Rank::default(); max_neighbors], Vec::with_capacity(max_neighbors));
-        for (block, members) in order.chunks(LANES).enumerate() {
-            if !members.iter().any(|&index| wanted(index as usize)) {
-                continue;
-            }
-            vectorize!(simd => self.grid.nearest_of_block(simd, block, Floats::splat(simd, limit), &mut ranks));
-            for (lane, index) in members.iter().map(|&index| index as usize).enumerate().filter(|one| wanted(one.1)) {
-                let near = ranks.iter().take_while(|rank| rank.distance_squared.0[lane] < limit);
-                neighbours.clear();
-                neighbours
-                    .extend(near.map(|rank| Cow::Borrowed(&self.agents[order[rank.slot[lane] as usize] as usize])));
-                let (agent, wish) = (&self.agents[index], self.wishes[index]);
-                self.velocities[index] =
-                    agent.compute_avoiding_velocity(&neighbours, &[], wish, max_speed, time_step, &options);
-            }
-        }
+        let mut neighbours = Vec::with_capacity(max_neighbors);
+        let avoid = |index: usize, near: Neighbors<'_>| {
+            neighbours.clear();
+            neighbours.extend(near.map(|other| Cow::Borrowed(&self.agents[other as usize])));
+            let (agent, preferred) = (&self.agents[index], self.preferred[index]);
+            self.velocities[index] =
+                agent.compute_avoiding_velocity(&neighbours, &[], preferred, max_speed, time_step, &options);
+        };
+        let nearest = (max_neighbors, neighbor_distance * neighbor_distance);
+        self.search.run([&self.axes[0], &self.axes[1]], nearest, wanted, avoid);
     }
 }
 
@@ -66,9 +48,9 @@ impl Simulation for Dodgy {
         Self {
             rules,
             agents: states.iter().map(agent).collect(),
-            wishes: states.iter().map(|state| Vec2::from_slice(&state[4..])).collect(),
+            preferred: states.iter().map(|state| Vec2::from_slice(&state[4..])).collect(),
             axes: Default::default(),
-            grid: Grid::default(),
+            search: NeighborSearch::default(),
             velocities: vec![Vec2::ZERO; states.len()],
         }
     }
