@@ -101,6 +101,7 @@ fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {
 /// Writes the tracks. Each part of a combination gets its name added to the file's.
 fn write(simulation: &Simulation, episode: &Simulated, path: &Path, fps: Option<f64>) -> Result<()> {
     for ((name, spec), playback) in simulation.setup().specs().zip(&episode.playbacks) {
+        let playback = playback.with_run_outs(fps.unwrap_or(spec.rate));
         let path = if episode.playbacks.len() > 1 { with_suffix(path, name) } else { path.to_owned() };
         let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
         let rows = if is_csv && !spec.is_command() {

@@ -10,6 +10,7 @@ pub(super) fn warnings(part: &Part) -> Vec<String> {
         warnings.push("the fitness is constant, since no objective has a weight; give one under [objectives]".into());
     }
     let Some((scene, _)) = part.staged() else { return warnings };
+    warnings.extend(scene.warnings());
     for (name, objective) in weighted(part, scene) {
         warnings.extend(why_constant(scene, objective).map(|reason| {
             format!("the objective `{name}` is constant, since {reason}; change it, or give it the weight 0")

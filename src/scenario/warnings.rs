@@ -10,7 +10,6 @@ const ASKED: usize = 1_000;
 
 impl Scene {
     /// Sentences for the user. It finds all routes, so it is worth keeping.
-    #[allow(dead_code)] // PENDING
     pub(crate) fn warnings(&self) -> Vec<String> {
         let mut warnings = self.replay.as_ref().map(|replay| replay.warnings.clone()).unwrap_or_default();
         let is_open = self.limits().edges().is_empty() && self.world.balls.is_empty();

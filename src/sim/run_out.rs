@@ -47,7 +47,6 @@ impl RunOut {
 
 impl Playback {
     /// Continues each track that ends at a goal line until two frames at `fps` lie beyond the line.
-    #[allow(dead_code)] // PENDING
     pub(crate) fn with_run_outs(&self, fps: f64) -> Self {
         let mut playback = self.clone();
         for (track, life) in playback.tracks.tracks.iter_mut().zip(&mut playback.lives) {

@@ -375,6 +375,7 @@ fn of_recordings() -> Vec<Changes> {
         format=trajnet
         columns=id,frame,y,x
         homography=h.txt
+        geometry_unit=cm if @geometry=POLYGON ((-3 -0.3, 9 -0.3, 9 4.5, -3 4.5, -3 -0.3))
         geometry=POLYGON ((-3 -0.3, 9 -0.3, 9 4.5, -3 4.5, -3 -0.3))";
     let recorded = "scenario.s.reference={ file = 'tracks.txt', fps = 5, unit = 'm' } & objectives.outlier_distance=1";
     let walled =
@@ -406,6 +407,7 @@ fn of_recordings() -> Vec<Changes> {
         least_spread.neighbors=9";
     vec![
         changes("Source", "scenario.s.replay.", &[REPLAY], source),
+        changes("Source", "scenario.s.replay.", &[REPLAY], "openings=[[[0, -1], [0, 5]]]"),
         changes("Reference", "scenario.s.reference.", &[&walled], source),
         changes("Reference", "scenario.s.reference.", &[simulated], "simulate=social-force\nstarts=7"),
         changes("TrackKeys", "scenario.s.tracks.", &[""], "format=trajnet\nfps=5\nunit=cm\ncolumns=id,frame,x,y"),
@@ -442,7 +444,7 @@ fn of_experiments() -> Vec<Changes> {
         changes("Controller", "controller.own.", &["controllers=[own] & @base=orca"], "base=social-force"),
         changes("Controller", "controller.network.", &["controllers=[network] & algorithms=[neat]"], "hidden=[3]"),
         changes(
-            "ParameterRange",
+            "Parameter",
             "controller.orca.parameters.preferred_speed.",
             &["controller.orca.parameters.preferred_speed={ min = 1, max = 3, start = 2 } & sensitivity=true"],
             "min=0.5\nmax=2.5\nstart=1\nlog=true\ninteger=true",
@@ -553,7 +555,8 @@ fn every_key_of_the_schema_has_a_change_here() {
     for name in Algorithm::NAMES {
         tried.extend(OF_ALGORITHMS.lines().map(key_of).chain(["base"]).map(|key| format!("{name}.{key}")));
     }
-    let tables = schema().into_iter().filter(|(table, _)| !tried.contains(table));
+    // `Parameter` has the keys of `ParameterRange`.
+    let tables = schema().into_iter().filter(|(table, _)| !tried.contains(table) && table != "ParameterRange");
     let keys: Vec<String> =
         tables.flat_map(|(table, keys)| keys.into_iter().map(move |key| format!("{table}.{key}"))).collect();
     assert!(keys.len() > 200, "{keys:?}");

@@ -55,6 +55,21 @@ fn times_that_the_duration_cut_short_are_warned_of_and_the_folder_keeps_that() {
 }
 
 #[test]
+fn a_goal_without_a_route_is_warned_of_by_every_command() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "s.toml",
+        "duration = 1\nworld = { arena = { x = [0, 9], y = [0, 4] }, obstacles = [{ x = [4, 5], y = [0, 4] }] }\n\
+         group.a = { body = 'pedestrian', start.center = [1, 2], goal.center = [8, 2] }",
+    );
+    assert_says(&with(&sandbox, "simulate s.toml", &[]), "warnings", &["no route"]);
+    for command in ["check s.toml", "run s.toml"] {
+        assert_says(&with(&sandbox, command, &["evaluations=2", "runs=1"]), "warnings", &["no route"]);
+    }
+    assert_says(&with(&sandbox, "report results/s", &[]), "warnings", &["no route"]);
+}
+
+#[test]
 fn a_constant_objective_is_warned_of() {
     let sandbox = Sandbox::new();
     let scenario = "duration = 1\nworld.arena = { x = [0, 9], y = [0, 9] }\n\
