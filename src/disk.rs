@@ -96,13 +96,14 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Like [`replace`], without waiting for the disk: for files that are many, and can be made again.
 pub(crate) fn replace_lightly(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // This comes first, since `new/../input` names no file until `new` exists.
+    fs::create_dir_all(folder).map_err(|cause| Error::writing(path, &cause))?;
     check(path)?;
     let attempt = || {
         if path.metadata().is_ok_and(|old| !old.is_file()) {
             return Err(io::Error::other("it exists, and is not a regular file"));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
         // `make_in` gives the file ordinary permissions, so that colleagues can read it.
         let draft = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |name| File::create_new(name))?;
         fill(draft.as_file())?;

@@ -27,7 +27,7 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
             recipe.repeat(out)?
         }
         None => {
-            let results = Results::open(&args.folder)?;
+            let results = Results::open(&args.folder)?.noting_corrections();
             let analysis = Analysis::of(&results);
             if args.out.is_none() {
                 // The page and the tables beside it show the same runs.

@@ -17,7 +17,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
-    let results = Results::open(&args.folder)?;
+    let results = Results::open(&args.folder)?.noting_corrections();
     let Status { total, cells, progress } = Status::of(&results);
     let queue = slurm::queue_of(&results);
     let on_cluster = queue.filter(|queue| queue.running + queue.pending > 0);

@@ -74,7 +74,12 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
         tracing::info!("{account}");
         return output.result(&sent, || sent.scripts.join("\n"));
     }
-    output.result(&sent, || format!("{account}\nFollow it with: evocrowd status {}", root.display()))
+    output.result(&sent, || format!("{account}\nFollow it with: evocrowd status {}", root.display()))?;
+    if sent.unsent > 0 {
+        return Err(Error::failed(format!("the queue had no room for {}", counted(sent.unsent, "run")))
+            .remedy("submit again when some tasks have ended, or raise --runs-per-task"));
+    }
+    Ok(())
 }
 
 impl Args {
@@ -124,7 +129,7 @@ pub(super) fn task(args: &TaskArgs, output: &Output) -> Result<()> {
 
 /// The last job. It fails if runs are missing, so that Slurm's records show it.
 fn finish(args: &TaskArgs, output: &Output) -> Result<()> {
-    let results = Results::open(&args.folder)?;
+    let results = Results::open(&args.folder)?.noting_corrections();
     let analysis = publish(&results)?;
     output.result(&analysis.to_json(), || summary::text(&analysis))?;
     if !results.is_complete() {

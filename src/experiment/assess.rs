@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::basis::Expected;
 use super::checkpoint::{Checkpoint, Failure};
 use super::folder::{self, Folder, RunFolder};
 use super::manifest::{Cell, FORMAT, ProblemInfo, RunId, VERSION};
@@ -40,12 +41,12 @@ pub(super) enum Remaining {
 impl Remaining {
     pub(super) fn of(plan: &Plan, cell: &Cell, place: &RunFolder, stored: Stored) -> Result<Self> {
         let Stored::Present(run) = stored else { return Ok(Self::Everything) };
-        if run.numerics == NUMERICS && run.evaluations > cell.evaluations {
+        if run.evaluations > cell.evaluations {
             // Another process has extended the folder since this one began.
             return Ok(Self::Nothing);
         }
         // A failed run is tried again, since its cause may lie outside the experiment.
-        let finished = run.numerics == NUMERICS && run.evaluations == cell.evaluations && run.stop != Stop::Failed;
+        let finished = run.evaluations == cell.evaluations && run.stop != Stop::Failed;
         if !finished || folder::read(&place.best())?.map(|bytes| sha256(&bytes)) != run.best_sha256 {
             return Ok(Self::Everything);
         }
@@ -62,6 +63,7 @@ pub(super) struct Job<'a> {
     pub id: RunId,
     pub cell: &'a Cell,
     pub info: &'a ProblemInfo,
+    pub expected: Expected<'a>,
     pub place: RunFolder,
     pub problem: Arc<Problem>,
     /// Of the training episodes.
@@ -77,12 +79,12 @@ impl<'a> Job<'a> {
         let seeds =
             if cell.vary_seeds { (0..cell.repeats).map(own).collect() } else { problem.training_seeds(cell.repeats) };
         let (info, place) = (plan.manifest.problem(cell), folder.run(cell, id.number));
-        Ok(Self { runner, plan, id, cell, info, place, problem, seeds })
+        Ok(Self { runner, plan, id, cell, info, expected: Expected::of(&plan.manifest, cell), place, problem, seeds })
     }
 
     /// Does what is left. It gives up early, with its search saved, if the runner is stopping.
     pub(super) fn finish(&self) -> Result<()> {
-        let stored = Run::read(&self.place, self.cell, self.id.number)?;
+        let stored = Run::read_checked(&self.place, &self.expected, self.id.number)?;
         self.set_damage_aside(&stored)?;
         let run = match Remaining::of(self.plan, self.cell, &self.place, stored)? {
             Remaining::Nothing => None,
@@ -94,13 +96,21 @@ impl<'a> Job<'a> {
             Remaining::Everything => self.run()?,
         };
         // Measurements that a stop has cut short are not results.
-        run.filter(|_| !self.runner.is_stopping()).map_or(Ok(()), |run| run.write(&self.place))
+        let Some(run) = run.filter(|_| !self.runner.is_stopping()) else { return Ok(()) };
+        self.check_inputs()?;
+        Run { basis: Some(self.expected.basis.clone().into()), ..run }.write(&self.place)
+    }
+
+    /// Nothing is stored that may have been scored on other inputs than those that the manifest names.
+    pub(super) fn check_inputs(&self) -> Result<()> {
+        self.plan.watch.check(&self.expected.basis.inputs)
     }
 
     fn set_damage_aside(&self, stored: &Stored) -> Result<()> {
         let (again, best) = ("it is made again", self.place.best());
         match stored {
             Stored::Damaged(fault) => folder::set_aside(&self.place.result(), fault, again),
+            Stored::Foreign(objection) => self.place.set_aside(objection),
             Stored::Present(run) if run.evaluations == self.cell.evaluations && run.best_sha256.is_some() => {
                 let altered = folder::read(&best)?.is_some_and(|bytes| Some(sha256(&bytes)) != run.best_sha256);
                 if altered { folder::set_aside(&best, "it is not the run's champion", again) } else { Ok(()) }
@@ -134,7 +144,7 @@ impl<'a> Job<'a> {
             self.runner.progress().advance(self.id.cell, 1, run.seconds);
             return Ok(Some(run));
         };
-        let mut checkpoint = Checkpoint::resume(&self.place, algorithm, &space, run.seed)?;
+        let mut checkpoint = Checkpoint::resume(self, algorithm, &space, run.seed)?;
         self.search(&mut checkpoint)?;
         let Checkpoint { tally, search } = checkpoint;
         if tally.evaluations != evaluations || self.runner.is_stopping() {

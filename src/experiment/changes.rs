@@ -8,6 +8,8 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
+use super::basis::{Basis, Expected};
+use super::inputs::Input;
 use super::manifest::{Cell, Manifest, ProblemInfo};
 use crate::error::{Error, Result};
 use crate::fitness::Setup;
@@ -18,6 +20,12 @@ use crate::settings::{Document, lookup};
 struct Change {
     key: Vec<String>,
     what: String,
+}
+
+impl Change {
+    fn sentence(self) -> String {
+        format!("`{}`: {}", self.key.join("."), self.what)
+    }
 }
 
 type Unchanged = Result<(), Change>;
@@ -35,7 +43,7 @@ fn no_less<T: PartialOrd + std::fmt::Display>(key: &str, old: T, new: T) -> Unch
 }
 
 pub(super) fn check(old: &Manifest, new: &Manifest, root: &Path, document: &Document) -> Result<()> {
-    if old.numerics != new.numerics {
+    if old.numerics > new.numerics {
         let (version, then, now) = (&old.version, old.numerics, new.numerics);
         let message =
             format!("its runs were made with numerics {then} (evocrowd {version}), and this version has {now}");
@@ -57,10 +65,15 @@ pub(super) fn check(old: &Manifest, new: &Manifest, root: &Path, document: &Docu
     })
 }
 
-/// Keeps the scores of the controllers' defaults, which a user's simulator may take long to give, or give unevenly.
-pub(super) fn carry_defaults(old: &Manifest, new: &mut Manifest) {
-    let before: BTreeMap<&str, &Cell> = old.cells.iter().map(|cell| (cell.id.as_str(), cell)).collect();
-    for (cell, before) in new.cells.iter().filter_map(|cell| Some((cell, *before.get(cell.id.as_str())?))) {
+/// Keeps, of each cell but the `corrected` ones, the numerics that hold and the scores of the controller's defaults,
+/// which a user's simulator may take long to give, or give unevenly.
+pub(super) fn carry_over(old: &Manifest, new: &mut Manifest, corrected: &[String]) {
+    let holding = old.cells.iter().filter(|cell| !corrected.contains(&cell.id));
+    let before: BTreeMap<&str, &Cell> = holding.map(|cell| (cell.id.as_str(), cell)).collect();
+    for cell in &mut new.cells {
+        let Some(before) = before.get(cell.id.as_str()) else { continue };
+        cell.also_numerics.clone_from(&before.also_numerics);
+        cell.also_numerics.extend((old.numerics != new.numerics).then_some(old.numerics));
         new.problems[cell.problem].defaults = old.problem(before).defaults.clone();
         for &index in &cell.validation {
             let problem = &mut new.problems[index];
@@ -76,6 +89,10 @@ struct Pair<'a> {
 }
 
 impl Pair<'_> {
+    fn files(&self) -> Files<'_> {
+        Files { old: Some(&self.old.inputs), new: &self.new.inputs }
+    }
+
     fn extends(&self) -> Unchanged {
         same("seed", self.old.seed, self.new.seed)?;
         no_less("runs", self.old.runs, self.new.runs)?;
@@ -105,12 +122,7 @@ impl Pair<'_> {
 
     fn same_cell(&self, old: &Cell, new: &Cell) -> Unchanged {
         no_less("evaluations", old.evaluations, new.evaluations)?;
-        same("repeats", old.repeats, new.repeats)?;
-        same("vary_seeds", old.vary_seeds, new.vary_seeds)?;
-        if old.start.as_ref().map(|path| hash(self.old, path)) != new.start.as_ref().map(|path| hash(self.new, path)) {
-            return changed("start", "the champion that the searches start from has changed".into());
-        }
-        self.same_value(&mut vec!["algorithm".into(), old.algorithm.clone()], &algorithm(old), &algorithm(new))?;
+        self.files().same_search(old, new)?;
         self.same_problem(self.old.problem(old), self.new.problem(new))?;
         self.old.validation(old).try_for_each(|before| {
             match self.new.validation(new).find(|now| now.scenario == before.scenario) {
@@ -122,22 +134,74 @@ impl Pair<'_> {
 
     fn same_problem(&self, old: &ProblemInfo, new: &ProblemInfo) -> Unchanged {
         let key = vec!["scenario".to_owned(), old.scenario.clone()];
-        let tables = |problem: &ProblemInfo| match serde_json::from_value::<Setup>(problem.setup.clone()) {
-            Ok(setup) => Ok(Value::Table(setup.tables())),
-            Err(cause) => {
-                Err(Change { key: key.clone(), what: format!("its stored settings are unknown here ({cause})") })
-            }
-        };
-        self.same_value(&mut Vec::new(), &tables(old)?, &tables(new)?)?;
+        self.files().same_setup(&old.setup, &new.setup)?;
         if old.objectives != new.objectives {
             return Err(Change { key, what: "its program answers other objectives".into() });
         }
         // Some inputs, such as a dataset's files, are not named by a path in the settings.
-        let hashes: Vec<_> = old.files.iter().map(|path| hash(self.old, path)).collect();
-        match new.files.iter().find(|path| !hashes.contains(&hash(self.new, path))) {
+        let hashes: Vec<_> = old.files.iter().map(|path| hash(&self.old.inputs, path)).collect();
+        match new.files.iter().find(|path| !hashes.contains(&hash(&self.new.inputs, path))) {
             Some(path) => Err(Change { key, what: file_changed(path) }),
             None => Ok(()),
         }
+    }
+}
+
+/// Why the runs that were made with `basis` are not those that are `expected`, if so.
+pub(super) fn difference(basis: &Basis, expected: &Expected) -> Option<String> {
+    let (cell, ours) = (expected.cell, &expected.basis);
+    let files = Files { old: Some(&basis.inputs), new: &ours.inputs };
+    let Basis { repeats, vary_seeds, start, base, settings, .. } = basis.clone();
+    let compare = || {
+        same("seed", basis.seed, ours.seed)?;
+        files.same_search(&Cell { repeats, vary_seeds, start, base, settings, ..cell.clone() }, cell)?;
+        files.same_setup(&basis.setup, &ours.setup)?;
+        basis.validation.iter().try_for_each(|old| {
+            let new = ours.validation.iter().find(|new| new["scenario_name"] == old["scenario_name"]);
+            new.map_or(Ok(()), |new| files.same_setup(old, new))
+        })?;
+        // Some inputs, such as a dataset's files, are not named by a path in the settings.
+        let is_other = |input: &&Input| basis.inputs.iter().all(|old| old.sha256 != input.sha256);
+        let other = ours.inputs.iter().filter(|input| expected.files.contains(&input.path)).find(is_other);
+        other.map_or(Ok(()), |input| changed("inputs", file_changed(&input.path)))
+    };
+    compare().err().map(Change::sentence)
+}
+
+/// The same for a stored setup alone, of whose input files nothing is known.
+pub(super) fn difference_of_setup(setup: &serde_json::Value, expected: &Expected) -> Option<String> {
+    let files = Files { old: None, new: &expected.basis.inputs };
+    files.same_setup(setup, &expected.basis.setup).err().map(Change::sentence)
+}
+
+/// The input files of two sides, by whose contents paths are compared.
+struct Files<'a> {
+    old: Option<&'a [Input]>,
+    new: &'a [Input],
+}
+
+impl Files<'_> {
+    fn is_same(&self, before: &Path, now: &Path) -> bool {
+        self.old.is_none_or(|old| hash(old, before) == hash(self.new, now))
+    }
+
+    fn same_search(&self, old: &Cell, new: &Cell) -> Unchanged {
+        same("repeats", old.repeats, new.repeats)?;
+        same("vary_seeds", old.vary_seeds, new.vary_seeds)?;
+        let starts = old.start.as_ref().zip(new.start.as_ref());
+        if !starts.map_or(old.start == new.start, |(before, now)| self.is_same(before, now)) {
+            return changed("start", "the champion that the searches start from has changed".into());
+        }
+        self.same_value(&mut vec!["algorithm".into(), old.algorithm.clone()], &algorithm(old), &algorithm(new))
+    }
+
+    fn same_setup(&self, old: &serde_json::Value, new: &serde_json::Value) -> Unchanged {
+        let key = || vec!["scenario".to_owned(), old["scenario_name"].as_str().unwrap_or_default().to_owned()];
+        let tables = |setup: &serde_json::Value| match serde_json::from_value::<Setup>(setup.clone()) {
+            Ok(setup) => Ok(Value::Table(setup.tables())),
+            Err(cause) => Err(Change { key: key(), what: format!("its stored settings are unknown here ({cause})") }),
+        };
+        self.same_value(&mut Vec::new(), &tables(old)?, &tables(new)?)
     }
 
     fn same_value(&self, key: &mut Vec<String>, old: &Value, new: &Value) -> Unchanged {
@@ -151,7 +215,7 @@ impl Pair<'_> {
             }
             (Value::String(before), Value::String(now)) if hash(self.new, Path::new(now)).is_some() => {
                 let now = Path::new(now);
-                (hash(self.old, Path::new(before)) != hash(self.new, now)).then(|| file_changed(now))
+                (!self.is_same(Path::new(before), now)).then(|| file_changed(now))
             }
             _ if old != new && brief(old) == brief(new) => Some("it has changed".to_owned()),
             _ => (old != new).then(|| format!("it was {} and is now {}", brief(old), brief(new))),
@@ -184,8 +248,8 @@ impl Pair<'_> {
     }
 }
 
-fn hash<'a>(manifest: &'a Manifest, path: &Path) -> Option<&'a str> {
-    manifest.inputs.iter().find(|input| input.path == path).map(|input| input.sha256.as_str())
+fn hash<'a>(inputs: &'a [Input], path: &Path) -> Option<&'a str> {
+    inputs.iter().find(|input| input.path == path).map(|input| input.sha256.as_str())
 }
 
 fn file_changed(path: &Path) -> String {

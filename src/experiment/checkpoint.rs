@@ -7,10 +7,13 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::assess::Job;
+use super::basis::Basis;
 use super::folder::{self, RunFolder};
 use super::progress::Mark;
 use super::run::Curve;
 use crate::error::Result;
+use crate::fitness::numerics::agree;
 use crate::genome::{Genome, Score, Space};
 use crate::optimize::{Algorithm, Search};
 
@@ -54,6 +57,8 @@ pub(super) struct Failure {
 pub(super) struct Tally {
     /// The run's seed, which tells its checkpoint from another's.
     pub seed: u64,
+    #[serde(default)]
+    pub basis: Option<Basis>,
     pub evaluations: u64,
     pub failed_evaluations: u64,
     pub first_failure: Option<String>,
@@ -107,17 +112,21 @@ pub(super) struct Checkpoint {
 
 impl Checkpoint {
     /// Where the run left off, or its beginning if it has no sound checkpoint.
-    pub(super) fn resume(place: &RunFolder, algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
-        let path = place.checkpoint();
-        match folder::read(&path)?.map(|packed| Self::unpack(&packed, algorithm, space, seed)) {
-            Some(Ok(checkpoint)) => return Ok(checkpoint),
-            Some(Err(fault)) => folder::set_aside(&path, &fault, "this run starts again")?,
-            None => {}
+    pub(super) fn resume(job: &Job, algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
+        let path = job.place.checkpoint();
+        let stored = folder::read(&path)?.map(|packed| Self::unpack(&packed, job, algorithm, space, seed));
+        if let Some(Err(fault)) = &stored {
+            folder::set_aside(&path, fault, "this run starts again")?;
         }
-        Ok(Self { tally: Tally { seed, ..Tally::default() }, search: Search::new(algorithm, space, seed)? })
+        let mut checkpoint = match stored {
+            Some(Ok(checkpoint)) => checkpoint,
+            _ => Self { tally: Tally { seed, ..Tally::default() }, search: Search::new(algorithm, space, seed)? },
+        };
+        checkpoint.tally.basis = Some(job.expected.basis.clone());
+        Ok(checkpoint)
     }
 
-    fn unpack(packed: &[u8], algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self, String> {
+    fn unpack(packed: &[u8], job: &Job, algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self, String> {
         let mut text = String::new();
         GzDecoder::new(packed).take(MAX_BYTES).read_to_string(&mut text).map_err(|cause| cause.to_string())?;
         let (tally, search) = text.split_once('\n').ok_or("it is cut short")?;
@@ -125,8 +134,18 @@ impl Checkpoint {
         if tally.seed != seed {
             return Err("it belongs to another run".into());
         }
-        let search = Search::restore(algorithm, space, search);
-        Ok(Self { tally, search: search.map_err(|error| error.fault())? })
+        if let Some(objection) = job.expected.objection(tally.basis.as_ref()) {
+            return Err(format!("it belongs to another folder: {objection}"));
+        }
+        let search = Search::restore(algorithm, space, search).map_err(|error| error.fault())?;
+        // One that carries no basis shows by its best score what it was made with.
+        if let Some(best) = tally.best.as_ref().filter(|_| tally.basis.is_none() && !job.problem.is_command()) {
+            let now = space.check(&best.genome).and_then(|()| job.problem.evaluate(&best.genome, &job.seeds));
+            if !now.is_ok_and(|now| agree(best.fitness, now.fitness)) {
+                return Err("its best candidate scores otherwise here".into());
+            }
+        }
+        Ok(Self { tally, search })
     }
 
     pub(super) fn save(&self, place: &RunFolder) -> Result<()> {

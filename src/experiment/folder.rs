@@ -14,7 +14,8 @@ use super::manifest::{Cell, Manifest};
 use crate::disk::{self, PARTIAL};
 use crate::error::{Error, ErrorKind, Result};
 
-const MANIFEST: &str = "manifest.json";
+pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const RUNS: &str = "runs";
 const LOCK: &str = ".lock";
 /// A partial file that has not changed for this long belongs to no living process, on any node.
 const ABANDONED: Duration = Duration::from_secs(3600);
@@ -34,6 +35,10 @@ impl Folder {
 
     pub(crate) fn root(&self) -> &Path {
         &self.0
+    }
+
+    pub(super) fn cell(&self, id: &str) -> PathBuf {
+        self.0.join(RUNS).join(id)
     }
 
     pub(super) fn run(&self, cell: &Cell, number: u32) -> RunFolder {
@@ -95,7 +100,7 @@ pub(crate) fn is_result_folder(path: &Path) -> bool {
 
 /// Relative to the result folder, with forward slashes on every system.
 pub(super) fn run_path(cell: &str, number: u32) -> String {
-    format!("runs/{cell}/{number:03}")
+    format!("{RUNS}/{cell}/{number:03}")
 }
 
 /// Held until it is dropped.
@@ -143,6 +148,19 @@ impl RunFolder {
             Err(TryLockError::Error(cause)) => tracing::debug!("{}: no lock: {cause}", self.0.display()),
         }
         Ok(Some(Lock { _file: file }))
+    }
+
+    /// Moves all but the lock into a folder beside this one, which no table reads.
+    pub(super) fn set_aside(&self, objection: &str) -> Result<()> {
+        let kept = vacant(&self.0, "foreign");
+        let (run, shown) = (self.0.display(), kept.display());
+        tracing::warn!("{run} is not a run of this folder ({objection}); it is kept as {shown}, and done again");
+        let entries = fs::create_dir(&kept).and_then(|()| fs::read_dir(&self.0)?.collect::<io::Result<Vec<_>>>());
+        let mut entries = entries.map_err(|cause| cannot_write(&kept, &cause))?;
+        // The result goes last, so that a kill in between leaves the rest known as foreign.
+        entries.sort_by_key(|entry| entry.path() == self.result());
+        let mut moved = entries.iter().filter(|entry| entry.file_name() != LOCK);
+        moved.try_for_each(|entry| rename(&entry.path(), &kept.join(entry.file_name())))
     }
 
     /// Whether a process is doing this run. `None` where the file system has no locks.

@@ -1,11 +1,15 @@
 //! Hashes of the files that an experiment reads, by which a change is noticed.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::runner::locked;
 use crate::digest::{sha256, sha256_of_stream};
 use crate::error::{Error, Result};
 
@@ -21,16 +25,67 @@ pub(crate) struct Input {
 impl Input {
     /// Hashes a file, or the names and contents of a folder's files.
     pub(super) fn of(path: &Path) -> Result<Self> {
-        let sha256 = hash(path, 0).map_err(|cause| Error::reading(path, &cause))?;
-        Ok(Self { path: path.to_owned(), sha256 })
+        Watch::default().add(path)
     }
 }
 
-fn hash(path: &Path, depth: usize) -> io::Result<String> {
+/// The files of each input, as they were when it was hashed.
+#[derive(Default)]
+pub(super) struct Watch(BTreeMap<PathBuf, Vec<Watched>>);
+
+struct Watched {
+    file: Input,
+    /// While this stays the same, the file is not read again.
+    stamp: Mutex<Stamp>,
+}
+
+/// A size, and a time of the last change.
+type Stamp = (u64, Option<SystemTime>);
+
+fn stamp(file: &fs::Metadata) -> Stamp {
+    (file.len(), file.modified().ok())
+}
+
+impl Watch {
+    pub(super) fn add(&mut self, path: &Path) -> Result<Input> {
+        let mut files = Vec::new();
+        let sha256 = hash(path, 0, &mut files).map_err(|cause| Error::reading(path, &cause))?;
+        self.0.insert(path.to_owned(), files);
+        Ok(Input { path: path.to_owned(), sha256 })
+    }
+
+    /// Refuses to go on if a file of one of `inputs` has another content by now, or is gone.
+    pub(super) fn check(&self, inputs: &[Input]) -> Result<()> {
+        let mut files = inputs.iter().filter_map(|input| self.0.get(&input.path)).flatten();
+        files.find(|watched| !watched.is_unchanged().unwrap_or(false)).map_or(Ok(()), |watched| {
+            Err(Error::failed("this input file has changed during the run, so what was scored since is not kept")
+                .in_file(&watched.file.path)
+                .remedy("restore it and run the same command to go on, or run into a new folder with --out"))
+        })
+    }
+}
+
+impl Watched {
+    fn is_unchanged(&self) -> io::Result<bool> {
+        let now = stamp(&fs::metadata(&self.file.path)?);
+        let mut known = locked(&self.stamp);
+        if *known != now && sha256_of_stream(fs::File::open(&self.file.path)?)? == self.file.sha256 {
+            *known = now;
+        }
+        Ok(*known == now)
+    }
+}
+
+fn hash(path: &Path, depth: usize, files: &mut Vec<Watched>) -> io::Result<String> {
     let kind = fs::metadata(path)?;
     if kind.is_file() {
         crate::disk::protect(path);
-        sha256_of_stream(fs::File::open(path)?)
+        let sha256 = sha256_of_stream(fs::File::open(path)?)?;
+        files.push(Watched {
+            file: Input { path: path.to_owned(), sha256: sha256.clone() },
+            stamp: stamp(&kind).into(),
+        });
+        Ok(sha256)
     } else if !kind.is_dir() {
         Err(io::Error::other("an experiment reads its inputs more than once, so it needs ordinary files"))
     } else if depth == MAX_DEPTH {
@@ -40,7 +95,7 @@ fn hash(path: &Path, depth: usize) -> io::Result<String> {
         names.sort();
         let mut listing = String::new();
         for name in names.iter().filter(|name| !name.to_string_lossy().starts_with('.') && *name != "__pycache__") {
-            listing += &format!("{}/{}", name.to_string_lossy(), hash(&path.join(name), depth + 1)?);
+            listing += &format!("{}/{}", name.to_string_lossy(), hash(&path.join(name), depth + 1, files)?);
         }
         Ok(sha256(listing))
     }

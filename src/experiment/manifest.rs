@@ -2,6 +2,7 @@
 //!
 //! Stored folders open forever, so a field that is added later needs a default that means the old behaviour.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cells::NO_SEARCH;
+use super::corrections::Superseded;
 use super::folder::safe_name;
 use super::inputs::Input;
 use super::run::Scores;
@@ -19,7 +21,7 @@ use crate::genome::Parameter;
 use crate::random::derive_seed;
 
 /// The version of the result folder's layout and files.
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 pub(super) const PROGRAM: &str = "evocrowd";
 pub(super) const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -39,6 +41,9 @@ pub(crate) struct Manifest {
     pub swept: Vec<String>,
     /// What was skipped or left unused.
     pub notices: Vec<String>,
+    /// What was set apart when a correction changed what its runs score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<Superseded>,
     pub inputs: Vec<Input>,
     pub cells: Vec<Cell>,
     pub problems: Vec<ProblemInfo>,
@@ -65,6 +70,9 @@ pub(crate) struct Cell {
     pub problem: usize,
     /// The same for each scenario that its champions are validated on.
     pub validation: Vec<usize>,
+    /// Earlier numerics whose runs count too, because no correction since then touches this cell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_numerics: Vec<u32>,
 }
 
 /// A scenario with its controller, and what is known of it before any search.
@@ -147,6 +155,13 @@ impl Manifest {
 
     pub(crate) fn validation(&self, cell: &Cell) -> impl Iterator<Item = &ProblemInfo> {
         cell.validation.iter().map(|&index| &self.problems[index])
+    }
+
+    /// The files that decide the numbers of a cell.
+    pub(super) fn inputs_of<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = &'a Input> {
+        let files = self.validation(cell).chain([self.problem(cell)]).flat_map(|problem| &problem.files);
+        let files: BTreeSet<&PathBuf> = files.chain(&cell.start).collect();
+        self.inputs.iter().filter(move |input| files.contains(&input.path))
     }
 }
 

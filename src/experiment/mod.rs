@@ -5,12 +5,14 @@
 
 mod analysis;
 mod assess;
+mod basis;
 mod caveats;
 mod cells;
 mod changes;
 mod checkpoint;
 mod columns;
 mod comparison;
+mod corrections;
 mod estimate;
 mod file;
 mod filled;
@@ -29,6 +31,7 @@ mod run;
 mod runner;
 mod search;
 pub(crate) mod slurm;
+mod starts;
 mod sweep;
 mod tables;
 

@@ -10,10 +10,11 @@ use super::analysis::score_columns;
 use super::assess::on_fresh_seeds;
 use super::cells::{Cells, NO_SEARCH, Resolved};
 use super::folder::Folder;
-use super::inputs::Input;
+use super::inputs::{Input, Watch};
 use super::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
 use super::problems::{MAX_KEPT, Problems};
-use super::{Experiment, changes, filled, slurm};
+use super::starts::{self, Copies};
+use super::{Experiment, changes, corrections, filled, slurm};
 use crate::error::{Error, Result, unknown_name};
 use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Programs, Setup, Trial};
 use crate::genome::{Genome, Space};
@@ -34,10 +35,16 @@ pub(crate) struct Plan {
     problems: Problems,
     /// The same, as the file gives them: no controller is frozen onto a validation scenario.
     setups: Vec<Setup>,
+    pub(super) watch: Watch,
 }
 
 impl Plan {
-    pub(super) fn new(experiment: &Experiment, programs: Arc<Programs>, earlier: Option<Manifest>) -> Result<Self> {
+    pub(super) fn new(
+        experiment: &Experiment,
+        programs: Arc<Programs>,
+        earlier: Option<Manifest>,
+        copies: &Copies,
+    ) -> Result<Self> {
         let document = &experiment.document;
         let mut cells = Cells::of(document, earlier.as_ref())?;
         refuse_swept_assignments(experiment, &cells)?;
@@ -54,6 +61,7 @@ impl Plan {
             compare: String::new(),
             swept: Vec::new(),
             notices: Vec::new(),
+            superseded: Vec::new(),
             inputs: Vec::new(),
             cells: Vec::new(),
             problems: Vec::new(),
@@ -68,10 +76,12 @@ impl Plan {
             starts: Vec::new(),
             problems: Problems::default(),
             setups: Vec::new(),
+            watch: Watch::default(),
         };
         let builder = Builder {
             plan,
             cells: &cells,
+            copies,
             trained: BTreeMap::new(),
             validated: BTreeMap::new(),
             starts: BTreeMap::new(),
@@ -99,20 +109,35 @@ impl Plan {
         Ok(old)
     }
 
+    /// Like [`Self::check_folder`], and takes over what the folder knows, and which of its runs hold. It writes nothing.
+    pub(super) fn adopt(&mut self, root: &Path) -> Result<Option<Manifest>> {
+        let Some(old) = self.check_folder(root)? else { return Ok(None) };
+        let corrected = if old.numerics < NUMERICS { self.corrected(&old, &Folder::new(root))? } else { None };
+        changes::carry_over(&old, &mut self.manifest, corrected.as_ref().map_or(&[], |corrected| &corrected.cells));
+        self.manifest.superseded = old.superseded.iter().cloned().chain(corrected).collect();
+        self.manifest.notices.extend(self.manifest.superseded.iter().map(|superseded| superseded.notice()));
+        Ok(Some(old))
+    }
+
     pub(super) fn prepare(&mut self, root: &Path) -> Result<Folder> {
         // Nothing, not even a lock, is put into a folder that is not ours. It is checked again under the lock.
         let folder = Folder::new(root);
         folder.manifest()?;
         let _lock = folder.lock()?;
-        let old = self.check_folder(root)?;
-        if let Some(old) = &old {
-            changes::carry_defaults(old, &mut self.manifest);
-        }
+        let old = self.adopt(root)?;
         for (index, info) in self.manifest.problems.iter_mut().enumerate().filter(|(_, info)| info.defaults.is_none()) {
             let problem = self.problems.get(index)?;
             info.defaults = on_fresh_seeds(&problem, &problem.space().default_genome()).ok().map(|(scores, _)| scores);
         }
+        self.watch.check(&self.manifest.inputs)?;
+        if let Some(old) = &old
+            && let Some(superseded) = self.manifest.superseded.get(old.superseded.len())
+        {
+            corrections::keep_apart(superseded, old, &folder)?;
+            tracing::warn!("{}", superseded.notice());
+        }
         folder.write_manifest(&self.manifest)?;
+        starts::keep(&self.manifest, root)?;
         folder.write_experiment(&self.filled)?;
         Ok(folder)
     }
@@ -167,6 +192,7 @@ fn refuse_swept_assignments(experiment: &Experiment, cells: &Cells) -> Result<()
 struct Builder<'a> {
     plan: Plan,
     cells: &'a Cells,
+    copies: &'a Copies,
     /// The problem of each setup that is trained on.
     trained: BTreeMap<usize, usize>,
     /// For each of those problems and each validation setup: its problem, or why the controller does not fit.
@@ -225,6 +251,7 @@ impl Builder<'_> {
             settings: algorithm.map(Algorithm::to_table).unwrap_or_default(),
             problem: index,
             validation: Vec::new(),
+            also_numerics: Vec::new(),
         };
         cell.id = cell.derive_id();
         if let Some(algorithm) = algorithm {
@@ -293,7 +320,7 @@ impl Builder<'_> {
     fn input(&mut self, path: &Path) -> Result<()> {
         let inputs = &mut self.plan.manifest.inputs;
         if !inputs.iter().any(|input| input.path == path) {
-            inputs.push(Input::of(path)?);
+            inputs.push(self.plan.watch.add(path)?);
         }
         Ok(())
     }
@@ -301,8 +328,13 @@ impl Builder<'_> {
     fn start(&mut self, index: usize, problem: &Problem, path: &Path) -> Result<Arc<Genome>> {
         let key = (index, path.to_owned());
         if !self.starts.contains_key(&key) {
-            self.input(path)?;
-            let start = problem.start_from(&Champion::read(path)?).map_err(|error| error.in_file(path))?;
+            let source = self.copies.source(path);
+            let input = Input { path: path.to_owned(), ..Input::of(&source)? };
+            let inputs = &mut self.plan.manifest.inputs;
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+            let start = problem.start_from(&Champion::read(&source)?).map_err(|error| error.in_file(path))?;
             self.plan.manifest.problems[index].notes.extend(start.notices);
             self.plan.manifest.problems[index].warnings.extend(start.warnings);
             self.starts.insert(key.clone(), start.genome.into());

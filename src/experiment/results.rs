@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::folder::Folder;
+use super::basis::Expected;
+use super::folder::{Folder, run_path};
 use super::manifest::{Cell, Manifest};
 use super::named::Names;
 use super::run::{Run, Stored};
@@ -25,22 +26,19 @@ impl Results {
     /// Reads the folder that an experiment wrote, or is writing.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = Folder::new(folder.as_ref());
-        let manifest = folder.manifest()?.ok_or_else(|| {
+        let mut manifest = folder.manifest()?.ok_or_else(|| {
             let error = Error::input("there are no results here").in_file(folder.root());
             error.remedy("name the folder that `evocrowd run` wrote, such as results/quickstart")
         })?;
-        let (mut runs, mut cells) = (Vec::new(), Vec::new());
+        let (mut runs, mut cells, mut foreign) = (Vec::new(), Vec::new(), Vec::new());
         for cell in &manifest.cells {
-            let (first, mut names) = (runs.len(), Names::default());
+            let (first, mut names, expected) = (runs.len(), Names::default(), Expected::of(&manifest, cell));
             for number in 1..=manifest.runs {
                 let place = folder.run(cell, number);
-                match Run::read(&place, cell, number)? {
+                match Run::read_checked(&place, &expected, number)? {
                     // A run that waits to be extended is not finished.
-                    Stored::Present(run)
-                        if (run.evaluations, run.numerics) == (cell.evaluations, manifest.numerics) =>
-                    {
-                        runs.push(run.in_brief(&mut names));
-                    }
+                    Stored::Present(run) if run.evaluations == cell.evaluations => runs.push(run.in_brief(&mut names)),
+                    Stored::Foreign(objection) => foreign.push((run_path(&cell.id, number), objection)),
                     Stored::Damaged(fault) => {
                         tracing::warn!("{} is damaged ({fault}); `run` makes it again", place.result().display());
                     }
@@ -48,6 +46,15 @@ impl Results {
                 }
             }
             cells.push(first..runs.len());
+        }
+        if let Some((first, objection)) = foreign.first() {
+            let warning = format!(
+                "runs that were not made for this folder are left out, {} in all; `run` sets them aside and does them \
+                 again. The first is {first} ({objection})",
+                foreign.len()
+            );
+            tracing::warn!("{warning}");
+            manifest.notices.insert(0, warning);
         }
         Ok(Self { folder, manifest, runs, cells })
     }

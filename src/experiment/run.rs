@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::basis::{Basis, Expected};
 use super::folder::{self, RunFolder, front_name, run_path};
 use super::manifest::{Cell, FORMAT};
 use super::named::{Named, Names};
@@ -117,12 +118,17 @@ pub struct Run {
     /// Like `curve`, it is empty in [`Results::runs`](super::Results::runs): see `Results::in_full`.
     pub(crate) front: Vec<Scores>,
     pub(crate) curve: Curve,
+    /// It is absent in a run of numerics 1, and left out like `curve`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) basis: Option<Box<Basis>>,
 }
 
 /// What a run's folder holds of its result.
 pub(super) enum Stored {
     Absent,
     Damaged(String),
+    /// It was made with other settings, inputs or numerics, which this says.
+    Foreign(String),
     Present(Box<Run>),
 }
 
@@ -135,9 +141,21 @@ impl Run {
     pub(super) fn read(place: &RunFolder, cell: &Cell, number: u32) -> Result<Stored> {
         let Some(bytes) = folder::read(&place.result())? else { return Ok(Stored::Absent) };
         Ok(match serde_json::from_slice::<Self>(&bytes) {
-            Ok(run) if (run.format, &run.cell, run.run) == (FORMAT, &cell.id, number) => Stored::Present(run.into()),
+            Ok(run) if run.format <= FORMAT && (&run.cell, run.run) == (&cell.id, number) => {
+                Stored::Present(run.into())
+            }
             Ok(_) => Stored::Damaged("it belongs to another run".into()),
             Err(cause) => Stored::Damaged(cause.to_string()),
+        })
+    }
+
+    /// Like [`Self::read`], and checks what it was made with.
+    pub(super) fn read_checked(place: &RunFolder, expected: &Expected, number: u32) -> Result<Stored> {
+        Ok(match Self::read(place, expected.cell, number)? {
+            Stored::Present(run) => {
+                expected.objection_to_run(&run, place)?.map_or(Stored::Present(run), Stored::Foreign)
+            }
+            other => other,
         })
     }
 
@@ -149,7 +167,7 @@ impl Run {
         for scores in [&mut self.trained, &mut self.fresh].into_iter().chain(self.validation.values_mut()).flatten() {
             names.share(&mut scores.objectives);
         }
-        Self { curve: Curve::default(), front: Vec::new(), ..self }
+        Self { curve: Curve::default(), front: Vec::new(), basis: None, ..self }
     }
 
     pub(super) fn write(&self, place: &RunFolder) -> Result<()> {

@@ -13,11 +13,13 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::Experiment;
 use super::assess::{Job, Remaining};
+use super::basis::Expected;
 use super::folder::Folder;
 use super::manifest::RunId;
 use super::plan::Plan;
 use super::progress::{Mark, Progress};
 use super::run::Run;
+use super::starts::Copies;
 use crate::error::{Error, Result};
 use crate::fitness::Programs;
 
@@ -62,7 +64,8 @@ impl Runner {
     /// It runs a user's program once to learn its objectives, unless the result folder `root` knows them.
     pub(crate) fn plan(&self, experiment: &Experiment, root: Option<&Path>) -> Result<Plan> {
         let earlier = root.and_then(|root| Folder::new(root).manifest().ok().flatten());
-        self.pool.install(|| Plan::new(experiment, Programs::new(self.stop.clone()), earlier))
+        let copies = Copies::of(earlier.as_ref(), root);
+        self.pool.install(|| Plan::new(experiment, Programs::new(self.stop.clone()), earlier, &copies))
     }
 
     /// Makes the result folder, or extends the one that is there.
@@ -92,7 +95,7 @@ impl Runner {
         for &id in runs {
             let cell = &plan.manifest.cells[id.cell];
             let place = folder.run(cell, id.number);
-            let stored = Run::read(&place, cell, id.number)?;
+            let stored = Run::read_checked(&place, &Expected::of(&plan.manifest, cell), id.number)?;
             let done = matches!(Remaining::of(plan, cell, &place, stored)?, Remaining::Nothing);
             progress.add(id.cell, cell, Mark::read(&place), done);
             pending.extend((!done).then_some(id));

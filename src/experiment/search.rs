@@ -42,12 +42,16 @@ impl Job<'_> {
             self.runner.progress().advance(self.id.cell, tally.evaluations - before, seconds);
             unsaved = now < due;
             if !unsaved {
-                checkpoint.save(&self.place)?;
+                self.save(checkpoint)?;
                 let pause = if interval.is_zero() { Duration::ZERO } else { now.elapsed() * WORK_PER_SAVE };
                 due = Instant::now() + interval.max(pause);
             }
         }
-        if unsaved { checkpoint.save(&self.place) } else { Ok(()) }
+        if unsaved { self.save(checkpoint) } else { Ok(()) }
+    }
+
+    fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
+        self.check_inputs().and_then(|()| checkpoint.save(&self.place))
     }
 
     /// Fills the empty `trials`, but begins none after a stop, and only one for each thread once a save is `due`.

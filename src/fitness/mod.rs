@@ -5,6 +5,7 @@ mod caveats;
 mod champion;
 pub(crate) mod command;
 mod idle;
+pub(crate) mod numerics;
 mod part;
 mod precedence;
 mod problem;
@@ -15,15 +16,12 @@ mod unused;
 pub(crate) use champion::Champion;
 pub(crate) use command::{Programs, Trial};
 pub(crate) use idle::no_effect;
+pub(crate) use numerics::NUMERICS;
 pub(crate) use problem::{CUT_OFF, Outcome, Problem, Stage};
 pub(crate) use setup::Setup;
 pub use simulation::{Simulated, Simulation, SimulationBuilder};
 
 use crate::random::derive_seed;
-
-/// The version of all that decides a run's numbers: the simulation, the detector, the algorithms and their defaults.
-/// It rises with any release that changes one bit of them, so that unlike runs are never mixed in silence.
-pub(crate) const NUMERICS: u32 = 1;
 
 /// The episodes on which champions are scored afresh. They are the same for every run, and no search sees them.
 pub(crate) fn fresh_seeds() -> [u64; 5] {

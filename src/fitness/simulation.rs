@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::assignments::Assignments;
 use super::precedence::impose;
-use super::{Champion, NUMERICS, Problem, Programs, Setup, Trial};
+use super::{Champion, Problem, Programs, Setup, Trial};
 use crate::anomaly::Rates;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Space};
@@ -177,9 +177,7 @@ impl SimulationBuilder {
         let is_champion = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let saved = is_champion.then(|| Champion::read(path)).transpose()?;
         let brought = self.champion.as_deref().map(Champion::read).transpose()?;
-        if saved.iter().chain(&brought).any(|champion| champion.numerics != NUMERICS) {
-            tracing::warn!("this champion comes from a release with other numerics, so it may score differently here");
-        }
+        saved.iter().chain(&brought).for_each(Champion::warn_of_other_numerics);
         let name = match &saved {
             Some(saved) => saved.setup.scenario_name.clone(),
             None => Draft::open(&Document::default(), &self.target)?.name,

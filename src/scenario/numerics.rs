@@ -7,7 +7,6 @@ use crate::geometry::{Geometry, Segment};
 
 impl Scene {
     /// Whether its episodes have the same bits as under numerics 1.
-    #[allow(dead_code)] // PENDING
     pub(crate) fn is_as_in_numerics_1(&self) -> bool {
         let replays_among_walls = self.replay.is_some() && self.plan != Geometry::default();
         !(self.origin.is_moved()

@@ -1,5 +1,6 @@
 //! `submit`, without Slurm and with a real one.
 
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -45,6 +46,80 @@ fn without_slurm_submit_says_so_and_writes_nothing() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("login node"), "{output:?}");
     assert!(!sandbox.path("results").exists());
+}
+
+/// Takes jobs while the file `room` counts enough places for their tasks, and otherwise does what `full` says.
+const SBATCH: &str = r#"
+tasks=1
+for word; do case $word in --array=0-*) tasks=$((${word#*0-} + 1));; esac; done
+read -r room < room
+[ $tasks -le $room ] || . ./full
+echo $((room - tasks)) > room
+echo "$* wait=$SBATCH_WAIT" >> sent
+echo $room
+"#;
+const LIMIT: &str = "echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit' >&2; exit 1";
+const QUEUE_FULL: &str =
+    "echo 'sbatch: error: Slurm temporarily unable to accept job, sleeping and retrying' >&2; exec sleep 100";
+
+/// Ten runs, and stand-ins for Slurm's programs.
+fn pretended_cluster(room: usize, full: &str) -> Sandbox {
+    let sandbox = experiment("runs = 10\nevaluations = 10");
+    for (name, script) in [("sbatch", SBATCH), ("scontrol", "echo 'MaxArraySize = 100'"), ("squeue", "cat queue")] {
+        sandbox.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}"));
+        std::fs::set_permissions(sandbox.path(&format!("bin/{name}")), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    for (name, content) in [("room", &*format!("{room}\n")), ("full", full), ("queue", "")] {
+        sandbox.write(name, content);
+    }
+    sandbox
+}
+
+/// The exit status, the answer and the log.
+fn pretend_to_submit(sandbox: &Sandbox, flags: &[&str]) -> (Option<i32>, Value, String) {
+    let mut command = sandbox.command(&[&["submit", "x.toml", "--json"], flags].concat());
+    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
+    let output = command.env("PATH", path).env("SBATCH_WAIT", "1").output().unwrap();
+    let answer = serde_json::from_slice(&output.stdout).unwrap_or_default();
+    (output.status.code(), answer, String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn options_stand_on_the_command_line_where_no_variable_beats_them() {
+    let sandbox = pretended_cluster(100, LIMIT);
+    pretend_to_submit(&sandbox, &["--partition", "long", "--time", "5", "--account", "lab"]);
+    let sent = sandbox.read("sent");
+    for option in ["--partition=long", "--time=5", "--account=lab", "--job-name=evocrowd-", "--export=ALL", "wait=\n"] {
+        assert_eq!(sent.matches(option).count(), 2, "{option}: {sent}");
+    }
+}
+
+#[test]
+fn a_queue_with_little_room_gets_longer_tasks_or_what_fits() {
+    for full in [LIMIT, QUEUE_FULL] {
+        let (status, sent, log) = pretend_to_submit(&pretended_cluster(4, full), &[]);
+        assert_eq!((status, &sent["runs"], &sent["tasks"]), (Some(0), &10.into(), &2.into()), "{log}");
+        assert!(sent["last_job"].is_u64() && log.contains("each does up to 5 runs"), "{log}");
+
+        let (status, sent, log) = pretend_to_submit(&pretended_cluster(5, full), &["--runs-per-task", "1"]);
+        assert_eq!((status, &sent["runs"], &sent["unsent"]), (Some(1), &5.into(), &5.into()), "{log}");
+        assert!(log.contains("no room for 5 runs") && log.contains("no room for the job that writes"), "{log}");
+
+        let (status, _, log) = pretend_to_submit(&pretended_cluster(0, full), &[]);
+        assert!(status == Some(1) && log.contains("refuses even one task: sbatch: error"), "{log}");
+    }
+}
+
+#[test]
+fn a_task_that_may_be_requeued_is_not_sent_twice() {
+    let sandbox = pretended_cluster(100, LIMIT);
+    pretend_to_submit(&sandbox, &[]);
+    let sent = sandbox.read("sent");
+    let name = sent.split(' ').find_map(|word| word.strip_prefix("--job-name=")).unwrap();
+    sandbox.write("queue", format!("{name} 100 3 COMPLETING\n"));
+    let (_, again, log) = pretend_to_submit(&sandbox, &[]);
+    assert_eq!([&again["runs"], &again["queued"]], [9, 1]);
+    assert!(log.contains("may requeue"), "{log}");
 }
 
 fn slurm(program: &str, args: &[&str]) -> String {
@@ -95,7 +170,14 @@ fn a_sweep_that_is_cancelled_and_submitted_again_equals_a_local_one() {
 
     sandbox.write("hold", "");
     let submit = ["submit", "x.toml", "--out", ODD, "--time", "10", "--memory", "200M", "--checkpoint", "1000"];
-    let first = sandbox.json(&submit);
+    let contrary = [("PARTITION", "none"), ("JOB_NAME", "other"), ("ARRAY_INX", "0-1"), ("MEM_PER_CPU", "9T")];
+    let first = sandbox
+        .command(&submit)
+        .args(["--json", "--partition", "main"])
+        .envs(contrary.map(|(name, value)| (format!("SBATCH_{name}"), value)))
+        .output()
+        .unwrap();
+    let first: Value = serde_json::from_slice(&first.stdout).unwrap_or_else(|_| panic!("{first:?}"));
     assert_eq!((&first["tasks"], first["arrays"].as_array().unwrap().len()), (&8.into(), 2), "MaxArraySize is 4");
     until("no task stalls", || sandbox.path("stalled").exists());
     let status = wait_for(&sandbox, ODD, |status| status["done"] == 2 && status["running"] == 2);

@@ -59,8 +59,8 @@ fn other_numerics_and_newer_formats_are_never_mixed_in() {
     sandbox.ok(&RUN);
     edit_manifest(&sandbox, |manifest| manifest["numerics"] = 999.into());
     sandbox.refused(&RUN, &["numerics 999"]);
-    edit_manifest(&sandbox, |manifest| manifest["format"] = 2.into());
-    sandbox.refused(&["status", "out"], &["format 2", "newer"]);
+    edit_manifest(&sandbox, |manifest| manifest["format"] = 999.into());
+    sandbox.refused(&["status", "out"], &["format 999", "newer"]);
     sandbox.write("out/manifest.json", &sandbox.read("out/manifest.json")[..200]);
     sandbox.refused(&RUN, &["manifest.json", "damaged"]);
 }
@@ -218,7 +218,7 @@ fn a_fitness_that_is_the_same_everywhere_ends_normally() {
     // Nobody collides in one step, and everybody lives.
     let flat = ["scenario.tiny.duration=0.04", "scenario.tiny.objectives={collisions=1,population=1}"];
     let log = sandbox.stderr(&[&RUN[..], flat.map(|set| ["--set", set]).as_flattened()].concat(), 0);
-    assert!(!log.contains("WARN"), "{log}");
+    assert!(log.lines().filter(|line| line.contains("WARN")).all(|line| line.contains("constant")), "{log}");
     assert!(rows(&sandbox, "out/comparisons.csv").iter().all(|pair| number(pair, "p_holm") == 1.0));
     assert!(rows(&sandbox, "out/summary.csv").iter().all(|cell| number(cell, "sd") == 0.0));
 }

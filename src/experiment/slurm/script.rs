@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use super::Settings;
 use crate::error::{Error, Result};
 
+/// How a line begins that holds an option of `sbatch`.
+pub(super) const DIRECTIVE: &str = "#SBATCH ";
+
 /// What all scripts of a submission share.
 pub(super) struct Scripts<'a> {
     pub settings: &'a Settings,
@@ -30,10 +33,10 @@ impl Scripts<'_> {
     }
 
     fn text(&self, name: &str, own: &[String], arguments: &str) -> Result<String> {
-        let common =
-            [&format!("--job-name={name}"), "--ntasks=1", "--requeue", "--open-mode=append"].map(str::to_owned);
+        let common = [&format!("--job-name={name}"), "--ntasks=1", "--requeue", "--open-mode=append", "--export=ALL"]
+            .map(str::to_owned);
         let options = common.into_iter().chain(own.iter().cloned()).chain(self.settings.directives());
-        let header: String = options.map(|option| format!("#SBATCH {option}\n")).collect();
+        let header: String = options.map(|option| format!("{DIRECTIVE}{option}\n")).collect();
         let (program, root) = (quoted(&self.program)?, quoted(self.root)?);
         // Through `exec`, the signal of a cancellation reaches evocrowd, which then saves.
         Ok(format!("#!/bin/sh\n{header}exec {program} task {root}{arguments}\n"))
