@@ -3,7 +3,8 @@
 //! | to | start from |
 //! |---|---|
 //! | run an optimizer on your own function | [`minimize`], or [`Search`] for a loop of your own |
-//! | run or read an experiment | [`Experiment`], [`Results`] |
+//! | run or read an experiment | [`Experiment`], [`Results`]; [`Execution`] for progress and cancelling |
+//! | fit a model to recordings | [`Calibration`], [`Dataset`] |
 //! | play one episode | [`Simulation`] |
 //! | read and write trajectories | [`Tracks`] |
 //! | compare tracks with a reference | [`anomaly::Detector`] |
@@ -11,6 +12,7 @@
 // These macros panic when a pipe is closed.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 
+mod analysis;
 pub mod anomaly;
 mod body;
 #[allow(dead_code)] // PENDING
@@ -42,18 +44,20 @@ mod sim;
 mod simd;
 mod spatial;
 mod stats;
+mod study;
 mod text;
 mod trajectory;
 
 pub use cli::main as cli_main;
 pub use error::{Error, ErrorKind, Result};
-pub use experiment::{Experiment, Results, Run};
+pub use experiment::{Experiment, Progress, Results, Run};
 pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Search, Stop, minimize};
 pub use random::Rng;
 pub use registry::Registry;
+pub use study::{Calibration, Canceller, Dataset, Execution, Recording};
 pub use trajectory::{Columns, Format, ReadOptions, Track, Tracks, Unit};
 
 // The crates whose types and traits are part of this one's API, in the versions that it uses.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output::Output;
-use crate::experiment::Runner;
+use crate::experiment::Progress;
 
 const REDRAW: Duration = Duration::from_millis(200);
 /// The pause between log lines doubles from the first to the longest, so that a log of days stays short.
@@ -14,8 +14,13 @@ const FIRST_PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 const BAR_STEPS: u64 = 1_000;
 
-/// Shows the progress of `runner` while `work` runs.
-pub(super) fn show<T>(runner: &Runner, output: &Output, work: impl FnOnce() -> T) -> T {
+/// Shows the progress that `ask` gives while `work` runs on so many `threads`.
+pub(super) fn show<T>(
+    ask: impl Fn() -> Progress + Send,
+    threads: usize,
+    output: &Output,
+    work: impl FnOnce() -> T,
+) -> T {
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}");
     let bar = output.bars.add(ProgressBar::new(BAR_STEPS).with_style(style.unwrap_or(ProgressStyle::default_bar())));
     let (working, ended) = mpsc::channel::<()>();
@@ -23,8 +28,8 @@ pub(super) fn show<T>(runner: &Runner, output: &Output, work: impl FnOnce() -> T
         scope.spawn(move || {
             let (mut logged, mut pause) = (Instant::now(), FIRST_PAUSE);
             while ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-                let progress = runner.progress().clone();
-                let left = progress.seconds_left(runner.threads()).map(|left| match left {
+                let progress = ask();
+                let left = progress.seconds_left(threads).map(|left| match left {
                     0.0 => ", scoring the champions".to_owned(),
                     _ => format!(", about {} left", duration(left.max(2.0))),
                 });

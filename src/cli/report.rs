@@ -6,8 +6,9 @@ use serde_json::json;
 
 use super::detect_folder::Recipe;
 use super::output::Output;
+use crate::analysis::Analysis;
 use crate::error::Result;
-use crate::experiment::{Analysis, Results};
+use crate::experiment::Results;
 
 #[derive(clap::Args)]
 pub(super) struct Args {

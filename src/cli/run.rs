@@ -10,10 +10,9 @@ use clap::builder::RangedU64ValueParser;
 use super::output::Output;
 use super::signals::stop_on_signal;
 use super::{progress, summary};
+use crate::analysis::Analysis;
 use crate::error::{Error, Result};
-use crate::experiment::{
-    Analysis, CHECKPOINT_SECONDS, Experiment, FILLED_FILE, MAX_THREADS, Results, Runner, is_result_folder,
-};
+use crate::experiment::{CHECKPOINT_SECONDS, Experiment, FILLED_FILE, MAX_THREADS, Results, Runner, is_result_folder};
 use crate::report::format::counted;
 use crate::report::write_results;
 
@@ -83,7 +82,7 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let experiment = Experiment::open(&args.file)?;
     let folder = args.experiment.folder_of(&args.file);
     let results = run(experiment, &folder, &args.experiment, &args.checkpoint, output)?;
-    let analysis = publish(&results)?;
+    let analysis = publish(&results);
     output.result(&analysis.to_json(), || summary::text(&analysis))?;
     succeeded(&results)
 }
@@ -96,20 +95,16 @@ pub(super) fn run(
     checkpoint: &CheckpointArgs,
     output: &Output,
 ) -> Result<Results> {
-    let mut runner = args.runner()?;
-    runner.checkpoint_interval = Duration::from_secs_f64(checkpoint.checkpoint);
-    let mut plan = runner.plan(&args.change(experiment)?, Some(root))?;
-    let folder = runner.prepare(&mut plan, root)?;
-    plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
-    stop_on_signal(&runner);
-    let runs = plan.runs();
-    let (count, threads) = (counted(runs.len(), "run"), counted(runner.threads(), "thread"));
+    let experiment = args.change(experiment)?.threads(args.threads.unwrap_or(0));
+    let execution = experiment.prepare(root)?.checkpoint_every(Duration::from_secs_f64(checkpoint.checkpoint));
+    execution.notices().iter().for_each(|notice| tracing::info!("{notice}"));
+    stop_on_signal(execution.canceller());
+    let (count, threads) = (counted(execution.runs(), "run"), counted(execution.threads(), "thread"));
     tracing::info!("{count} on {threads}, into {}", root.display());
-    progress::show(&runner, output, || runner.run(&plan, &folder, &runs))?;
-    let results = Results::open(root)?;
-    if runner.is_stopping() {
-        publish(&results)?;
-        let (finished, all) = (results.runs().len(), runs.len());
+    let results = progress::show(|| execution.progress(), execution.threads(), output, || execution.run())?;
+    if execution.canceller().is_cancelled() {
+        publish(&results);
+        let (finished, all) = (results.runs().len(), execution.runs());
         let message =
             format!("interrupted with {finished} of {all} runs finished; the rest is saved in {}", root.display());
         return Err(Error::failed(message).remedy("run the same command again to go on"));
@@ -117,17 +112,16 @@ pub(super) fn run(
     Ok(results)
 }
 
-/// Writes all that is derived from the runs.
-pub(super) fn publish(results: &Results) -> Result<Analysis<'_>> {
+/// Writes the report of runs whose tables are written.
+pub(super) fn publish(results: &Results) -> Analysis<'_> {
     let analysis = Analysis::of(results);
-    analysis.write_tables()?;
     // The runs are safe and their tables written, so a report that fails is no failure of theirs.
     let drawn = catch_unwind(AssertUnwindSafe(|| write_results(&analysis, results.folder.root())));
     match drawn.unwrap_or_else(|_| Err(Error::failed("drawing it went wrong"))) {
         Ok(page) => tracing::info!("the report is {}", page.display()),
         Err(error) => tracing::warn!("there is no new report; `evocrowd report` tries again: {error}"),
     }
-    Ok(analysis)
+    analysis
 }
 
 pub(super) fn succeeded(results: &Results) -> Result<()> {

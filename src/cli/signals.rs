@@ -1,24 +1,22 @@
 //! Ctrl-C, a request to end and a closed terminal, which all make the runs save.
 
 use std::io;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use crate::experiment::Runner;
+use crate::study::Canceller;
 
 /// Signals this close together are one request: `timeout` and schedulers signal both a process and its group.
 const SAME_SIGNAL: Duration = Duration::from_secs(1);
 
 /// The first signal makes the runs save and return. A second one ends the process, which is as safe as a kill.
-pub(super) fn stop_on_signal(runner: &Runner) {
-    let stop = runner.stop.clone();
+pub(super) fn stop_on_signal(canceller: Canceller) {
     let mut first: Option<Instant> = None;
     let installed = on_signal(move || match first {
         Some(first) if first.elapsed() >= SAME_SIGNAL => std::process::exit(1),
         Some(_) => {}
         None => {
             first = Some(Instant::now());
-            stop.store(true, Ordering::Relaxed);
+            canceller.cancel();
             tracing::info!("saving; press Ctrl-C again to stop at once");
         }
     });

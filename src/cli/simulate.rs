@@ -8,6 +8,7 @@ use super::output::{Output, table};
 use crate::error::{Error, Result};
 use crate::fitness::{CUT_OFF, Simulated, Simulation};
 use crate::genome::{Genome, MAX_WEIGHTS};
+use crate::study::check_output;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -37,12 +38,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
-    if let Some(fps) = args.fps.filter(|fps| !(0.01..=10_000.0).contains(fps)) {
-        return Err(Error::input(format!("--fps {fps} is out of range")).remedy("give 0.01 to 10000 frames per second"));
-    }
-    if args.fps.is_some() && args.out.as_deref().is_some_and(is_page) {
-        return Err(Error::input("the player has no frame rate to set").remedy("leave out --fps"));
-    }
+    args.out.iter().try_for_each(|path| check_output(path, args.fps))?;
     let mut builder = args.assignments.iter().fold(Simulation::builder(&args.target), |builder, key| builder.set(key));
     if let Some(name) = &args.controller {
         builder = builder.controller(name);
@@ -71,19 +67,8 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     if episode.cut_off > 0 {
         tracing::warn!("the episode ended with people inside ({} of them), {CUT_OFF}", episode.cut_off);
     }
-    match &args.out {
-        Some(_) if episode.tracks().any(|tracks| tracks.tracks.is_empty()) && simulation.problem.is_command() => {
-            return Err(Error::failed("the program wrote no tracks").remedy("let it write them, or leave out --out"));
-        }
-        Some(path) if is_page(path) => crate::report::write_player(&simulation, &episode, seed, path)?,
-        Some(path) => write(&simulation, &episode, path, args.fps)?,
-        None => {}
-    }
+    args.out.iter().try_for_each(|path| simulation.write(&episode, path, args.fps))?;
     output.result(&answer(&simulation, &episode, seed), || text(&simulation, &episode, seed))
-}
-
-fn is_page(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|page| extension.eq_ignore_ascii_case(page)))
 }
 
 fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {
@@ -96,31 +81,6 @@ fn read_weights(path: &Path, simulation: &Simulation) -> Result<Genome> {
             .remedy("write the weights as [0.1, -0.2, ...]; for a best.json use --with")
     })?;
     simulation.space().genome_from_weights(&numbers).map_err(|error| error.in_file(path))
-}
-
-/// Writes the tracks. Each part of a combination gets its name added to the file's.
-fn write(simulation: &Simulation, episode: &Simulated, path: &Path, fps: Option<f64>) -> Result<()> {
-    for ((name, spec), playback) in simulation.setup().specs().zip(&episode.playbacks) {
-        let playback = playback.with_run_outs(fps.unwrap_or(spec.rate));
-        let path = if episode.playbacks.len() > 1 { with_suffix(path, name) } else { path.to_owned() };
-        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
-        let rows = if is_csv && !spec.is_command() {
-            playback.write_animation(&path, fps.unwrap_or(spec.rate))?
-        } else {
-            let written = playback.tracks.write_at(&path, fps)?;
-            written.notes.iter().for_each(|note| tracing::info!("{note}"));
-            written.rows
-        };
-        tracing::info!("wrote {rows} rows to {}", path.display());
-    }
-    Ok(())
-}
-
-fn with_suffix(path: &Path, part: &str) -> PathBuf {
-    let file = path.file_name().unwrap_or_default().to_string_lossy();
-    let (stem, extensions) = file.split_once('.').unwrap_or((&file, ""));
-    let part = part.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-    path.with_file_name(format!("{stem}-{part}.{extensions}"))
 }
 
 fn answer(simulation: &Simulation, episode: &Simulated, seed: u64) -> serde_json::Value {

@@ -9,10 +9,12 @@ use super::progress;
 use super::run::{CheckpointArgs, ExperimentArgs, publish, succeeded};
 use super::signals::stop_on_signal;
 use super::summary;
+use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::experiment::slurm::{self, Submission};
 use crate::experiment::{Experiment, Folder, Results, Runner};
 use crate::report::format::counted;
+use crate::study::Canceller;
 
 #[derive(clap::Args)]
 #[command(mut_arg("threads", |threads| threads.help("The processors of each task [default: 1]")))]
@@ -67,7 +69,9 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
     let sent = slurm::submit(&runner, &mut plan, &root, args.checkpoint.checkpoint, args.dry_run)?;
     if !args.dry_run && sent.runs + sent.queued == 0 {
-        publish(&Results::open(&root)?)?;
+        let results = Results::open(&root)?;
+        Analysis::of(&results).write_tables()?;
+        publish(&results);
     }
     let account = account(&sent, args.dry_run);
     if args.dry_run {
@@ -116,11 +120,16 @@ pub(super) fn task(args: &TaskArgs, output: &Output) -> Result<()> {
     let mut runner = Runner::new(args.threads)?;
     runner.checkpoint_interval = Duration::from_secs_f64(args.checkpoint.checkpoint);
     let (plan, runs) = slurm::task(&runner, &args.folder, array, index)?;
-    stop_on_signal(&runner);
+    stop_on_signal(Canceller::of(&runner));
     for id in &runs {
         tracing::info!("run {} of {}", id.number, plan.manifest.cells[id.cell].title());
     }
-    progress::show(&runner, output, || runner.run(&plan, &Folder::new(&args.folder), &runs))?;
+    progress::show(
+        || runner.progress().clone(),
+        runner.threads(),
+        output,
+        || runner.run(&plan, &Folder::new(&args.folder), &runs),
+    )?;
     if runner.is_stopping() {
         return Err(Error::failed("interrupted, with the searches saved").remedy("submit again to go on"));
     }
@@ -130,7 +139,8 @@ pub(super) fn task(args: &TaskArgs, output: &Output) -> Result<()> {
 /// The last job. It fails if runs are missing, so that Slurm's records show it.
 fn finish(args: &TaskArgs, output: &Output) -> Result<()> {
     let results = Results::open(&args.folder)?.noting_corrections();
-    let analysis = publish(&results)?;
+    Analysis::of(&results).write_tables()?;
+    let analysis = publish(&results);
     output.result(&analysis.to_json(), || summary::text(&analysis))?;
     if !results.is_complete() {
         let (finished, all) = (results.runs().len(), results.manifest.total_runs());

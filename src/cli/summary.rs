@@ -1,7 +1,8 @@
 //! The results of an experiment as text.
 
 use super::output::table;
-use crate::experiment::{Analysis, CellSummary, ParameterSummary, Pinned, ProblemInfo};
+use crate::analysis::{Analysis, CellSummary, Identifiability, ParameterSummary};
+use crate::experiment::ProblemInfo;
 use crate::report::format::{self, if_fewer, percent, reference, score, word};
 use crate::stats::Summary;
 
@@ -145,8 +146,10 @@ pub(super) fn parameters(cell: &CellSummary) -> String {
             rise(row.rise.lower),
             rise(row.rise.higher),
         ];
-        fields.extend(tuned.map(|field| field.filter(|_| row.pinned != Pinned::Fixed).unwrap_or_default()));
-        fields.push(word(row.pinned));
+        fields.extend(
+            tuned.map(|field| field.filter(|_| row.identifiable != Identifiability::Fixed).unwrap_or_default()),
+        );
+        fields.push(word(row.identifiable));
         fields
     };
     let header = ["parameter", "default", "best run", "all runs", "range", "if lower", "if higher", "pinned down"];
@@ -155,7 +158,8 @@ pub(super) fn parameters(cell: &CellSummary) -> String {
         text +=
             "\"if lower\" and \"if higher\": the change in fitness when the parameter moves a quarter of its range.\n";
     }
-    let loose = parameters.iter().filter(|row| row.pinned == Pinned::No).map(|row| row.parameter.name.as_str());
+    let loose =
+        parameters.iter().filter(|row| row.identifiable == Identifiability::No).map(|row| row.parameter.name.as_str());
     let loose: Vec<&str> = loose.collect();
     if !loose.is_empty() {
         text += &format!("The data do not pin down {}.\n", loose.join(", "));

@@ -1,40 +1,31 @@
 //! `evocrowd tune`: the experiment that fits one controller to recordings, and its answer in brief.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use indexmap::IndexMap;
 use serde_json::json;
-use toml::{Table, Value};
 
 use super::output::{Output, table};
 use super::run::{CheckpointArgs, ExperimentArgs, publish, run, succeeded};
 use super::summary;
 use super::track_args::TrackArgs;
+use crate::analysis::{Analysis, CellSummary};
 use crate::error::{Error, Result};
-use crate::experiment::{Analysis, CellSummary, Experiment, FILLED_FILE, Run, Scores, safe_name};
+use crate::experiment::{FILLED_FILE, Run, Scores};
 use crate::report::format::{counted, percent, rate_named, reference, score};
-use crate::settings::{Document, encode};
-
-const CONTROLLER: &str = "orca";
-const ALGORITHMS: [&str; 1] = ["cmaes"];
-/// Several runs show which parameters the data pin down.
-const RUNS: i64 = 4;
-const EVALUATIONS: i64 = 500;
-/// At a narrow door the default agents jam, and the fitness is flat all round them.
-const SCOUTS: i64 = 100;
-/// The scenario that combines several recordings.
-const COMBINED: &str = "combined";
+use crate::study::{Calibration, Recording};
+use crate::trajectory::Source;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Recordings: files, or dataset:NAME. One set of parameters is fitted to all of them
     #[arg(required = true)]
     tracks: Vec<PathBuf>,
-    /// The floor plan as WKT, in metres: once for all recordings, or once for each in their order
+    /// The floor plan as WKT: once for all recordings, or once for each in their order
     #[arg(long, value_name = "FILE")]
     geometry: Vec<String>,
     /// The model to tune; `evocrowd list` shows them
-    #[arg(long, value_name = "NAME", default_value = CONTROLLER)]
+    #[arg(long, value_name = "NAME", default_value = Calibration::CONTROLLER)]
     controller: String,
     #[command(flatten)]
     experiment: ExperimentArgs,
@@ -45,15 +36,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
-    let names = scenario_names(&args.tracks);
-    let mut name = names.iter().map(|name| safe_name(name)).take(3).collect::<Vec<_>>().join("+");
-    if args.controller != CONTROLLER {
-        name = format!("{name}-{}", safe_name(&args.controller));
-    }
-    let folder = args.experiment.folder_named(&name);
-    let experiment = Experiment::new(document(&args, &names)?, name);
+    let experiment = Calibration::new(recordings(&args)?).controller(&args.controller).experiment()?;
+    let folder = args.experiment.folder_named(experiment.name());
     let results = run(experiment, &folder, &args.experiment, &args.checkpoint, output)?;
-    let analysis = publish(&results)?;
+    let analysis = publish(&results);
 
     // The fresh seeds do not choose, so that the scores on them are not picked for their luck.
     let champions = analysis.cells.iter().filter_map(|cell| Some((cell, cell.best_run()?)));
@@ -64,53 +50,17 @@ pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     succeeded(&results)
 }
 
-/// A distinct name for each recording: its stem, or its folder's name if the stems collide.
-fn scenario_names(tracks: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &Path| {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Some(name.trim_start_matches("dataset:").to_owned()).filter(|name| !name.is_empty()).unwrap_or("tracks".into())
-    };
-    let mut names: Vec<String> = Vec::new();
-    for path in tracks {
-        let shared = tracks.iter().filter(|other| stem(other) == stem(path)).count() > 1;
-        let wanted = path.parent().filter(|_| shared).map_or_else(|| stem(path), stem).replace(['.', '"'], "-");
-        let numbered = (2..).map(|number| format!("{wanted}-{number}"));
-        let free = |name: &String| name != COMBINED && !names.contains(name);
-        names.extend(std::iter::once(wanted.clone()).chain(numbered).find(free));
-    }
-    names
-}
-
-fn document(args: &Args, names: &[String]) -> Result<Document> {
+fn recordings(args: &Args) -> Result<Vec<Recording>> {
     let (plans, recordings) = (args.geometry.len(), args.tracks.len());
     if plans > 1 && plans != recordings {
         return Err(Error::input(format!("there are {plans} floor plans for {}", counted(recordings, "recording")))
             .remedy("give --geometry once for all recordings, or once for each in their order"));
     }
-    let mut scenarios = Table::new();
-    for (index, (tracks, name)) in args.tracks.iter().zip(names).enumerate() {
-        let mut source = args.reading.source(tracks);
-        source.geometry = args.geometry.get(index).or(args.geometry.first()).cloned();
-        // An empty base keeps a recording named like a built-in scenario apart from it.
-        let scenario = [("base".to_owned(), Value::from("")), ("replay".to_owned(), encode(&source)?.into())];
-        scenarios.insert(name.clone(), Table::from_iter(scenario).into());
-    }
-    let mut trained = names[0].as_str();
-    if names.len() > 1 {
-        trained = COMBINED;
-        scenarios.insert(COMBINED.into(), Table::from_iter([("combine".to_owned(), names.to_vec().into())]).into());
-    }
-    let mut document = Document::default();
-    document.table = Table::from_iter([
-        ("scenarios".to_owned(), vec![trained].into()),
-        ("algorithms".to_owned(), ALGORITHMS.to_vec().into()),
-        ("algorithm".to_owned(), toml::toml! { cmaes.scouts = SCOUTS }.into()),
-        ("runs".to_owned(), RUNS.into()),
-        ("evaluations".to_owned(), EVALUATIONS.into()),
-        ("scenario".to_owned(), scenarios.into()),
-    ]);
-    document.set("controllers", vec![args.controller.as_str()].into(), "--controller")?;
-    Ok(document)
+    let recording = |(index, tracks): (usize, &PathBuf)| {
+        let geometry = args.geometry.get(index).or(args.geometry.first()).cloned();
+        Recording(Source { geometry, ..args.reading.source(tracks) })
+    };
+    Ok(args.tracks.iter().enumerate().map(recording).collect())
 }
 
 fn answer(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> serde_json::Value {

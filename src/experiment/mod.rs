@@ -1,55 +1,26 @@
 //! From an experiment file to a result folder.
 //!
-//! A file becomes a plan of cells. Each run of a cell writes only its own folder. [`Results`] reads those folders
-//! back, and every table is derived from that, so any process can finish what another began.
+//! `plan` makes cells of a file, `execute` does their runs, and `store` keeps those. Each run writes only its own
+//! folder. [`Results`] reads those folders back, so any process can finish what another began.
 
-mod analysis;
-mod assess;
-mod basis;
-mod caveats;
-mod cells;
-mod changes;
-mod checkpoint;
-mod columns;
-mod comparison;
-mod corrections;
-mod estimate;
-mod file;
-mod filled;
-mod folder;
-mod idle;
-mod inherited;
-mod inputs;
-mod manifest;
-mod named;
-mod parameters;
-mod plan;
-mod problems;
-mod progress;
-mod results;
-mod run;
-mod runner;
-mod search;
-pub(crate) mod slurm;
-mod starts;
-mod sweep;
-mod tables;
+pub(crate) mod execute;
+pub(crate) mod plan;
+pub(crate) mod store;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-pub(crate) use analysis::{Analysis, CellSummary, is_on_one_scale};
-pub(crate) use comparison::{SIGNIFICANCE, Verdict};
-pub(crate) use file::schema;
-pub(crate) use folder::{Folder, is_result_folder, safe_name};
-pub(crate) use manifest::{Cell, ProblemInfo};
-pub(crate) use parameters::{ParameterSummary, Pinned};
-pub(crate) use progress::Status;
-pub use results::Results;
-pub use run::Run;
-pub(crate) use run::Scores;
-pub(crate) use runner::{CHECKPOINT_SECONDS, MAX_THREADS, Runner};
-pub(crate) use sweep::label as swept_label;
+pub use execute::progress::Progress;
+pub(crate) use execute::progress::Status;
+pub(crate) use execute::runner::{CHECKPOINT_SECONDS, MAX_THREADS, Runner};
+pub(crate) use execute::slurm;
+pub(crate) use plan::file::schema;
+pub(crate) use plan::sweep::label as swept_label;
+pub(crate) use store::folder::{Folder, is_result_folder, safe_name};
+pub(crate) use store::manifest::{Cell, ProblemInfo};
+pub use store::results::Results;
+pub use store::run::Run;
+pub(crate) use store::run::Scores;
 
 use crate::error::Result;
 use crate::settings::Document;
@@ -60,7 +31,7 @@ pub(crate) const FILLED_FILE: &str = "experiment.toml";
 /// Resolves every cell, without building a scene.
 #[cfg(fuzzing)]
 pub(crate) fn check_settings(document: &Document) -> Result<()> {
-    cells::Cells::of(document, None).map(drop)
+    plan::cells::Cells::of(document, None).map(drop)
 }
 
 /// An experiment file, which `docs/experiments.md` describes, and the changes made to it.
@@ -77,7 +48,7 @@ pub(crate) fn check_settings(document: &Document) -> Result<()> {
 pub struct Experiment {
     document: Document,
     name: String,
-    threads: Option<NonZeroUsize>,
+    pub(crate) threads: Option<NonZeroUsize>,
     /// The keys that were set after reading.
     assigned: Vec<String>,
 }
@@ -99,6 +70,11 @@ impl Experiment {
         Self { document, name, threads: None, assigned: Vec::new() }
     }
 
+    /// Its name: that of its file, or of the recordings that it calibrates against.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Changes a setting, as `--set KEY=VALUE` does.
     pub fn set(self, key: &str, value: impl std::fmt::Display) -> Result<Self> {
         self.assign(&format!("{key}={value}"))
@@ -114,16 +90,5 @@ impl Experiment {
     #[must_use]
     pub fn threads(self, count: usize) -> Self {
         Self { threads: NonZeroUsize::new(count), ..self }
-    }
-
-    /// Does the runs that `folder` lacks, and writes its tables. A run that failed is among the results, not an error.
-    pub fn run(&self, folder: impl AsRef<Path>) -> Result<Results> {
-        let runner = Runner::new(self.threads)?;
-        let mut plan = runner.plan(self, Some(folder.as_ref()))?;
-        let folder = runner.prepare(&mut plan, folder.as_ref())?;
-        runner.run(&plan, &folder, &plan.runs())?;
-        let results = Results::open(folder.root())?;
-        Analysis::of(&results).write_tables()?;
-        Ok(results)
     }
 }

@@ -50,6 +50,7 @@ pub struct SimulationBuilder {
 /// The result of one episode.
 #[non_exhaustive]
 pub struct Simulated {
+    pub(crate) seed: u64,
     fitness: f64,
     objectives: IndexMap<String, f64>,
     /// As in [`Outcome`](super::Outcome).
@@ -99,6 +100,7 @@ impl Simulation {
         let (outcome, playbacks) = self.problem.watch(genome, seed)?;
         let names = self.problem.objectives().iter().map(|(name, _)| name.clone());
         Ok(Simulated {
+            seed,
             fitness: outcome.fitness,
             objectives: names.zip(outcome.objectives).collect(),
             cut_off: outcome.cut_off,

@@ -3,6 +3,7 @@
 //! A `Page` collects figures and tables. It becomes one HTML file that needs nothing else, and beside it a file for
 //! each plot and table. Plots are drawn here, as SVG; the scripts in `assets/` add only what moves or is clicked.
 
+mod calibration;
 mod detection;
 mod files;
 mod film;
@@ -17,7 +18,6 @@ mod plot;
 mod replay;
 mod sweep;
 mod table;
-mod tuning;
 
 use std::path::{Path, PathBuf};
 
@@ -25,8 +25,8 @@ pub(crate) use detection::{Direction, Findings, Subject};
 pub(crate) use files::begins_with;
 pub(crate) use page::Page;
 
+use crate::analysis::Analysis;
 use crate::error::Result;
-use crate::experiment::Analysis;
 use crate::fitness::{Simulated, Simulation};
 use film::{MAX_FILM_SAMPLES, Show};
 use footage::Staged;

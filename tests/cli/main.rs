@@ -9,6 +9,7 @@ mod detect;
 mod experiment;
 mod faults;
 mod horizon;
+mod library;
 mod people;
 mod place;
 

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use super::{MAX_SCENARIOS, Sweep, best};
+use crate::analysis::CellSummary;
 use crate::error::{Error, Result};
-use crate::experiment::{CellSummary, Run};
+use crate::experiment::Run;
 use crate::fitness::Champion;
 use crate::report::film::{MAX_FILM_SAMPLES, Show};
 use crate::report::format::{listed, number};
 use crate::report::page::Page;
 use crate::report::plot::Figure;
 use crate::report::replay::{MAX_PARTS, Replay};
-use crate::report::{network, tuning};
+use crate::report::{calibration, network};
 
 /// The positions of all films in a report.
 const MAX_SAMPLES: usize = 600_000;
@@ -96,7 +97,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
         for (staged, detector) in replay.parts() {
             let Some(detector) = detector else { continue };
             let summary = format!("{}, {name}: beside the {}", staged.name, staged.crowds[0].title.to_lowercase());
-            page.fold(&summary, std::mem::take(&mut open), |page| tuning::compare(page, &staged, detector));
+            page.fold(&summary, std::mem::take(&mut open), |page| calibration::compare(page, &staged, detector));
         }
     }
     page.section("Networks", "");

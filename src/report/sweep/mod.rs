@@ -10,7 +10,7 @@ mod verdict;
 use super::format::{counted, listed};
 use super::page::Page;
 use super::plot::{PALETTE, Pen};
-use crate::experiment::{Analysis, CellSummary};
+use crate::analysis::{Analysis, CellSummary};
 use names::Names;
 
 /// Plots are drawn for this many scenarios. The tables have all.

@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::experiment::{Cell, CellSummary, swept_label};
+use crate::analysis::CellSummary;
+use crate::experiment::{Cell, swept_label};
 
 pub(super) struct Names {
     /// Each name once. Cells of different scenarios that share one stand in one column of a table.

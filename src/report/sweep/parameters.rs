@@ -1,7 +1,7 @@
 //! Tuned parameters: where the runs put them, and which of them the data pin down.
 
 use super::{Sweep, best};
-use crate::experiment::{CellSummary, ParameterSummary, Pinned};
+use crate::analysis::{CellSummary, Identifiability, ParameterSummary};
 use crate::genome::Parameter;
 use crate::report::format::{listed, number, word};
 use crate::report::page::Page;
@@ -34,7 +34,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
         for cell in tuned.filter(|cell| cells.len() <= MAX_CELLS || is_best(cell)) {
             let (name, rows) = (sweep.names.get(cell), cell.parameters());
             page.fold(&cell.cell.title(), std::mem::take(&mut open), |page| {
-                let loose = rows.iter().filter(|row| row.pinned == Pinned::No);
+                let loose = rows.iter().filter(|row| row.identifiable == Identifiability::No);
                 let loose: Vec<&str> = loose.map(|row| row.parameter.name.as_str()).collect();
                 if !loose.is_empty() {
                     page.notice(&format!("The data do not pin down {}.", listed(&loose)));
@@ -64,19 +64,19 @@ fn table(cell: &CellSummary, rows: &[ParameterSummary]) -> Table {
         let rise = |rise: Option<f64>| {
             Entry::shown(rise, |rise| format!("{}{}", if rise > 0.0 { "+" } else { "" }, number(rise)))
         };
-        let median = row.values.filter(|_| row.pinned != Pinned::Fixed).map(|values| {
+        let median = row.values.filter(|_| row.identifiable != Identifiability::Fixed).map(|values| {
             let span = format!("{} to {}", show(values.min), show(values.max));
             Entry::shown(Some(values.median), show).detailed(span, &[("min", values.min), ("max", values.max)])
         });
         table.push([
             name.as_str().into(),
             Entry::shown(Some(*start), show),
-            Entry::shown(row.best, show).strong(row.pinned == Pinned::Yes),
+            Entry::shown(row.best, show).strong(row.identifiable == Identifiability::Yes),
             median.unwrap_or_default(),
             if min < max { format!("{min} to {max}").into() } else { Entry::default() },
             rise(row.rise.lower),
             rise(row.rise.higher),
-            word(row.pinned).into(),
+            word(row.identifiable).into(),
         ]);
     }
     table
@@ -105,7 +105,7 @@ fn spread(name: &[&str], cell: &CellSummary, rows: &[ParameterSummary]) -> Figur
         [(17.0, "a run"), (72.0, "best run"), (141.0, "default")].map(|(x, text)| label([x, 32.0], "start").text(text)),
     );
     let mut y = TOP;
-    for row in rows.iter().filter(|row| row.pinned != Pinned::Fixed).take(MAX_DRAWN) {
+    for row in rows.iter().filter(|row| row.identifiable != Identifiability::Fixed).take(MAX_DRAWN) {
         let (parameter, line) = (row.parameter, y + 25.0);
         let at = |value: f64| [RANGE[0] + (RANGE[1] - RANGE[0]) * parameter.unit_of(value), line];
         let unit = unit(&parameter.name).filter(|_| cell.cell.controller != COMMAND);
@@ -113,7 +113,7 @@ fn spread(name: &[&str], cell: &CellSummary, rows: &[ParameterSummary]) -> Figur
         let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join(", ")) };
         let title = format!("{}{remarks}", parameter.name);
         content.push(label([RANGE[0], y + 12.0], "start").text(&shortened(&title, 230.0)));
-        if row.pinned == Pinned::Yes {
+        if row.identifiable == Identifiability::Yes {
             content.push(label([RANGE[1], y + 12.0], "end").with("fill", GREY).text("pinned"));
         }
         content.push(Pen::solid("#c9ced4").stroke(&path(RANGE.map(|x| [x, line])), 2.0).empty());

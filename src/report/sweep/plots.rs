@@ -5,7 +5,8 @@ use serde::Deserialize;
 
 use super::Sweep;
 use super::tables::{self, RATES};
-use crate::experiment::{CellSummary, ProblemInfo, Results, Run, Scores, swept_label};
+use crate::analysis::CellSummary;
+use crate::experiment::{ProblemInfo, Results, Run, Scores, swept_label};
 use crate::report::format::{if_fewer, is_share, percent, rate_named};
 use crate::report::page::Page;
 use crate::report::plot::{Axis, Chart, Figure, GREY, Key, PALETTE, Pen, Strip, reach, strips, thinned};

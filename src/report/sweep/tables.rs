@@ -1,7 +1,7 @@
 //! The tables of an experiment. The first three are those of Wang, Gain and Nitschke (2015).
 
 use super::{Sweep, plots};
-use crate::experiment::{CellSummary, SIGNIFICANCE, Verdict};
+use crate::analysis::{CellSummary, SIGNIFICANCE, Verdict};
 use crate::report::format::{percent, rate_named, reference, word};
 use crate::report::page::Page;
 use crate::report::table::{Entry, Table};

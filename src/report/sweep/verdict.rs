@@ -1,7 +1,7 @@
 //! What an experiment found, in a sentence.
 
 use super::{Sweep, best};
-use crate::experiment::{Analysis, CellSummary, Verdict, is_on_one_scale};
+use crate::analysis::{Analysis, CellSummary, Verdict, is_on_one_scale};
 use crate::report::format::{counted, listed, percent, rate_named, reference, score};
 
 pub(super) fn of(sweep: &Sweep) -> String {

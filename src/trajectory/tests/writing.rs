@@ -73,7 +73,7 @@ fn a_failed_write_leaves_the_old_file_and_no_draft() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.txt");
     std::fs::write(&path, "old").unwrap();
-    assert!(write::replace(&path, |_| Err(std::io::Error::other("disk full"))).is_err());
+    assert!(crate::disk::replace(&path, |_| Err(std::io::Error::other("disk full"))).is_err());
     assert_says(crowd_tracks().write_at(&path, Some(0.0)), &["frame rate"]);
     assert_says(Tracks::default().write(&path), &["no tracks"]);
     assert_says(crowd_tracks().write(folder.path().join("a.xlsx")), &[".sqlite"]);

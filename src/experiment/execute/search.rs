@@ -1,0 +1,84 @@
+//! The loop of one run: ask, evaluate, tell, and save now and then.
+
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::assess::Job;
+use crate::error::Result;
+use crate::experiment::store::checkpoint::{Checkpoint, Trial};
+use crate::genome::Genome;
+
+/// A run works at least this many times as long as it takes to save, unless it is told to save at every step.
+const WORK_PER_SAVE: u32 = 20;
+
+impl Job<'_> {
+    /// Searches until the budget is used or a stop is asked for, and saves the checkpoint either way.
+    pub(crate) fn search(&self, checkpoint: &mut Checkpoint) -> Result<()> {
+        let interval = self.runner.checkpoint_interval;
+        let mut clock = Instant::now();
+        let (mut due, mut unsaved) = (clock + interval, false);
+        let mut genomes = Vec::new();
+        while checkpoint.tally.evaluations < self.cell.evaluations && !self.runner.is_stopping() {
+            let Checkpoint { tally, search } = &mut *checkpoint;
+            if genomes.is_empty() {
+                genomes = search.ask();
+                tally.trials.resize(genomes.len(), None);
+            }
+            // The budget may end inside a generation. The search is then not told, so that it can go on later.
+            let before = tally.evaluations;
+            let allowed = usize::try_from(self.cell.evaluations - before).unwrap_or(usize::MAX);
+            let open = tally.counted..genomes.len().min(tally.counted.saturating_add(allowed));
+            self.evaluate(&genomes[open.clone()], &mut tally.trials[open], due);
+            tally.count(&genomes, self.info.threshold);
+            if tally.counted == genomes.len() {
+                search.tell(&tally.trials.drain(..).flatten().map(|trial| trial.score()).collect::<Vec<_>>())?;
+                tally.counted = 0;
+                genomes.clear();
+            }
+            let now = Instant::now();
+            let seconds = (now - std::mem::replace(&mut clock, now)).as_secs_f64();
+            tally.seconds += seconds;
+            self.runner.progress().advance(self.id.cell, tally.evaluations - before, seconds);
+            unsaved = now < due;
+            if !unsaved {
+                self.save(checkpoint)?;
+                let pause = if interval.is_zero() { Duration::ZERO } else { now.elapsed() * WORK_PER_SAVE };
+                due = Instant::now() + interval.max(pause);
+            }
+        }
+        if unsaved { self.save(checkpoint) } else { Ok(()) }
+    }
+
+    fn save(&self, checkpoint: &Checkpoint) -> Result<()> {
+        self.check_inputs().and_then(|()| checkpoint.save(&self.place))
+    }
+
+    /// Fills the empty `trials`, but begins none after a stop, and only one for each thread once a save is `due`.
+    ///
+    /// Threads that have a run of their own take none of these candidates; those with no run left share them.
+    fn evaluate(&self, genomes: &[Genome], trials: &mut [Option<Trial>], due: Instant) {
+        let open: Vec<_> = genomes.iter().zip(trials).filter(|(_, trial)| trial.is_none()).collect();
+        let threads = self.runner.threads();
+        open.into_par_iter().with_max_len(1).enumerate().for_each(|(index, (genome, trial))| {
+            if self.runner.is_stopping() || (index >= threads && Instant::now() >= due) {
+                return;
+            }
+            // The signal that stops us may also have ended a user's simulator, which is not the candidate's fault.
+            *trial = Some(self.trial(genome))
+                .filter(|trial| matches!(trial, Trial::Scored { .. }) || !self.runner.is_stopping());
+        });
+    }
+
+    fn trial(&self, genome: &Genome) -> Trial {
+        let outcome = match self.problem.evaluate(genome, &self.seeds) {
+            Ok(outcome) => outcome,
+            Err(error) => return Trial::Failed(error.fault()),
+        };
+        let (score, task_fitness) = (self.problem.score(&outcome), outcome.task_fitness);
+        match [score.fitness, task_fitness].iter().chain(&score.objectives).find(|value| !value.is_finite()) {
+            Some(value) => Trial::Failed(format!("the fitness is {value}")),
+            None => Trial::Scored { fitness: score.fitness, task_fitness, terms: score.objectives },
+        }
+    }
+}

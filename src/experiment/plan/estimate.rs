@@ -1,0 +1,71 @@
+//! How long a plan will take, from timing a few of its evaluations.
+
+use std::time::{Duration, Instant};
+
+use super::Plan;
+use super::idle::ignores_hidden;
+use crate::error::{Error, Result};
+use crate::fitness::{CUT_OFF, fresh_seeds};
+use crate::optimize::Search;
+
+/// The time that is spent on timing, over all cells. Each cell still takes one evaluation.
+const TIMING: Duration = Duration::from_millis(1500);
+const MAX_TIMING_PER_CELL: Duration = Duration::from_millis(200);
+
+pub(crate) struct Estimate {
+    /// How many numbers the search varies at its start.
+    pub dimension: usize,
+    pub seconds_per_evaluation: f64,
+    /// For all the cell's runs, on one thread.
+    pub seconds: f64,
+}
+
+impl Plan {
+    /// For each cell. It times the first generations, whose episodes may be longer or shorter than later ones.
+    /// It fails if every evaluation of a cell does.
+    pub(crate) fn estimate(&self) -> Result<Vec<Estimate>> {
+        let allowed = (TIMING / self.manifest.cells.len() as u32).min(MAX_TIMING_PER_CELL);
+        (0..self.manifest.cells.len()).map(|index| self.estimate_cell(index, allowed)).collect()
+    }
+
+    fn estimate_cell(&self, index: usize, allowed: Duration) -> Result<Estimate> {
+        let cell = &self.manifest.cells[index];
+        let problem = self.problem(cell.problem)?;
+        let (space, seeds) = (self.space(index, &problem), problem.training_seeds(cell.repeats));
+        let first = space.start.clone().unwrap_or_else(|| space.default_genome());
+        // A network of zero weights goes nowhere, which says nothing of its champions.
+        let is_telling = !cell.searches() || space.networks.is_empty() || space.start.is_some();
+        if is_telling && !problem.is_command() && problem.evaluate(&first, &seeds[..1]).is_ok_and(|it| it.cut_off > 0) {
+            tracing::warn!("{}: a trial episode ended with people inside, {CUT_OFF}", cell.title());
+        }
+        let mut search = self.algorithm(index).map(|algorithm| Search::new(algorithm, &space, 0)).transpose()?;
+        let (clock, mut timed, mut outcome) = (Instant::now(), 0_u32, Err(None));
+        'timing: loop {
+            let genomes = search.as_mut().map_or_else(|| vec![first.clone()], Search::ask);
+            let mut scores = Vec::new();
+            for genome in &genomes {
+                let score = problem.evaluate(genome, &seeds).map(|outcome| problem.score(&outcome));
+                outcome = outcome.or_else(|_| score.as_ref().map(drop).map_err(|error| Some(error.fault())));
+                scores.push(score.unwrap_or(f64::NAN.into()));
+                timed += 1;
+                if clock.elapsed() >= allowed {
+                    break 'timing;
+                }
+            }
+            search.as_mut().map(|search| search.tell(&scores)).transpose()?;
+        }
+        if let Err(Some(fault)) = outcome {
+            return Err(Error::failed(format!("{}: every evaluation that was tried failed: {fault}", cell.title())));
+        }
+        let seconds_per_evaluation = clock.elapsed().as_secs_f64() / f64::from(timed);
+        let moves = if cell.sensitivity { 2 * space.free_parameters().count() } else { 0 };
+        let measured = (usize::from(cell.searches()) + moves + cell.validation.len()) * fresh_seeds().len();
+        let per_run = (cell.evaluations + 1) as f64 + measured as f64 / cell.repeats as f64;
+        let seconds = seconds_per_evaluation * per_run * f64::from(self.manifest.runs);
+        let mut space = space;
+        if self.algorithm(index).is_some_and(ignores_hidden) {
+            space.networks.iter_mut().for_each(|shape| shape.hidden.clear());
+        }
+        Ok(Estimate { dimension: space.dimension(), seconds_per_evaluation, seconds })
+    }
+}

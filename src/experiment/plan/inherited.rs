@@ -1,0 +1,24 @@
+//! Settings that an experiment leaves open, and that its stored searches decide.
+
+use toml::Table;
+
+use super::cells::Cells;
+use crate::experiment::store::manifest::Manifest;
+use crate::settings::Document;
+
+/// How the `experiment.toml` of a result folder begins.
+const STORED: &str = "# Written by evocrowd ";
+
+impl Cells {
+    /// Gives each algorithm the open settings that it had in the folder's `earlier` runs.
+    pub(crate) fn settle_algorithms(&mut self, earlier: Option<&Manifest>, document: &Document) {
+        // A stored experiment spells out its algorithms, so a key that it lacks did not exist when it was written.
+        let (is_stored, no_keys) = (document.text().starts_with(STORED), Table::new());
+        for (name, algorithm) in self.cells.iter_mut().filter_map(|cell| cell.settings.algorithm.as_mut()) {
+            let mut cells = earlier.iter().flat_map(|manifest| &manifest.cells);
+            let cell = cells.find(|cell| cell.algorithm == *name && cell.base.as_deref() == Some(algorithm.name()));
+            let unstated = (is_stored && self.file.algorithm.contains_key(name)).then_some(&no_keys);
+            *algorithm = algorithm.settled(cell.map(|cell| &cell.settings).or(unstated));
+        }
+    }
+}

@@ -1,0 +1,392 @@
+//! A checked experiment: its cells, with all that their runs need.
+
+pub(crate) mod cells;
+pub(crate) mod estimate;
+pub(crate) mod file;
+pub(crate) mod filled;
+pub(crate) mod idle;
+pub(crate) mod inherited;
+pub(crate) mod problems;
+pub(crate) mod sweep;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use crate::error::{Error, Result, unknown_name};
+use crate::experiment::Experiment;
+use crate::experiment::execute::assess::on_fresh_seeds;
+use crate::experiment::execute::slurm;
+use crate::experiment::store::changes;
+use crate::experiment::store::corrections;
+use crate::experiment::store::folder::Folder;
+use crate::experiment::store::inputs::{Input, Watch};
+use crate::experiment::store::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
+use crate::experiment::store::run::score_columns;
+use crate::experiment::store::starts::{self, Copies};
+use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Programs, Setup, Trial};
+use crate::genome::{Genome, Space};
+use crate::optimize::{Algorithm, Search};
+use crate::settings::{Document, split_key};
+use cells::{Cells, NO_SEARCH, Resolved};
+use problems::{MAX_KEPT, Problems};
+
+pub(crate) struct Plan {
+    pub manifest: Manifest,
+    pub slurm: slurm::Settings,
+    pub(crate) document: Document,
+    pub(crate) programs: Arc<Programs>,
+    /// The text of `experiment.toml`.
+    filled: String,
+    /// For each cell.
+    algorithms: Vec<Option<Algorithm>>,
+    starts: Vec<Option<Arc<Genome>>>,
+    /// For each of the manifest's problems. That of a validation scenario runs the controller's defaults.
+    problems: Problems,
+    /// The same, as the file gives them: no controller is frozen onto a validation scenario.
+    setups: Vec<Setup>,
+    pub(crate) watch: Watch,
+}
+
+impl Plan {
+    pub(crate) fn new(
+        experiment: &Experiment,
+        programs: Arc<Programs>,
+        earlier: Option<Manifest>,
+        copies: &Copies,
+    ) -> Result<Self> {
+        let document = &experiment.document;
+        let mut cells = Cells::of(document, earlier.as_ref())?;
+        refuse_swept_assignments(experiment, &cells)?;
+        cells.settle_algorithms(earlier.as_ref(), document);
+        permit_commands(&mut cells, &programs, earlier)?;
+        let manifest = Manifest {
+            program: PROGRAM.into(),
+            format: FORMAT,
+            version: VERSION.into(),
+            numerics: NUMERICS,
+            name: experiment.name.clone(),
+            seed: cells.file.seed,
+            runs: cells.file.runs,
+            compare: String::new(),
+            swept: Vec::new(),
+            notices: Vec::new(),
+            superseded: Vec::new(),
+            inputs: Vec::new(),
+            cells: Vec::new(),
+            problems: Vec::new(),
+        };
+        let plan = Self {
+            manifest,
+            slurm: cells.file.slurm.clone().unwrap_or_default(),
+            document: document.clone(),
+            programs,
+            filled: String::new(),
+            algorithms: Vec::new(),
+            starts: Vec::new(),
+            problems: Problems::default(),
+            setups: Vec::new(),
+            watch: Watch::default(),
+        };
+        let builder = Builder {
+            plan,
+            cells: &cells,
+            copies,
+            trained: BTreeMap::new(),
+            validated: BTreeMap::new(),
+            starts: BTreeMap::new(),
+            notices: cells.notices().into_iter().collect(),
+        };
+        builder.build().map_err(|error| document.locate(error))
+    }
+
+    /// Every run, in a good order to do them in.
+    pub(crate) fn runs(&self) -> Vec<RunId> {
+        let mut runs: Vec<RunId> = self.manifest.run_ids().collect();
+        // Taking the cells in turn makes an unfinished sweep comparable, but needs every problem at hand.
+        if self.setups.len() <= MAX_KEPT {
+            runs.sort_by_key(|id| id.number);
+        }
+        runs
+    }
+
+    /// Refuses a folder that this plan does not extend. It returns the folder's manifest, if it has one.
+    pub(crate) fn check_folder(&self, root: &Path) -> Result<Option<Manifest>> {
+        let old = Folder::new(root).manifest()?;
+        if let Some(old) = &old {
+            changes::check(old, &self.manifest, root, &self.document)?;
+        }
+        Ok(old)
+    }
+
+    /// Like [`Self::check_folder`], and takes over what the folder knows, and which of its runs hold. It writes nothing.
+    pub(crate) fn adopt(&mut self, root: &Path) -> Result<Option<Manifest>> {
+        let Some(old) = self.check_folder(root)? else { return Ok(None) };
+        let corrected = if old.numerics < NUMERICS { self.corrected(&old, &Folder::new(root))? } else { None };
+        changes::carry_over(&old, &mut self.manifest, corrected.as_ref().map_or(&[], |corrected| &corrected.cells));
+        self.manifest.superseded = old.superseded.iter().cloned().chain(corrected).collect();
+        self.manifest.notices.extend(self.manifest.superseded.iter().map(|superseded| superseded.notice()));
+        Ok(Some(old))
+    }
+
+    pub(crate) fn prepare(&mut self, root: &Path) -> Result<Folder> {
+        // Nothing, not even a lock, is put into a folder that is not ours. It is checked again under the lock.
+        let folder = Folder::new(root);
+        folder.manifest()?;
+        let _lock = folder.lock()?;
+        let old = self.adopt(root)?;
+        for (index, info) in self.manifest.problems.iter_mut().enumerate().filter(|(_, info)| info.defaults.is_none()) {
+            let problem = self.problems.get(index)?;
+            info.defaults = on_fresh_seeds(&problem, &problem.space().default_genome()).ok().map(|(scores, _)| scores);
+        }
+        self.watch.check(&self.manifest.inputs)?;
+        if let Some(old) = &old
+            && let Some(superseded) = self.manifest.superseded.get(old.superseded.len())
+        {
+            corrections::keep_apart(superseded, old, &folder)?;
+            tracing::warn!("{}", superseded.notice());
+        }
+        folder.write_manifest(&self.manifest)?;
+        starts::keep(&self.manifest, root)?;
+        folder.write_experiment(&self.filled)?;
+        Ok(folder)
+    }
+
+    pub(crate) fn problem(&self, index: usize) -> Result<Arc<Problem>> {
+        self.problems.get(index)
+    }
+
+    pub(crate) fn algorithm(&self, cell: usize) -> Option<&Algorithm> {
+        self.algorithms[cell].as_ref()
+    }
+
+    pub(crate) fn space(&self, cell: usize, problem: &Problem) -> Space {
+        Space {
+            start: self.starts[cell].as_deref().or(problem.space().start.as_ref()).cloned(),
+            ..problem.space().clone()
+        }
+    }
+
+    /// The validation scenario with this index among the problems, driven by `champion`.
+    pub(crate) fn with_champion(&self, index: usize, champion: &Champion) -> Result<Problem> {
+        Problem::new(&self.setups[index].clone().with_champion(champion)?)
+    }
+}
+
+/// Lets the setups that cells use start their programs. Objectives that an earlier run has learnt are not asked again.
+fn permit_commands(cells: &mut Cells, programs: &Arc<Programs>, earlier: Option<Manifest>) -> Result<()> {
+    let stored = earlier.into_iter().flat_map(|manifest| manifest.problems);
+    let stored = stored.filter_map(|info| serde_json::from_value::<Setup>(info.setup).ok()).filter(Setup::is_command);
+    let known: BTreeMap<String, _> = stored.map(|setup| (setup.tables().to_string(), setup.answered)).collect();
+    let used = cells.cells.iter().flat_map(|cell| cell.settings.validate.iter().chain([&cell.settings.setup]));
+    for &index in used.collect::<IndexSet<_>>() {
+        let setup = &mut cells.setups[index];
+        if setup.is_command() {
+            setup.answered = known.get(&setup.tables().to_string()).cloned().unwrap_or_default();
+            setup.permit(programs, Trial::Search)?;
+        }
+    }
+    Ok(())
+}
+
+/// The sweep would silently win over `--set`.
+fn refuse_swept_assignments(experiment: &Experiment, cells: &Cells) -> Result<()> {
+    let is_assigned =
+        |path: &[String]| experiment.assigned.iter().any(|key| split_key(key).is_ok_and(|key| key == path));
+    cells.sweep.axes.iter().find(|axis| is_assigned(&axis.path)).map_or(Ok(()), |axis| {
+        Err(Error::input(format!("`{}` is swept, so setting it has no effect", axis.key))
+            .remedy(format!("set its list: --set 'sweep.{}=[...]'", axis.key)))
+    })
+}
+
+struct Builder<'a> {
+    plan: Plan,
+    cells: &'a Cells,
+    copies: &'a Copies,
+    /// The problem of each setup that is trained on.
+    trained: BTreeMap<usize, usize>,
+    /// For each of those problems and each validation setup: its problem, or why the controller does not fit.
+    validated: BTreeMap<(usize, usize), Result<usize>>,
+    starts: BTreeMap<(usize, PathBuf), Arc<Genome>>,
+    notices: IndexSet<String>,
+}
+
+impl Builder<'_> {
+    fn build(mut self) -> Result<Plan> {
+        self.cells.cells.iter().try_for_each(|cell| self.add(cell))?;
+        if self.plan.manifest.cells.is_empty() {
+            let reasons = Vec::from_iter(self.notices).join("; ");
+            return Err(Error::setting("algorithms", format!("no cell is left to run: {reasons}"))
+                .remedy("use `cmaes` to tune parameters, or the controller `network`"));
+        }
+        self.check_validation_fits_somewhere()?;
+        let manifest = &mut self.plan.manifest;
+        manifest.problems.iter().flat_map(ProblemInfo::named_warnings).for_each(|warning| tracing::warn!("{warning}"));
+        for axis in &self.cells.sweep.axes {
+            if manifest.cells.iter().any(|cell| cell.swept.contains_key(&axis.key)) {
+                manifest.swept.push(axis.key.clone());
+            } else {
+                self.notices.insert(format!("the swept key `{}` changes no cell", axis.key));
+            }
+        }
+        manifest.notices = self.notices.into_iter().collect();
+        manifest.compare = compared_column(manifest, self.cells.file.compare.as_deref())?;
+        self.plan.filled = filled::text(&self.plan.document, self.cells)?;
+        Ok(self.plan)
+    }
+
+    fn add(&mut self, resolved: &Resolved) -> Result<()> {
+        let settings = &resolved.settings;
+        let setup = &self.cells.setups[settings.setup];
+        let index = match self.trained.get(&settings.setup) {
+            Some(&index) => index,
+            None => self.add_problem(setup, setup.clone())?,
+        };
+        self.trained.insert(settings.setup, index);
+        let problem = self.plan.problem(index)?;
+        let start = settings.start.as_ref().map(|path| self.start(index, &problem, path)).transpose()?;
+        let algorithm = settings.algorithm.as_ref().map(|(_, algorithm)| algorithm);
+        let mut cell = Cell {
+            id: String::new(),
+            scenario: setup.scenario_name.clone(),
+            controller: setup.controller_name.clone(),
+            algorithm: settings.algorithm.as_ref().map_or(NO_SEARCH, |(name, _)| name).to_owned(),
+            swept: resolved.swept.clone(),
+            evaluations: settings.evaluations,
+            repeats: settings.repeats,
+            vary_seeds: settings.vary_seeds,
+            sensitivity: settings.sensitivity,
+            start: settings.start.clone(),
+            base: algorithm.map(|algorithm| algorithm.name().to_owned()),
+            settings: algorithm.map(Algorithm::to_table).unwrap_or_default(),
+            problem: index,
+            validation: Vec::new(),
+            also_numerics: Vec::new(),
+        };
+        cell.id = cell.derive_id();
+        if let Some(algorithm) = algorithm {
+            let space = Space {
+                start: start.as_deref().or(problem.space().start.as_ref()).cloned(),
+                ..problem.space().clone()
+            };
+            if space.dimension() == 0 {
+                let (controller, scenario) = (&cell.controller, &cell.scenario);
+                return Err(Error::input(format!(
+                    "there is nothing to search for `{controller}` on `{scenario}`: no network evolves, and every \
+                     parameter is fixed"
+                ))
+                .remedy(
+                    "give a parameter a range, as in `{ min = 0.1, max = 0.5 }`, or simulate with `evaluations = 0`",
+                ));
+            }
+            if let Err(reason) = algorithm.supports(&space) {
+                self.notices
+                    .insert(format!("skipped {} {} {}: {reason}", cell.scenario, cell.controller, cell.algorithm));
+                return Ok(());
+            }
+            Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
+        }
+        self.notices.extend(self.cells.notices_of(resolved, problem.space()));
+        for &other in &settings.validate {
+            match self.validation(index, &problem, other) {
+                Ok(validation) => cell.validation.push(validation),
+                Err(error) => {
+                    let (name, fault) = (&self.cells.setups[other].scenario_name, error.fault());
+                    self.notices
+                        .insert(format!("{} {} is not validated on {name}: {fault}", cell.scenario, cell.controller));
+                }
+            }
+        }
+        self.plan.manifest.cells.push(cell);
+        self.plan.algorithms.push(algorithm.cloned());
+        self.plan.starts.push(start);
+        Ok(())
+    }
+
+    /// Adds the problem of `simulated`, under the name and settings of `setup`.
+    fn add_problem(&mut self, setup: &Setup, simulated: Setup) -> Result<usize> {
+        // The files are hashed before they are read, but the problem explains a missing one better.
+        let files = setup.files();
+        let inputs = files.iter().try_for_each(|path| self.input(path));
+        let problem = self.plan.problems.add(simulated)?;
+        inputs?;
+        self.plan.manifest.problems.push(ProblemInfo {
+            scenario: setup.scenario_name.clone(),
+            threshold: setup.scenario.threshold,
+            objectives: problem.objectives().iter().cloned().collect(),
+            parameters: problem.space().parameters.clone(),
+            floor: problem.floor(),
+            synthetic: problem.is_synthetic(),
+            notes: problem.notes().to_vec(),
+            warnings: problem.warnings().to_vec(),
+            defaults: None,
+            files,
+            setup: serde_json::to_value(setup).map_err(|cause| Error::failed(cause.to_string()))?,
+        });
+        self.plan.setups.push(setup.clone());
+        Ok(self.plan.setups.len() - 1)
+    }
+
+    fn input(&mut self, path: &Path) -> Result<()> {
+        let inputs = &mut self.plan.manifest.inputs;
+        if !inputs.iter().any(|input| input.path == path) {
+            inputs.push(self.plan.watch.add(path)?);
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, index: usize, problem: &Problem, path: &Path) -> Result<Arc<Genome>> {
+        let key = (index, path.to_owned());
+        if !self.starts.contains_key(&key) {
+            let source = self.copies.source(path);
+            let input = Input { path: path.to_owned(), ..Input::of(&source)? };
+            let inputs = &mut self.plan.manifest.inputs;
+            if !inputs.contains(&input) {
+                inputs.push(input);
+            }
+            let start = problem.start_from(&Champion::read(&source)?).map_err(|error| error.in_file(path))?;
+            self.plan.manifest.problems[index].notes.extend(start.notices);
+            self.plan.manifest.problems[index].warnings.extend(start.warnings);
+            self.starts.insert(key.clone(), start.genome.into());
+        }
+        Ok(self.starts[&key].clone())
+    }
+
+    /// An error says why the controller of `problem` cannot drive the scenario of the setup `other`.
+    fn validation(&mut self, index: usize, problem: &Problem, other: usize) -> Result<usize> {
+        if !self.validated.contains_key(&(index, other)) {
+            let setup = &self.cells.setups[other];
+            let unscored = Outcome {
+                fitness: 0.0,
+                task_fitness: 0.0,
+                objectives: vec![0.0; problem.objectives().len()],
+                cut_off: 0,
+            };
+            let defaults = problem.champion(&problem.space().default_genome(), &problem.training_seeds(1), &unscored);
+            let added = setup.clone().with_champion(&defaults).and_then(|frozen| self.add_problem(setup, frozen));
+            self.validated.insert((index, other), added);
+        }
+        self.validated[&(index, other)].clone()
+    }
+
+    /// A validation scenario that no cell can use is a mistake, such as a missing recording.
+    fn check_validation_fits_somewhere(&self) -> Result<()> {
+        let name = |other: usize| &self.cells.setups[other].scenario_name;
+        let used: IndexSet<_> =
+            self.validated.iter().filter(|entry| entry.1.is_ok()).map(|entry| name(entry.0.1)).collect();
+        let unused = self.validated.iter().find(|entry| !used.contains(name(entry.0.1)));
+        unused.map_or(Ok(()), |(_, added)| added.clone().map(drop).map_err(|error| error.under("validate")))
+    }
+}
+
+fn compared_column(manifest: &Manifest, asked: Option<&str>) -> Result<String> {
+    let cells = &manifest.cells;
+    let Some(asked) = asked else {
+        let same_episodes = cells.iter().all(|cell| !cell.vary_seeds && cell.repeats == cells[0].repeats);
+        return Ok(if same_episodes || !cells.iter().any(Cell::searches) { "fitness" } else { "fresh_fitness" }.into());
+    };
+    let known: IndexSet<String> = cells.iter().flat_map(|cell| score_columns(manifest.problem(cell))).collect();
+    if known.contains(asked) { Ok(asked.into()) } else { Err(unknown_name("column", asked, known).under("compare")) }
+}

@@ -1,0 +1,214 @@
+//! `manifest.json`: what a result folder is meant to hold.
+//!
+//! Stored folders open forever, so a field that is added later needs a default that means the old behaviour.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::corrections::Superseded;
+use super::folder::safe_name;
+use super::inputs::Input;
+use super::run::Scores;
+use crate::anomaly::Rates;
+use crate::error::{Error, Result};
+use crate::experiment::plan::cells::NO_SEARCH;
+use crate::experiment::plan::sweep::label;
+use crate::genome::Parameter;
+use crate::random::derive_seed;
+
+/// The version of the result folder's layout and files.
+pub(crate) const FORMAT: u32 = 2;
+pub(crate) const PROGRAM: &str = "evocrowd";
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    pub program: String,
+    pub format: u32,
+    pub version: String,
+    pub numerics: u32,
+    pub name: String,
+    pub seed: u64,
+    /// Of each cell, numbered from 1.
+    pub runs: u32,
+    /// The column that is tested.
+    pub compare: String,
+    /// The swept keys that some cell uses.
+    pub swept: Vec<String>,
+    /// What was skipped or left unused.
+    pub notices: Vec<String>,
+    /// What was set apart when a correction changed what its runs score.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub superseded: Vec<Superseded>,
+    pub inputs: Vec<Input>,
+    pub cells: Vec<Cell>,
+    pub problems: Vec<ProblemInfo>,
+}
+
+/// One scenario, controller and algorithm, with one value for each swept key that they use.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Cell {
+    /// The name of its folder.
+    pub id: String,
+    pub scenario: String,
+    pub controller: String,
+    pub algorithm: String,
+    pub swept: IndexMap<String, Value>,
+    pub evaluations: u64,
+    pub repeats: usize,
+    pub vary_seeds: bool,
+    pub sensitivity: bool,
+    pub start: Option<PathBuf>,
+    /// The built-in algorithm behind the name, if there is a search.
+    pub base: Option<String>,
+    pub settings: toml::Table,
+    /// An index into [`Manifest::problems`].
+    pub problem: usize,
+    /// The same for each scenario that its champions are validated on.
+    pub validation: Vec<usize>,
+    /// Earlier numerics whose runs count too, because no correction since then touches this cell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub also_numerics: Vec<u32>,
+}
+
+/// A scenario with its controller, and what is known of it before any search.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ProblemInfo {
+    pub scenario: String,
+    pub threshold: Option<f64>,
+    /// The reported objectives, with their weights.
+    pub objectives: IndexMap<String, f64>,
+    pub parameters: Vec<Parameter>,
+    /// The rates of half the reference against the other half.
+    pub floor: Option<Rates>,
+    /// Whether the reference is simulated.
+    pub synthetic: bool,
+    pub notes: Vec<String>,
+    /// What makes its numbers misleading.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// The controller at its defaults, on the fresh seeds. `None` if that fails.
+    pub defaults: Option<Scores>,
+    /// Its entries in [`Manifest::inputs`].
+    pub files: Vec<PathBuf>,
+    /// A `fitness::Setup`. Only a resume needs to parse it.
+    pub setup: Value,
+}
+
+/// Which run: the index of its cell, and its number from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct RunId {
+    pub cell: usize,
+    pub number: u32,
+}
+
+impl Manifest {
+    /// `None` if the text is not a manifest of this program at all.
+    pub(crate) fn parse(bytes: &[u8], path: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Header {
+            program: String,
+            format: u32,
+        }
+        let damaged = |cause: &str| {
+            let error = Error::input(format!("the manifest is damaged: {cause}")).in_file(path);
+            error.remedy("restore it from a copy, or run into a new folder with --out")
+        };
+        match serde_json::from_slice::<Header>(bytes) {
+            Ok(header) if header.program != PROGRAM => return Ok(None),
+            Ok(Header { format, .. }) if format > FORMAT => {
+                let message = format!("the folder has format {format}, and this version reads up to {FORMAT}");
+                return Err(Error::input(message).in_file(path).remedy("install a newer evocrowd"));
+            }
+            Err(_) if !String::from_utf8_lossy(bytes).contains(&format!("\"program\": \"{PROGRAM}\"")) => {
+                return Ok(None);
+            }
+            _ => {}
+        }
+        let manifest: Self = serde_json::from_slice(bytes).map_err(|cause| damaged(&cause.to_string()))?;
+        let sound = |cell: &Cell| {
+            let known = cell.validation.iter().chain([&cell.problem]).all(|&index| index < manifest.problems.len());
+            known && cell.id == cell.derive_id()
+        };
+        if !manifest.cells.iter().all(sound) || manifest.total_runs() > crate::experiment::plan::file::MAX_RUNS as usize
+        {
+            return Err(damaged("its cells do not fit together"));
+        }
+        Ok(Some(manifest))
+    }
+
+    pub(crate) fn total_runs(&self) -> usize {
+        self.cells.len().saturating_mul(self.runs as usize)
+    }
+
+    /// Every run, cell by cell.
+    pub(crate) fn run_ids(&self) -> impl Iterator<Item = RunId> {
+        (0..self.cells.len()).flat_map(|cell| (1..=self.runs).map(move |number| RunId { cell, number }))
+    }
+
+    pub(crate) fn problem(&self, cell: &Cell) -> &ProblemInfo {
+        &self.problems[cell.problem]
+    }
+
+    pub(crate) fn validation(&self, cell: &Cell) -> impl Iterator<Item = &ProblemInfo> {
+        cell.validation.iter().map(|&index| &self.problems[index])
+    }
+
+    /// The files that decide the numbers of a cell.
+    pub(crate) fn inputs_of<'a>(&'a self, cell: &'a Cell) -> impl Iterator<Item = &'a Input> {
+        let files = self.validation(cell).chain([self.problem(cell)]).flat_map(|problem| &problem.files);
+        let files: BTreeSet<&PathBuf> = files.chain(&cell.start).collect();
+        self.inputs.iter().filter(move |input| files.contains(&input.path))
+    }
+}
+
+impl Cell {
+    /// What tells it from every other cell, whatever the order of the file.
+    fn names(&self) -> Vec<String> {
+        let mut swept: Vec<String> = self.swept.iter().map(|(key, value)| format!("{key}={}", label(value))).collect();
+        swept.sort();
+        [self.scenario.clone(), self.controller.clone(), self.algorithm.clone()].into_iter().chain(swept).collect()
+    }
+
+    /// The seed of a run's search.
+    pub(crate) fn seed(&self, seed: u64, number: u32) -> u64 {
+        derive_seed(seed, &self.names().iter().map(String::as_str).collect::<Vec<_>>(), number.into())
+    }
+
+    /// A readable folder name. Its hash keeps cells apart whose names differ only in case, signs or swept values.
+    pub(crate) fn derive_id(&self) -> String {
+        let names = [&self.scenario, &self.controller, &self.algorithm].map(|name| safe_name(name));
+        format!("{}_{:012x}", names.join("_"), self.seed(0, 0) >> 5)
+    }
+
+    pub(crate) fn searches(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// Its controller, algorithm and swept values, for people.
+    pub(crate) fn label(&self) -> String {
+        let algorithm = (self.searches() || self.algorithm != NO_SEARCH).then(|| self.algorithm.clone());
+        let swept = self.swept.iter().map(|(key, value)| format!("{key}={}", label(value)));
+        [self.controller.clone()].into_iter().chain(algorithm).chain(swept).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The label, after the scenario.
+    pub(crate) fn title(&self) -> String {
+        format!("{} {}", self.scenario, self.label())
+    }
+}
+
+impl ProblemInfo {
+    /// What the rates are measured against, as tables name it.
+    pub(crate) fn reference(&self) -> Option<&'static str> {
+        if self.synthetic { Some("synthetic") } else { self.floor.map(|_| "recorded") }
+    }
+
+    pub(crate) fn tuned(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| !parameter.is_fixed())
+    }
+}

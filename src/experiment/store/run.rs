@@ -1,0 +1,251 @@
+//! What a finished run records: `result.json` in its folder.
+
+use serde::{Deserialize, Serialize};
+
+use super::basis::{Basis, Expected};
+use super::folder::{self, RunFolder, front_name, run_path};
+use super::manifest::{Cell, FORMAT, ProblemInfo};
+use super::named::{Named, Names};
+use crate::error::Result;
+
+/// The best-so-far curve has a point after this many evaluations.
+const CURVE_STEP: u64 = 10;
+/// What the name of a column begins with if it is measured on the fresh seeds.
+pub(crate) const FRESH: &str = "fresh_";
+
+/// A genome's mean results over some episodes. All are finite.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Scores {
+    pub fitness: f64,
+    /// By the scenario's own weights, without the detector's terms. Thresholds are judged on it.
+    pub task_fitness: f64,
+    /// Not weighted.
+    pub objectives: Named<f64>,
+    /// Whether the end of an episode cut short a travel time that counts.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cut_off: bool,
+}
+
+impl Scores {
+    pub(crate) fn get(&self, name: &str) -> Option<f64> {
+        match name {
+            "fitness" => Some(self.fitness),
+            "task_fitness" => Some(self.task_fitness),
+            _ => self.objectives.get(name).copied(),
+        }
+    }
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Stop {
+    /// It used all its evaluations.
+    Budget,
+    /// It had no search, and simulated its episodes.
+    Simulated,
+    /// It has no champion.
+    #[default]
+    Failed,
+}
+
+/// The best fitness so far, kept only at the steps where it changes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Curve(Vec<(u64, f64)>);
+
+impl Curve {
+    pub(crate) fn improve(&mut self, evaluation: u64, fitness: f64) {
+        let step = evaluation.next_multiple_of(CURVE_STEP);
+        self.0.pop_if(|(last, _)| *last == step);
+        self.0.push((step, fitness));
+    }
+
+    /// A point at every step and at the end of a run of `evaluations`. There is no fitness before the first success.
+    pub(crate) fn points(&self, evaluations: u64) -> impl Iterator<Item = (u64, Option<f64>)> {
+        let (mut changes, mut best) = (self.0.iter().peekable(), None);
+        (1..=evaluations.div_ceil(CURVE_STEP)).map(move |index| {
+            let step = index * CURVE_STEP;
+            best = changes.next_if(|(at, _)| *at <= step).map(|&(_, fitness)| fitness).or(best);
+            (step.min(evaluations), best)
+        })
+    }
+}
+
+/// How the fitness on the fresh seeds rises when one parameter of a champion is moved. A bound leaves no room to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rise {
+    pub lower: Option<f64>,
+    pub higher: Option<f64>,
+}
+
+/// One finished run: a row of `runs.csv`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Run {
+    pub(crate) format: u32,
+    pub(crate) version: String,
+    pub(crate) numerics: u32,
+    /// The id of its cell.
+    pub(crate) cell: String,
+    pub(crate) scenario: String,
+    pub(crate) controller: String,
+    pub(crate) algorithm: String,
+    pub(crate) run: u32,
+    pub(crate) seed: u64,
+    pub(crate) training_seeds: Vec<u64>,
+    pub(crate) evaluations: u64,
+    pub(crate) failed_evaluations: u64,
+    /// The first thing that went wrong.
+    pub(crate) error: Option<String>,
+    pub(crate) stop: Stop,
+    pub(crate) seconds: f64,
+    /// The evaluation since which the champion has been under the threshold.
+    pub(crate) evaluations_to_threshold: Option<u64>,
+    /// The champion on the training seeds.
+    pub(crate) trained: Option<Scores>,
+    /// The champion on the fresh seeds.
+    pub(crate) fresh: Option<Scores>,
+    /// The standard deviation of its fitness from one fresh seed to the next.
+    pub(crate) fresh_sd: Option<f64>,
+    /// With a reference, its mean fitness on the selection seeds.
+    pub(crate) selection_fitness: Option<f64>,
+    pub(crate) parameters: Named<f64>,
+    pub(crate) sensitivity: Option<Named<Rise>>,
+    /// The champion on the fresh seeds of other scenarios; `None` where it fails.
+    pub(crate) validation: Named<Option<Scores>>,
+    /// Ties `best.json` to this record.
+    pub(crate) best_sha256: Option<String>,
+    /// Like `curve`, it is empty in [`Results::runs`](crate::experiment::Results::runs): see `Results::in_full`.
+    pub(crate) front: Vec<Scores>,
+    pub(crate) curve: Curve,
+    /// It is absent in a run of numerics 1, and left out like `curve`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) basis: Option<Box<Basis>>,
+}
+
+/// What a run's folder holds of its result.
+pub(crate) enum Stored {
+    Absent,
+    Damaged(String),
+    /// It was made with other settings, inputs or numerics, which this says.
+    Foreign(String),
+    Present(Box<Run>),
+}
+
+impl Run {
+    /// What champions are ranked by. Less is better.
+    pub(crate) fn standing(&self) -> f64 {
+        self.selection_fitness.or(self.fitness()).unwrap_or(f64::INFINITY)
+    }
+
+    pub(crate) fn read(place: &RunFolder, cell: &Cell, number: u32) -> Result<Stored> {
+        let Some(bytes) = folder::read(&place.result())? else { return Ok(Stored::Absent) };
+        Ok(match serde_json::from_slice::<Self>(&bytes) {
+            Ok(run) if run.format <= FORMAT && (&run.cell, run.run) == (&cell.id, number) => {
+                Stored::Present(run.into())
+            }
+            Ok(_) => Stored::Damaged("it belongs to another run".into()),
+            Err(cause) => Stored::Damaged(cause.to_string()),
+        })
+    }
+
+    /// Like [`Self::read`], and checks what it was made with.
+    pub(crate) fn read_checked(place: &RunFolder, expected: &Expected, number: u32) -> Result<Stored> {
+        Ok(match Self::read(place, expected.cell, number)? {
+            Stored::Present(run) => {
+                expected.objection_to_run(&run, place)?.map_or(Stored::Present(run), Stored::Foreign)
+            }
+            other => other,
+        })
+    }
+
+    /// What a table needs of this run, in little memory.
+    pub(crate) fn in_brief(mut self, names: &mut Names) -> Self {
+        names.share(&mut self.parameters);
+        names.share(&mut self.validation);
+        self.sensitivity.iter_mut().for_each(|rises| names.share(rises));
+        for scores in [&mut self.trained, &mut self.fresh].into_iter().chain(self.validation.values_mut()).flatten() {
+            names.share(&mut scores.objectives);
+        }
+        Self { curve: Curve::default(), front: Vec::new(), basis: None, ..self }
+    }
+
+    pub(crate) fn write(&self, place: &RunFolder) -> Result<()> {
+        folder::write_with(&place.result(), |file| Ok(serde_json::to_writer(file, self)?))
+    }
+
+    /// The name of its scenario.
+    pub fn scenario(&self) -> &str {
+        &self.scenario
+    }
+
+    /// The name of its controller.
+    pub fn controller(&self) -> &str {
+        &self.controller
+    }
+
+    /// The name of its algorithm, or `none` if there was no search.
+    pub fn algorithm(&self) -> &str {
+        &self.algorithm
+    }
+
+    /// Its number within its cell, from 1.
+    pub fn number(&self) -> u32 {
+        self.run
+    }
+
+    /// The best fitness on the training seeds. `None` if the run failed.
+    pub fn fitness(&self) -> Option<f64> {
+        self.value("fitness")
+    }
+
+    /// The champion's mean fitness on five seeds that no search has seen.
+    pub fn fresh_fitness(&self) -> Option<f64> {
+        self.value("fresh_fitness")
+    }
+
+    /// A score by its column in `runs.csv`: `fitness`, `task_fitness` or an objective, with or without `fresh_`.
+    pub fn value(&self, column: &str) -> Option<f64> {
+        self.trained.as_ref()?.get(column).or_else(|| self.fresh.as_ref()?.get(column.strip_prefix(FRESH)?))
+    }
+
+    /// The champion's value of a parameter, in real units.
+    pub fn parameter(&self, name: &str) -> Option<f64> {
+        self.parameters.get(name).copied()
+    }
+
+    /// Why the run has no champion, if so.
+    pub fn failure(&self) -> Option<&str> {
+        (self.stop == Stop::Failed).then(|| self.error.as_deref().unwrap_or_default())
+    }
+
+    /// Its `best.json`, relative to the result folder.
+    pub fn best_file(&self) -> Option<String> {
+        self.best_sha256.as_ref().map(|_| format!("{}/{}", run_path(&self.cell, self.run), RunFolder::BEST))
+    }
+
+    /// The saved champion of a member of its front, relative to the result folder.
+    pub(crate) fn front_file(&self, index: usize) -> String {
+        format!("{}/{}/{}", run_path(&self.cell, self.run), RunFolder::FRONT, front_name(index))
+    }
+}
+
+/// The scores that a problem's runs have, by their columns.
+pub(crate) fn score_columns(problem: &ProblemInfo) -> Vec<String> {
+    let names = || ["fitness", "task_fitness"].into_iter().chain(problem.objectives.keys().map(String::as_str));
+    let fresh = names().map(|name| format!("{FRESH}{name}"));
+    names().map(str::to_owned).chain(fresh).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_curve_has_the_best_so_far_at_every_step_and_at_the_end() {
+        let mut curve = Curve::default();
+        [(11, 9.0), (20, 8.0), (41, 7.0)].into_iter().for_each(|(at, fitness)| curve.improve(at, fitness));
+        let expected = [(10, None), (20, Some(8.0)), (30, Some(8.0)), (40, Some(8.0)), (43, Some(7.0))];
+        assert_eq!(curve.points(43).collect::<Vec<_>>(), expected);
+    }
+}

@@ -1,0 +1,91 @@
+//! Keeping what a simulation gave: an episode's tracks or player, and a genome as a `best.json`.
+
+use std::path::{Path, PathBuf};
+
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::experiment::store::folder::json;
+use crate::fitness::{Simulated, Simulation};
+use crate::genome::Genome;
+
+impl Simulation {
+    /// Writes an episode of this simulation, as `simulate --out` does: the player if `path` ends in `.html`, and
+    /// otherwise the tracks, at `fps` frames per second or else at the scenario's rate.
+    ///
+    /// # Errors
+    ///
+    /// If the name is that of no format, the rate is out of range, or the file cannot be written.
+    pub fn write(&self, episode: &Simulated, path: impl AsRef<Path>, fps: Option<f64>) -> Result<()> {
+        let path = path.as_ref();
+        check_output(path, fps)?;
+        if self.problem.is_command() && episode.tracks().any(|tracks| tracks.tracks.is_empty()) {
+            return Err(Error::failed("the program wrote no tracks").remedy("let it write them, or leave out --out"));
+        }
+        if is_page(path) {
+            crate::report::write_player(self, episode, episode.seed, path)
+        } else {
+            write_tracks(self, episode, path, fps)
+        }
+    }
+
+    /// Scores a genome on the episodes `seeds`, and writes it as a `best.json`, which [`Simulation::builder`],
+    /// `simulate` and the key `start` take.
+    ///
+    /// # Errors
+    ///
+    /// If the genome is not one of [`space`](Self::space), there is no seed, its fitness is not finite, or the file
+    /// cannot be written.
+    pub fn save_champion(&self, genome: &Genome, seeds: &[u64], path: impl AsRef<Path>) -> Result<()> {
+        self.space().check(genome)?;
+        if seeds.is_empty() {
+            return Err(Error::input("a champion needs an episode to be scored on").remedy("give at least one seed"));
+        }
+        let outcome = self.problem.assess(genome, seeds)?;
+        if !outcome.fitness.is_finite() {
+            return Err(
+                Error::failed(format!("the fitness is {}", outcome.fitness)).remedy("check the objectives' weights")
+            );
+        }
+        disk::write(path.as_ref(), json(&self.problem.champion(genome, seeds, &outcome))?)
+    }
+}
+
+/// Refuses a frame rate that the file cannot have.
+pub(crate) fn check_output(path: &Path, fps: Option<f64>) -> Result<()> {
+    match fps {
+        Some(fps) if !(0.01..=10_000.0).contains(&fps) => {
+            Err(Error::input(format!("--fps {fps} is out of range")).remedy("give 0.01 to 10000 frames per second"))
+        }
+        Some(_) if is_page(path) => Err(Error::input("the player has no frame rate to set").remedy("leave out --fps")),
+        _ => Ok(()),
+    }
+}
+
+fn is_page(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|page| extension.eq_ignore_ascii_case(page)))
+}
+
+/// Writes the tracks. Each part of a combination gets its name added to the file's.
+fn write_tracks(simulation: &Simulation, episode: &Simulated, path: &Path, fps: Option<f64>) -> Result<()> {
+    for ((name, spec), playback) in simulation.setup().specs().zip(&episode.playbacks) {
+        let playback = playback.with_run_outs(fps.unwrap_or(spec.rate));
+        let path = if episode.playbacks.len() > 1 { with_suffix(path, name) } else { path.to_owned() };
+        let is_csv = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let rows = if is_csv && !spec.is_command() {
+            playback.write_animation(&path, fps.unwrap_or(spec.rate))?
+        } else {
+            let written = playback.tracks.write_at(&path, fps)?;
+            written.notes.iter().for_each(|note| tracing::info!("{note}"));
+            written.rows
+        };
+        tracing::info!("wrote {rows} rows to {}", path.display());
+    }
+    Ok(())
+}
+
+fn with_suffix(path: &Path, part: &str) -> PathBuf {
+    let file = path.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extensions) = file.split_once('.').unwrap_or((&file, ""));
+    let part = part.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
+    path.with_file_name(format!("{stem}-{part}.{extensions}"))
+}

@@ -1,0 +1,76 @@
+//! A program does through the public API what the commands do.
+
+use std::time::Duration;
+
+use evocrowd::{Calibration, Dataset, Experiment, ReadOptions, Recording, Results, Simulation, Unit};
+
+use crate::support::{Sandbox, repository};
+
+fn fitnesses(results: &Results) -> Vec<Option<f64>> {
+    results.runs().iter().map(|run| run.fitness()).collect()
+}
+
+#[test]
+fn a_cancelled_experiment_goes_on_to_the_bits_of_an_unbroken_one() {
+    let sandbox = Sandbox::new();
+    sandbox.write("study.toml", "scenarios = ['car-bridge']\nalgorithms = ['cmaes']\nruns = 3\nevaluations = 400\n");
+    let experiment = Experiment::open(sandbox.path("study.toml")).unwrap().threads(1);
+    let execution = experiment.prepare(sandbox.path("broken")).unwrap().checkpoint_every(Duration::ZERO);
+    let cut_short = std::thread::scope(|scope| {
+        let running = scope.spawn(|| execution.run());
+        while execution.progress().share() == 0.0 && !running.is_finished() {
+            std::thread::yield_now();
+        }
+        execution.canceller().cancel();
+        running.join().unwrap().unwrap()
+    });
+    assert!(!cut_short.is_complete() && execution.progress().runs == 3);
+
+    let results = experiment.run(sandbox.path("broken")).unwrap();
+    let printed = sandbox.json(&["run", "study.toml", "--out", "whole"]);
+    assert_eq!(fitnesses(&results), fitnesses(&Results::open(sandbox.path("whole")).unwrap()));
+    assert_eq!(results.statistics()["summary"][0]["mean"].as_f64().unwrap(), printed["summary"][0]["mean"]);
+    assert_eq!(results.write_report(sandbox.path("page")).unwrap(), sandbox.path("page/report.html"));
+    assert!(sandbox.read("page/report.html").contains("car-bridge"));
+}
+
+#[test]
+fn a_calibration_finds_what_tune_finds() {
+    let (sandbox, [tracks, plan]) =
+        (Sandbox::new(), ["csv", "wkt"].map(|kind| repository(&format!("tests/faults/corner.{kind}"))));
+    let recording = Recording::new(&tracks, ReadOptions::default()).floor_plan(&plan, Unit::M);
+    assert_eq!(recording.read().unwrap().tracks.len(), 6);
+    let experiment = Calibration::new([recording]).controller("social-force").experiment().unwrap();
+    assert_eq!(experiment.name(), "corner-social-force");
+    let results =
+        experiment.set("evaluations", 6).unwrap().set("sensitivity", false).unwrap().run(sandbox.path("ours"));
+    let settings = ["--set=evaluations=6", "--set=sensitivity=false", "--controller=social-force", "--out=tuned"];
+    sandbox.ok(&[&["tune", &tracks, "--geometry", &plan], &settings[..]].concat());
+    assert_eq!(fitnesses(&results.unwrap()), fitnesses(&Results::open(sandbox.path("tuned")).unwrap()));
+    assert!(Calibration::new([]).experiment().is_err());
+}
+
+#[test]
+fn a_saved_champion_and_a_written_episode_are_those_of_simulate() {
+    let sandbox = Sandbox::new();
+    let simulation = Simulation::builder("car-bridge").build().unwrap();
+    let weights = Vec::from_iter((0..simulation.space().dimension()).map(|index| (index % 7) as f64 / 7.0 - 0.4));
+    let genome = simulation.space().genome_from_weights(&weights).unwrap();
+    simulation.save_champion(&genome, &[5], sandbox.path("best.json")).unwrap();
+    let episode = simulation.run_genome(&genome, 5).unwrap();
+    simulation.write(&episode, sandbox.path("ours.csv"), Some(5.0)).unwrap();
+    assert_eq!(
+        sandbox.json(&["simulate", "best.json", "--out", "its.csv", "--fps", "5"])["fitness"],
+        episode.fitness()
+    );
+    assert_eq!(sandbox.read("ours.csv"), sandbox.read("its.csv"));
+    assert!(simulation.save_champion(&genome, &[], sandbox.path("other.json")).is_err());
+}
+
+#[test]
+#[ignore = "needs the recordings in EVOCROWD_DATA"]
+fn a_dataset_is_read_by_its_name() {
+    let dataset = Dataset::named("bottleneck_250").unwrap();
+    assert!(Dataset::all().any(|other| other.name() == dataset.name()) && dataset.credit().contains("Seyfried"));
+    assert_eq!(dataset.recording().read().unwrap().tracks.len(), 176);
+}
