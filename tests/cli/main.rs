@@ -11,6 +11,7 @@ mod faults;
 mod horizon;
 mod library;
 mod people;
+mod pinned;
 mod place;
 
 mod cmaes;
