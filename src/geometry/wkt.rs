@@ -216,7 +216,7 @@ mod tests {
             ("# nothing", "no polygon or line"),
             ("\nPOLYGN ((0 0, 1 0, 1 1))", "line 2: unknown kind of geometry"),
             ("POLYGON ((0 0,\n1 nan, 1 1))", "line 2: the coordinate NaN is not finite"),
-            ("LINESTRING (0 0, 5e6 0)", "from the origin"),
+            ("LINESTRING (0 0, 5e9 0)", "from the origin"),
             ("LINESTRING (0 0, 1 0 1 1)", "4 number(s), not 2"),
             ("LINESTRING (1 1, 1 1)", "2 different points"),
             ("POLYGON ((0 0, 1 1, 0 0))", "at least 3 points"),

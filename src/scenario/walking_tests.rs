@@ -15,6 +15,8 @@ const RADII: [f32; 2] = [0.15, 0.2];
 
 struct Crowd<'a> {
     walls: &'a Walls,
+    /// What the routes lead round: the walls, and a replay's porches.
+    limits: &'a Walls,
     routes: &'a Routes,
     agents: Vec<Mover>,
     /// Each agent's number, field and cursor.
@@ -25,7 +27,15 @@ struct Crowd<'a> {
 
 impl<'a> Crowd<'a> {
     fn new(walls: &'a Walls, routes: &'a Routes) -> Self {
-        Self { walls, routes, agents: Vec::new(), plans: Vec::new(), avoider: Avoider::default(), rng: Rng::new(1) }
+        Self {
+            walls,
+            limits: walls,
+            routes,
+            agents: Vec::new(),
+            plans: Vec::new(),
+            avoider: Avoider::default(),
+            rng: Rng::new(1),
+        }
     }
 
     fn add(&mut self, number: usize, position: Vec2, velocity: Vec2, radius: f32, field: &'a Field) {
@@ -47,7 +57,7 @@ impl<'a> Crowd<'a> {
     /// Moves everyone, never through a wall, and removes those for whom `leaves` holds.
     fn step(&mut self, mut leaves: impl FnMut(usize, Vec2) -> bool) {
         for (agent, (_, field, cursor)) in self.agents.iter_mut().zip(&mut self.plans) {
-            let way = self.routes.next_point(self.walls, field, agent.position, agent.radius, cursor) - agent.position;
+            let way = self.routes.next_point(self.limits, field, agent.position, agent.radius, cursor) - agent.position;
             let nudge = Vec2::from([self.rng.between(-0.05, 0.05), self.rng.between(-0.05, 0.05)]);
             agent.wish = way.unit_or_zero() * SPEED.min(way.length() / DT) + nudge;
         }
@@ -189,7 +199,7 @@ fn recording(file: &str, plan: &str, fps: Option<f64>) -> Replay {
 /// Replays with each radius; at least 98% must arrive, and `watch` sees every position.
 fn nearly_all_arrive(replay: &Replay, radii: &[f32], watch: impl Fn(Vec2)) {
     for &radius in radii {
-        let mut crowd = Crowd::new(&replay.floor.limits, &replay.routes);
+        let mut crowd = Crowd { limits: &replay.floor.limits, ..Crowd::new(&replay.floor.walls, &replay.routes) };
         let mut waiting = replay.entries.iter().enumerate().peekable();
         for step in 0..((replay.duration + 15.0) / DT) as usize {
             let time = step as f32 * DT;

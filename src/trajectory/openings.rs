@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{Tracks, Unit};
+use super::{Track, Tracks, Unit};
 use crate::geometry::{Floor, Geometry, MAX_LEAN, Origin, Point, Walk, Walls, bounds_of};
 
+/// Somebody in full stride takes at most this many seconds for a metre.
+const STRIDE_S: f64 = 1.5;
 /// About this many positions are tested against a plan.
 const SAMPLES: usize = 2_000;
 /// A plan fits if at least this share of the positions is on its floor.
@@ -38,9 +40,12 @@ impl Tracks {
     /// `plan` with the openings of these tracks, measured from `origin`. Both are in the user's coordinates.
     pub(crate) fn floor(&self, plan: &Geometry, origin: Origin) -> Floor {
         let (start, end) = self.time_span();
+        let starts_with_recording = |track: &Track| track.times.first() == Some(&start);
+        let some_come_later = !self.tracks.iter().all(starts_with_recording);
         let walks = self.tracks.iter().map(|track| Walk {
             points: track.positions.iter().map(|&[x, y, _]| origin.to_local([x, y]).into()).collect(),
-            is_cut_off: [track.times.first() == Some(&start), track.times.last() == Some(&end)],
+            is_cut_off: [starts_with_recording(track) && some_come_later, track.times.last() == Some(&end)],
+            ends_briskly: ends_briskly(track),
         });
         Floor::new(&plan.clone().mapped(|point| origin.to_local(point)), walks)
     }
@@ -67,6 +72,12 @@ impl Tracks {
             None => None,
         }
     }
+}
+
+fn ends_briskly(track: &Track) -> bool {
+    let mut samples = track.times.iter().zip(&track.positions).rev();
+    let Some((end, [x, y, _])) = samples.next() else { return false };
+    samples.take_while(|(time, _)| end - *time <= STRIDE_S).any(|(_, at)| libm::hypot(at[0] - x, at[1] - y) >= 1.0)
 }
 
 /// How tracks lie in a plan.

@@ -79,28 +79,33 @@ pub(super) fn odd_speed(tracks: &Tracks) -> Option<String> {
     ))
 }
 
-fn jumps(tracks: &Tracks, mean_speed: f64) -> Option<String> {
+/// A sentence on the jumps, and whether they are too few and short to matter.
+fn jumps(tracks: &Tracks, mean_speed: f64) -> Option<(String, bool)> {
     let limit = SPRINT_MPS.max(JUMP_FACTOR * mean_speed);
     let jumps = || steps(tracks).filter(|step| step.speed() > limit);
     let worst = jumps().max_by(|a, b| a.speed().total_cmp(&b.speed()))?;
-    Some(format!(
+    let are_slips = jumps().count() * 100 <= tracks.tracks.len() && jumps().all(|jump| jump.metres < 1.0);
+    let sentence = format!(
         "{} faster than {limit:.0} m/s, as when a tracker mixes people up: agent `{}` moves {:.2} m at {:.1} m/s after {:.2} s",
         count(jumps().count(), "jump"),
         excerpt(&worst.track.id),
         worst.metres,
         worst.speed(),
         worst.start_s,
-    ))
+    );
+    Some((sentence, are_slips))
 }
 
 impl Summary {
     pub(crate) fn of(reading: Reading) -> Self {
-        let Reading { tracks, format, rows, agents, gaps, notes, mut warnings } = reading;
+        let Reading { tracks, format, rows, agents, gaps, mut notes, mut warnings } = reading;
         let (first, last) = tracks.time_span();
         let [[xmin, ymin], [xmax, ymax]] = super::bounds(tracks.tracks.iter().flat_map(|track| &track.positions));
         let mean_speed_mps = mean_speed(&tracks);
         warnings.extend(odd_speed(&tracks));
-        warnings.extend(mean_speed_mps.and_then(|mean| jumps(&tracks, mean)));
+        if let Some((sentence, are_slips)) = mean_speed_mps.and_then(|mean| jumps(&tracks, mean)) {
+            if are_slips { &mut notes } else { &mut warnings }.push(sentence);
+        }
         match tracks.tracks.iter().filter(|track| track.times.len() == 1).count() {
             0 => {}
             lone => warnings.push(format!("{} of a single sample, which has no speed", count(lone, "track"))),

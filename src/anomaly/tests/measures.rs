@@ -105,7 +105,8 @@ fn the_way_out_is_no_wall_and_tracks_without_a_plan_get_the_references() {
     let settings = with_metrics(&["wall_distance.min"], Settings::default());
     let bare = [corridor.clone()];
     assert!(Segments::measure(&bare, &settings, None).err().unwrap().to_string().contains("needs walls"));
-    corridor.geometry = Some(Geometry::from_wkt("POLYGON ((0 0, 5 0, 5 4, 0 4, 0 0))").unwrap());
+    let plan = Geometry::from_wkt("POLYGON ((0 0, 5 0, 5 4, 0 4, 0 0))").unwrap();
+    corridor.geometry = Some(Geometry { openings: Some([0.0, 5.0].map(|x| [[x, 0.0], [x, 4.0]]).into()), ..plan });
     assert_metrics(&corridor, &[("wall_distance.min", 1.5)]);
     let reference = Segments::measure(&[corridor], &settings, None).unwrap();
     assert_eq!(Segments::measure(&bare, &settings, Some(&reference)).unwrap().points, reference.points);

@@ -25,6 +25,8 @@ pub(crate) struct Walk {
     pub points: Vec<Vec2>,
     /// Whether the recording's first frame cuts off its start, and the last frame its end.
     pub is_cut_off: [bool; 2],
+    /// Whether the person was in full stride at its end, which nobody is just before a wall.
+    pub ends_briskly: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -135,7 +137,7 @@ fn wanted_openings(plan: &Geometry, closed: &Walls, walks: impl Iterator<Item = 
             let own = passages.extract_if(.., |passage| outline.distance(passage.along, stretch) <= slack);
             let way = Way { area, pieces: outline.pieces(stretch), passages: own.collect() };
             // One track that ends before a wall may only have been lost there.
-            let is_used = way.passages.len() >= people.min(2) || way.passages.iter().any(|passage| passage.is_seen);
+            let is_used = way.passages.len() >= people.min(2) || way.passages.iter().any(|passage| passage.is_certain);
             ways.extend(((stated.is_some() || is_used) && !way.pieces.is_empty()).then_some(way));
         }
     }

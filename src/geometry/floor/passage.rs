@@ -17,8 +17,8 @@ pub(super) struct Passage {
     pub walk: usize,
     /// Metres along the outline.
     pub along: f64,
-    /// Whether the person was seen well outside. Otherwise the way is only inferred.
-    pub is_seen: bool,
+    /// Whether it opens the outline by itself: the person was seen well outside, or about to stride through.
+    pub is_certain: bool,
     /// Where they were off the floor.
     pub outside: Vec<Vec2>,
 }
@@ -32,10 +32,11 @@ struct Crossing {
 /// The ways in and out of the `index`-th walk. `walls` are those of the whole plan, with no opening.
 pub(super) fn of(index: usize, walk: &Walk, outline: &Outline, walls: &Walls) -> Vec<Passage> {
     let backwards: Vec<Vec2> = walk.points.iter().rev().copied().collect();
-    let ends = [&walk.points, &backwards].into_iter().zip(walk.is_cut_off);
-    let passages = ends.filter_map(|(path, is_cut_off)| {
+    let ends = [&walk.points, &backwards].into_iter().zip(walk.is_cut_off).zip([false, walk.ends_briskly]);
+    let passages = ends.filter_map(|((path, is_cut_off), is_brisk)| {
         let is_seen = !outline.ring.is_free(*path.first()?) && outline.ring.distance(path[0]) > MAX_LEAN;
-        let (Crossing { edge, point }, before) = match (is_seen, is_cut_off) {
+        let is_certain = is_seen || (is_brisk && outline.ring.distance(path[0]) <= MAX_LEAN);
+        let (Crossing { edge, point }, before) = match (is_seen, is_cut_off && !is_certain) {
             (true, _) => seen(path, outline)?,
             (false, false) => (inferred(path, outline, walls)?, 1),
             (false, true) => return None,
@@ -45,7 +46,7 @@ pub(super) fn of(index: usize, walk: &Walk, outline: &Outline, walls: &Walls) ->
         (walls.distance(point) < HAIR).then(|| Passage {
             walk: index,
             along: outline.along(edge, point),
-            is_seen,
+            is_certain,
             outside,
         })
     });

@@ -9,7 +9,7 @@ fn walk(corners: &[Point]) -> Walk {
         let steps = (leg.length() * 10.0).ceil() as usize;
         (0..=steps).map(move |step| leg.at(step as f32 / steps as f32))
     });
-    Walk { points: points.collect(), is_cut_off: [false; 2] }
+    Walk { points: points.collect(), is_cut_off: [false; 2], ends_briskly: false }
 }
 
 fn floor(wkt: &str, paths: &[&[Point]]) -> Floor {
@@ -43,6 +43,13 @@ fn leaning_heads_and_a_lost_track_open_nothing() {
 fn people_whom_the_last_frame_catches_before_a_wall_open_nothing() {
     let queue = [4.0, 4.5].map(|x| Walk { is_cut_off: [false, true], ..walk(&[[x, 3.0], [x, 5.6]]) });
     assert!(Floor::new(&Geometry::from_wkt(HALL).unwrap(), queue.into_iter()).openings.is_empty());
+}
+
+#[test]
+fn one_person_who_strides_up_to_the_outline_opens_it() {
+    let last = Walk { is_cut_off: [true; 2], ends_briskly: true, ..walk(&[[4.0, 3.0], [4.0, 5.8]]) };
+    let floor = Floor::new(&Geometry::from_wkt(HALL).unwrap(), [last, walk(&[[2.0, 2.0], [5.0, 2.0]])].into_iter());
+    assert_eq!(pieces(&floor), [[[3.7, 6.0], [4.3, 6.0]]]);
 }
 
 #[test]

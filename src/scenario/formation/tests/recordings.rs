@@ -85,8 +85,8 @@ fn a_recording_gives_a_scenario_with_its_people_groups_flow_and_open_ends() {
         "6,people,,false,2.5,6.5,0,0",
     ];
     assert_eq!(Snapshot::new(&scene, 0).unwrap().rows().map(|row| row.join(",")).collect::<Vec<_>>(), expected);
-    let leaves = |to: Point| !scene.world.walls.blocks([5.0, 3.0].into(), to.into());
-    assert_eq!([[-5.0, 3.0], [15.0, 3.0], [5.0, -5.0]].map(leaves), [true, true, false]);
+    let leaves = |to: Point| !scene.world.walls.blocks([5.0, to[1]].into(), to.into());
+    assert_eq!([[-0.2, 2.2], [10.2, 0.5], [-1.0, 2.2], [10.2, 4.5]].map(leaves), [true, true, false, false]);
     let crowd = scene.start(0).unwrap();
     assert_eq!([0, 2, 5].map(|agent| crowd.goal(agent).x), [10.0, 0.0, 10.0]);
 }
