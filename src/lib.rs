@@ -12,6 +12,10 @@
 // These macros panic when a pipe is closed.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
 
+// The contract suites include the examples, which know this crate by its name.
+#[cfg(test)]
+extern crate self as evocrowd;
+
 mod analysis;
 pub mod anomaly;
 mod body;
@@ -54,7 +58,7 @@ pub use experiment::{Experiment, Progress, Results, Run};
 pub use fitness::{Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use network::Runner;
-pub use optimize::{Algorithm, Best, Search, Stop, minimize};
+pub use optimize::{Algorithm, Best, Encoding, Optimizer, Search, Stop, minimize};
 pub use random::Rng;
 pub use registry::Registry;
 pub use study::{Calibration, Canceller, Dataset, Execution, Recording};

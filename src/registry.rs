@@ -1,5 +1,7 @@
 //! The names by which files and commands know algorithms, models and comparisons.
 
+mod algorithms;
+
 /// The algorithms, models and comparisons that this process knows: the built-in ones, and those that you add.
 ///
 /// What is registered can be named in experiment and scenario files, and appears in lists, schemas and reports.

@@ -7,6 +7,7 @@ use super::output::{Output, table};
 use crate::control::Kind;
 use crate::error::Result;
 use crate::optimize::Algorithm;
+use crate::registry::Registry;
 use crate::scenario::{COMPARISONS, Draft, builtin};
 use crate::settings::Document;
 
@@ -54,7 +55,11 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let topics: [(Topic, &str, Vec<Entry>); 4] = [
         (Topic::Scenarios, "scenarios", builtin::SCENARIOS.iter().map(scenario).collect::<Result<_>>()?),
         (Topic::Controllers, "controllers", Kind::ALL.map(|kind| entry(kind.name(), kind.description())).into()),
-        (Topic::Algorithms, "algorithms", Algorithm::NAMES.iter().map(algorithm).collect::<Result<_>>()?),
+        (
+            Topic::Algorithms,
+            "algorithms",
+            Registry::global().algorithms().iter().map(algorithm).collect::<Result<_>>()?,
+        ),
         (Topic::Objectives, "objectives", measured.chain(compared).collect()),
     ];
     let wanted = topics.into_iter().filter(|topic| args.kind.is_none_or(|kind| kind == topic.0));

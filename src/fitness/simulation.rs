@@ -9,7 +9,7 @@ use super::precedence::impose;
 use super::{Champion, Problem, Programs, Setup, Trial};
 use crate::anomaly::Rates;
 use crate::error::{Error, Result};
-use crate::genome::{Genome, Space};
+use crate::genome::{Genome, Score, Space};
 use crate::scenario::Draft;
 use crate::settings::Document;
 use crate::sim::Playback;
@@ -116,6 +116,16 @@ impl Simulation {
     pub fn fitness(&self, genome: &Genome, seed: u64) -> Result<f64> {
         self.space().check(genome)?;
         Ok(self.problem.evaluate(genome, &[seed])?.fitness)
+    }
+
+    /// The [fitness](Self::fitness) with its weighted terms, from which an algorithm such as `nsga2` finds a front.
+    ///
+    /// # Errors
+    ///
+    /// As [`run_genome`](Self::run_genome).
+    pub fn score(&self, genome: &Genome, seed: u64) -> Result<Score> {
+        self.space().check(genome)?;
+        Ok(self.problem.score(&self.problem.evaluate(genome, &[seed])?))
     }
 
     /// Whether [`Self::run`] plays plain networks whose weights are all zero, so that nobody moves.

@@ -33,7 +33,8 @@ pub struct Genome {
 pub struct Score {
     /// The number that is minimised.
     pub fitness: f64,
-    /// The weighted terms of the fitness, in the order of [`Space::objectives`]. Only `nsga2` reads them.
+    /// The weighted terms of the fitness, in the order of [`Space::objectives`]. They are for algorithms
+    /// that keep objectives apart, as `nsga2` does.
     pub objectives: Vec<f64>,
 }
 

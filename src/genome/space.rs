@@ -14,7 +14,7 @@ pub struct Space {
     pub networks: Vec<Shape>,
     /// A genome that the search evaluates first, and then searches around.
     pub start: Option<Genome>,
-    /// The names of [`Score::objectives`](super::Score::objectives), in order. Only `nsga2` needs them.
+    /// The names of [`Score::objectives`](super::Score::objectives), in order. Most algorithms need none.
     pub objectives: Vec<String>,
 }
 

@@ -1,95 +1,26 @@
-//! The list of algorithms, and their settings by name.
+//! The registered algorithms, and their settings by name.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use schemars::{Schema, SchemaGenerator};
-use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
 
-use super::{Coding, Optimizer, cmaes, cmaes_eigen, cne, esp, neat, nsga2, random};
-use crate::error::{Error, Result, unknown_name};
+use super::erased::{Entry, IdleSetting, State};
+use super::{Encoding, Optimizer, cmaes, cmaes_eigen, cne, esp, neat, nsga2, random};
+use crate::catalog::Catalog;
+use crate::error::{Error, Result};
 use crate::genome::Space;
 use crate::random::Rng;
-use crate::settings::decode;
 
-/// Ties each name to a module that has `Settings` with `check`, and a `State` with `new` that is an [`Optimizer`].
-macro_rules! algorithms {
-    ($($name:literal, $variant:ident, $module:ident, $description:literal;)*) => {
-        #[derive(Clone, Debug, PartialEq, Serialize)]
-        #[serde(untagged)]
-        enum Settings {
-            $($variant($module::Settings),)*
-        }
-
-        #[derive(Debug, Serialize, Deserialize)]
-        pub(super) enum State {
-            $(#[serde(rename = $name)] $variant(Box<$module::State>),)*
-        }
-
-        impl State {
-            pub(super) fn optimizer(&mut self) -> &mut dyn Optimizer {
-                match self {
-                    $(Self::$variant(state) => &mut **state,)*
-                }
-            }
-        }
-
-        impl Algorithm {
-            /// The names that [`Algorithm::new`] takes.
-            pub const NAMES: &[&str] = &[$($name),*];
-
-            /// The algorithm `base` with the settings of `table`. The key of an error is relative to the table.
-            pub(crate) fn from_table(base: &str, table: toml::Table) -> Result<Self> {
-                match base {
-                    $($name => {
-                        let settings: $module::Settings = decode(toml::Value::Table(table))?;
-                        settings.check()?;
-                        Ok(Self(Settings::$variant(settings)))
-                    })*
-                    _ => Err(unknown_name("algorithm", base, Self::NAMES)),
-                }
-            }
-
-            /// Its name, one of [`Algorithm::NAMES`].
-            pub fn name(&self) -> &'static str {
-                match self.0 {
-                    $(Settings::$variant(_) => $name,)*
-                }
-            }
-
-            /// What it is, in one line.
-            pub fn description(&self) -> &'static str {
-                match self.0 {
-                    $(Settings::$variant(_) => $description,)*
-                }
-            }
-
-            /// The JSON Schema of its table. What it refers to is added to `generator`.
-            pub(crate) fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
-                match self.0 {
-                    $(Settings::$variant(_) => <$module::Settings as schemars::JsonSchema>::json_schema(generator),)*
-                }
-            }
-
-            pub(super) fn begin(&self, coding: &Coding, rng: &mut Rng) -> Result<State> {
-                Ok(match &self.0 {
-                    $(Settings::$variant(settings) => {
-                        State::$variant(Box::new($module::State::new(settings, coding, rng)?))
-                    })*
-                })
-            }
-        }
+macro_rules! built_in {
+    ($($module:ident),*) => {
+        const BUILT_IN: &[&str] = &[$($module::State::NAME),*];
+        static CATALOG: Catalog<Entry> =
+            Catalog::new("algorithm", || vec![$(($module::State::NAME, Entry::of::<$module::State>())),*]);
     };
 }
 
-algorithms! {
-    "cne", Cne, cne, "a genetic algorithm on the whole vector (conventional neuro-evolution)";
-    "cmaes", Cmaes, cmaes, "the covariance matrix adaptation evolution strategy";
-    "cmaes-eigen", CmaesEigen, cmaes_eigen, "the textbook CMA-ES of the `cmaes` crate, as an independent check";
-    "neat", Neat, neat, "evolves the structure of networks with their weights";
-    "esp", Esp, esp, "enforced sub-populations: one for each node or parameter";
-    "nsga2", Nsga2, nsga2, "keeps objectives apart, and finds their Pareto front";
-    "random", Random, random, "uniform random search, as a baseline";
-}
+built_in!(cne, cmaes, cmaes_eigen, neat, esp, nsga2, random);
 
 /// A search algorithm with its settings, which `docs/algorithms.md` lists.
 ///
@@ -97,59 +28,137 @@ algorithms! {
 /// let algorithm = evocrowd::Algorithm::new("cne")?.set("population", 400)?.set("mutation_sigma", 0.1)?;
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 #[non_exhaustive]
-pub struct Algorithm(Settings);
+pub struct Algorithm {
+    entry: Entry,
+    /// Checked, and with the defaults.
+    settings: Table,
+}
 
 impl Algorithm {
-    /// The algorithm of this name, at its defaults.
+    /// The names of the built-in algorithms. [`Registry::algorithms`](crate::Registry::algorithms) has yours too.
+    pub const NAMES: &[&str] = BUILT_IN;
+
+    /// The registered algorithm of this name, at its defaults.
     pub fn new(name: &str) -> Result<Self> {
-        Self::from_table(name, toml::Table::new())
+        Self::from_table(name, Table::new())
     }
 
     /// Changes a setting. `value` is a number, a truth value, a word, or text as in an experiment file.
-    pub fn set(self, key: &str, value: impl Display) -> Result<Self> {
+    pub fn set(mut self, key: &str, value: impl Display) -> Result<Self> {
         let text = value.to_string();
-        let value = text.parse().or_else(|_| text.parse().map(toml::Value::Float)).unwrap_or(toml::Value::String(text));
-        let mut table = self.to_table();
-        table.insert(key.to_owned(), value);
-        Self::from_table(self.name(), table)
+        let value = text.parse().or_else(|_| text.parse().map(Value::Float)).unwrap_or(Value::String(text));
+        self.settings.insert(key.to_owned(), value);
+        Self::of(self.entry, self.settings)
     }
 
-    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search.
-    pub(crate) fn settled(&self, stored: Option<&toml::Table>) -> Self {
-        let mut settled = self.clone();
-        if let Settings::Cmaes(settings) = &mut settled.0 {
-            settings.settle(stored);
+    /// Its name, which [`Algorithm::new`] takes.
+    pub fn name(&self) -> &'static str {
+        self.entry.name
+    }
+
+    /// What it is, in one line.
+    pub fn description(&self) -> &'static str {
+        self.entry.description
+    }
+
+    /// See [`Registry::add_algorithm`](crate::Registry::add_algorithm).
+    pub(crate) fn register<O: Optimizer>() -> Result<()> {
+        let entry = Entry::of::<O>();
+        let unfit = |fault: &str| Error::input(format!("the default settings of `{}` are unfit: {fault}", O::NAME));
+        let defaults = (entry.fill)(Table::new()).map_err(|error| {
+            unfit(&error.fault()).remedy("use a struct with named fields, whose defaults are valid")
+        })?;
+        if defaults.contains_key("base") {
+            return Err(unfit("the key `base` is kept for variants").remedy("rename that setting"));
         }
-        settled
+        let is_known = || CATALOG.get(O::NAME).is_ok_and(|known| known.id == entry.id);
+        CATALOG.add(O::NAME, entry).or_else(|error| if is_known() { Ok(()) } else { Err(error) })
+    }
+
+    /// The names of all that are registered, the built-in ones first.
+    pub(crate) fn registered() -> Vec<&'static str> {
+        CATALOG.all().into_keys().collect()
+    }
+
+    /// The algorithm `base` with the settings of `table`. The key of an error is relative to the table.
+    pub(crate) fn from_table(base: &str, table: Table) -> Result<Self> {
+        Self::of(CATALOG.get(base)?, table)
+    }
+
+    /// The same algorithm with other settings.
+    pub(super) fn with(&self, table: Table) -> Result<Self> {
+        Self::of(self.entry, table)
+    }
+
+    pub(super) fn of(entry: Entry, table: Table) -> Result<Self> {
+        Ok(Self { entry, settings: (entry.fill)(table)? })
     }
 
     /// Every setting but the open ones, the defaults included. One whose default depends on the genome is `"auto"`.
-    pub(crate) fn to_table(&self) -> toml::Table {
-        toml::Table::try_from(&self.0).expect("checked settings are a table of plain values")
+    pub(crate) fn to_table(&self) -> Table {
+        self.settings.clone()
     }
 
-    /// Why this algorithm cannot search such a space whatever its settings, if so. A sweep skips that cell.
-    /// [`Search::new`](super::Search::new) checks all the rest.
+    /// The JSON Schema of its table, in which no key is required. What it refers to is added to `generator`.
+    pub(crate) fn schema(&self, generator: &mut SchemaGenerator) -> Schema {
+        let mut schema = (self.entry.schema)(generator);
+        schema.ensure_object().shift_remove("required");
+        schema
+    }
+
+    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search.
+    pub(crate) fn settled(&self, stored: Option<&Table>) -> Self {
+        let settings = (self.entry.settle)(&self.settings, stored).unwrap_or_else(|_| self.to_table());
+        Self { entry: self.entry, settings }
+    }
+
+    /// See [`Optimizer::supports`]. [`Search::new`](super::Search::new) checks all the rest.
     pub(crate) fn supports(&self, space: &Space) -> Result<(), String> {
-        if self.grows_networks() && space.networks.is_empty() {
-            return Err("`neat` needs a network to evolve".into());
-        }
-        Ok(())
+        (self.entry.supports)(space)
     }
 
-    fn grows_networks(&self) -> bool {
-        self.name() == "neat"
+    /// See [`Optimizer::GROWS_NETWORKS`].
+    pub(crate) fn grows_networks(&self) -> bool {
+        self.entry.grows_networks
     }
 
-    pub(super) fn coding(&self, space: &Space) -> Result<Coding> {
+    /// The keys that differ from their defaults but can have no effect in `space`, each with the reason.
+    pub(crate) fn idle_settings(&self, space: &Space) -> Vec<IdleSetting> {
+        let defaults = (self.entry.fill)(Table::new()).unwrap_or_default();
+        let mut idle = (self.entry.idle_settings)(&self.settings, space).unwrap_or_default();
+        idle.retain(|(key, _)| defaults.get(*key) != self.settings.get(*key));
+        idle
+    }
+
+    pub(super) fn encoding(&self, space: &Space) -> Result<Encoding> {
         space.validate()?;
-        self.supports(space).map_err(|reason| Error::input(reason).remedy("use `cmaes` to tune parameters"))?;
+        self.supports(space).map_err(|reason| Error::input(reason).remedy("use `cmaes`, which takes any genome"))?;
         if space.dimension() == 0 {
             return Err(Error::input("there is nothing to search: no network, and no parameter that is not fixed")
                 .remedy("give a parameter a range, as in `{ min = 0.1, max = 0.5 }`"));
         }
-        if self.grows_networks() { Ok(Coding::of_parameters(space)) } else { Coding::new(space) }
+        if self.grows_networks() { Ok(Encoding::of_parameters(space)) } else { Encoding::new(space) }
+    }
+
+    pub(super) fn begin(&self, encoding: &Encoding, rng: &mut Rng) -> Result<Box<dyn State>> {
+        (self.entry.begin)(&self.settings, encoding, rng)
+    }
+
+    pub(super) fn restore(&self, text: &str) -> serde_json::Result<Box<dyn State>> {
+        (self.entry.restore)(text)
+    }
+}
+
+impl PartialEq for Algorithm {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name(), &self.settings) == (other.name(), &other.settings)
+    }
+}
+
+impl fmt::Debug for Algorithm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Algorithm").field("name", &self.name()).field("settings", &self.settings).finish()
     }
 }

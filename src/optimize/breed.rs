@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::coding::Coding;
-use super::setting::{self, Auto};
+use super::encoding::Encoding;
+use super::setting::{self, Auto, IdleRule};
 use crate::error::Result;
 use crate::random::Rng;
 
@@ -34,20 +34,27 @@ impl Breeding {
         setting::step("mutation_sigma", self.mutation_sigma.0)
     }
 
-    pub(super) fn breeder(&self, coding: &Coding) -> Breeder {
-        let one_gene = 1.0 / coding.dimension().max(2) as f64;
+    pub(super) fn idle(&self) -> [IdleRule; 2] {
+        [
+            ("mutation_sigma", self.mutation_rate.0 == Some(0.0), "`mutation_rate` is 0"),
+            ("blend", self.crossover_rate == 0.0, "`crossover_rate` is 0"),
+        ]
+    }
+
+    pub(super) fn breeder(&self, encoding: &Encoding) -> Breeder {
+        let one_gene = 1.0 / encoding.dimension().max(2) as f64;
         Breeder {
             crossover_rate: self.crossover_rate,
             blend: self.blend,
-            mutation_rate: self.mutation_rate.or(coding.pick(0.02, one_gene)),
-            mutation_sigma: self.mutation_sigma.or(coding.pick(0.2, 0.1)),
+            mutation_rate: self.mutation_rate.or(encoding.pick(0.02, one_gene)),
+            mutation_sigma: self.mutation_sigma.or(encoding.pick(0.2, 0.1)),
         }
     }
 }
 
 impl Breeder {
     /// A blend of `a` and `b` (BLX, Eshelman and Schaffer 1993) or a copy of `a`, mutated. `a[0]` is gene `first`.
-    pub(super) fn child(&self, a: &[f64], b: &[f64], first: usize, coding: &Coding, rng: &mut Rng) -> Vec<f64> {
+    pub(super) fn child(&self, a: &[f64], b: &[f64], first: usize, encoding: &Encoding, rng: &mut Rng) -> Vec<f64> {
         let mut child = a.to_vec();
         if rng.chance(self.crossover_rate) {
             for (gene, other) in child.iter_mut().zip(b) {
@@ -59,7 +66,7 @@ impl Breeder {
                 *gene += self.mutation_sigma * rng.normal();
             }
         }
-        coding.confine(first, &mut child);
+        encoding.confine(first, &mut child);
         child
     }
 }

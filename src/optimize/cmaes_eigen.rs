@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer, cmaes, rank};
+use super::{Encoding, Optimizer, cmaes, rank};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score};
 use crate::random::Rng;
@@ -38,13 +38,6 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
-    pub(super) fn check(&self) -> Result<()> {
-        setting::step("sigma", self.sigma)?;
-        setting::within("population", self.population.0, 4, setting::MAX_POPULATION)
-    }
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct State {
     run: Run,
@@ -65,23 +58,30 @@ struct Run {
     costs: Vec<f64>,
 }
 
-impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        cmaes::matrix_fits(coding.dimension(), MAX_DIMENSION)?;
+impl Optimizer for State {
+    const NAME: &'static str = "cmaes-eigen";
+    const DESCRIPTION: &'static str = "the textbook CMA-ES of the `cmaes` crate, as an independent check";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::step("sigma", settings.sigma)?;
+        setting::within("population", settings.population.0, 4, setting::MAX_POPULATION)
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        cmaes::matrix_fits(encoding.dimension(), MAX_DIMENSION)?;
         let Settings { sigma, active, .. } = *settings;
-        let population = cmaes::population(settings.population, coding.dimension())?;
-        let run = Run { mean: coding.origin.clone(), sigma, population, active, seed: rng.bits(), costs: Vec::new() };
+        let population = cmaes::population(settings.population, encoding.dimension())?;
+        let run = Run { mean: encoding.origin.clone(), sigma, population, active, seed: rng.bits(), costs: Vec::new() };
         let mut engine = Engine::replay(&run)?;
         Ok(Self { run, points: engine.foresee(), engine: Some(engine) })
     }
-}
 
-impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        self.points.iter().map(|genes| coding.decode(genes)).collect()
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        Ok(self.points.iter().map(|genes| encoding.decode(genes)).collect())
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         let mut engine = match self.engine.take() {
             Some(engine) => engine,
             None => {
@@ -100,21 +100,13 @@ impl Optimizer for State {
         self.run.costs.extend(costs);
         if is_spent {
             self.run.mean = engine.search.mean().as_slice().to_vec();
-            coding.bring_back(&mut self.run.mean);
+            encoding.bring_back(&mut self.run.mean);
             (self.run.seed, self.run.costs) = (rng.bits(), Vec::new());
             engine = Engine::replay(&self.run)?;
         }
         self.points = engine.foresee();
         self.engine = Some(engine);
         Ok(())
-    }
-
-    fn asks_for_start(&self) -> bool {
-        false
-    }
-
-    fn waiting(&self) -> usize {
-        self.points.len()
     }
 }
 
@@ -152,8 +144,8 @@ impl ObjectiveFunction for Script {
 struct Engine {
     script: Script,
     search: CMAES<Script>,
-    /// A twin with the same seed that never learns, so its points are the normal numbers that `search` draws next.
-    scout: CMAES<Script>,
+    /// It has the same seed and never learns, so its points are the normal numbers that `search` draws next.
+    twin: CMAES<Script>,
     eigenvalues: DVector<f64>,
     /// The eigenvectors times the roots of their eigenvalues, which the crate keeps to itself.
     axes: Vec<DVector<f64>>,
@@ -174,9 +166,9 @@ impl Engine {
             let built = options.seed(run.seed).build(script.clone());
             built.map_err(|cause| Error::input(format!("the `cmaes` crate refuses the settings: {cause:?}")))
         };
-        let (search, scout) = (build(run.mean.clone(), run.sigma)?, build(vec![0.0; size], 1.0)?);
+        let (search, twin) = (build(run.mean.clone(), run.sigma)?, build(vec![0.0; size], 1.0)?);
         let axes = search.covariance_matrix().column_iter().map(|axis| axis.into_owned()).collect();
-        let mut engine = Self { script, eigenvalues: search.eigenvalues(), axes, search, scout };
+        let mut engine = Self { script, eigenvalues: search.eigenvalues(), axes, search, twin };
         for costs in run.costs.chunks(run.population) {
             engine.next_normals();
             engine.step(costs);
@@ -186,7 +178,7 @@ impl Engine {
 
     fn next_normals(&mut self) -> Vec<Vec<f64>> {
         let all_but_the_last = vec![0.0; self.search.parameters().lambda() - 1];
-        self.script.play(&mut self.scout, all_but_the_last).0
+        self.script.play(&mut self.twin, all_but_the_last).0
     }
 
     /// The points that the next [`Self::step`] will draw. Call it once before each.

@@ -4,10 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::breed::{self, Breeder, Breeding};
+use super::erased::IdleSetting;
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer, rank};
+use super::{Encoding, Optimizer, rank};
 use crate::error::Result;
-use crate::genome::{Genome, Score};
+use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
 
 /// A genetic algorithm with linear ranking, blend crossover and elites.
@@ -50,13 +51,6 @@ impl Settings {
         let Self { crossover_rate, blend, mutation_rate, mutation_sigma, .. } = *self;
         Breeding { crossover_rate, blend, mutation_rate, mutation_sigma }
     }
-
-    pub(super) fn check(&self) -> Result<()> {
-        setting::population(self.population)?;
-        setting::probability("elite_share", self.elite_share)?;
-        setting::step("initial_range", self.initial_range.0)?;
-        self.breeding().check()
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -69,33 +63,46 @@ pub(super) struct State {
     costs: Vec<f64>,
 }
 
-impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let population = settings.population.or(coding.pick(100, 16));
-        setting::generation_fits(population, coding.dimension())?;
-        let range = coding.initial_range(settings.initial_range);
+impl Optimizer for State {
+    const NAME: &'static str = "cne";
+    const DESCRIPTION: &'static str = "a genetic algorithm on the whole vector (conventional neuro-evolution)";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::population(settings.population)?;
+        setting::probability("elite_share", settings.elite_share)?;
+        setting::step("initial_range", settings.initial_range.0)?;
+        settings.breeding().check()
+    }
+
+    fn idle_settings(settings: &Settings, space: &Space) -> Vec<IdleSetting> {
+        setting::idle([setting::idle_initial_range(space)].into_iter().chain(settings.breeding().idle()))
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let population = settings.population.or(encoding.pick(100, 16));
+        setting::generation_fits(population, encoding.dimension())?;
+        let range = encoding.initial_range(settings.initial_range);
         Ok(Self {
-            breeder: settings.breeding().breeder(coding),
+            breeder: settings.breeding().breeder(encoding),
             elites: rank::elites(settings.elite_share, population),
-            members: coding.populate(0..coding.dimension(), population, range, rng),
+            members: encoding.populate(0..encoding.dimension(), population, range, rng),
             costs: Vec::new(),
         })
     }
-}
 
-impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        self.members[self.costs.len()..].iter().map(|genes| coding.decode(genes)).collect()
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        Ok(self.members[self.costs.len()..].iter().map(|genes| encoding.decode(genes)).collect())
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         self.costs.extend(scores.iter().map(rank::cost));
         let order = rank::order(&self.costs);
         let elites = &order[..self.elites];
         let mut next: Vec<Vec<f64>> = elites.iter().map(|&elite| self.members[elite].clone()).collect();
         next.resize_with(order.len(), || {
             let (a, b) = rank::pick_two(order.len(), rng);
-            self.breeder.child(&self.members[order[a]], &self.members[order[b]], 0, coding, rng)
+            self.breeder.child(&self.members[order[a]], &self.members[order[b]], 0, encoding, rng)
         });
         self.costs = elites.iter().map(|&elite| self.costs[elite]).collect();
         self.members = next;
@@ -104,9 +111,5 @@ impl Optimizer for State {
 
     fn asks_for_start(&self) -> bool {
         true
-    }
-
-    fn waiting(&self) -> usize {
-        self.members.len() - self.costs.len()
     }
 }

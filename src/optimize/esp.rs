@@ -6,10 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::breed::{self, Breeder, Breeding};
+use super::erased::IdleSetting;
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer, rank};
+use super::{Encoding, Optimizer, rank};
 use crate::error::Result;
-use crate::genome::{Genome, Score};
+use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
 
 /// Co-operative evolution with a sub-population for each node and each parameter.
@@ -61,15 +62,6 @@ impl Settings {
         let Self { crossover_rate, blend, mutation_rate, mutation_sigma, .. } = *self;
         Breeding { crossover_rate, blend, mutation_rate, mutation_sigma }
     }
-
-    pub(super) fn check(&self) -> Result<()> {
-        setting::population(self.population)?;
-        setting::within("trials", self.trials.0, 1, 100)?;
-        setting::probability("elite_share", self.elite_share)?;
-        setting::step("burst_scale", self.burst_scale)?;
-        setting::step("initial_range", self.initial_range.0)?;
-        self.breeding().check()
-    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -101,30 +93,6 @@ struct Pool {
     stale: u32,
 }
 
-impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let population = settings.population.or(coding.pick(50, 16));
-        let trials = settings.trials.or(coding.pick(5, 1));
-        setting::generation_fits(population * trials, coding.dimension())?;
-        let range = coding.initial_range(settings.initial_range);
-        let pools = coding.units().into_iter().map(|genes| {
-            let (first_gene, members) = (genes.start, coding.populate(genes, population, range, rng));
-            let mut pool =
-                Pool { first_gene, members, costs: Vec::new(), schedule: Vec::new(), best: rank::FAILED, stale: 0 };
-            pool.deal(trials, rng);
-            pool
-        });
-        let rules = Rules {
-            breeder: settings.breeding().breeder(coding),
-            trials,
-            elites: rank::elites(settings.elite_share, population),
-            stagnation: settings.stagnation,
-            burst_scale: settings.burst_scale,
-        };
-        Ok(Self { rules, pools: pools.collect() })
-    }
-}
-
 impl Pool {
     /// Gives each new member its trials, in random order.
     fn deal(&mut self, trials: usize, rng: &mut Rng) {
@@ -141,7 +109,7 @@ impl Pool {
         self.costs.extend(by_member.chunks(trials).map(mean));
     }
 
-    fn breed(&mut self, rules: &Rules, coding: &Coding, rng: &mut Rng) {
+    fn breed(&mut self, rules: &Rules, encoding: &Encoding, rng: &mut Rng) {
         let order = rank::order(&self.costs);
         self.stale = if self.costs[order[0]] < self.best { 0 } else { self.stale.saturating_add(1) };
         self.best = self.best.min(self.costs[order[0]]);
@@ -152,13 +120,13 @@ impl Pool {
             next.resize_with(order.len(), || {
                 let shaken = |gene: &f64| gene + rules.burst_scale * libm::tan(PI * (rng.uniform() - 0.5));
                 let mut genes: Vec<f64> = self.members[order[0]].iter().map(shaken).collect();
-                coding.confine(self.first_gene, &mut genes);
+                encoding.confine(self.first_gene, &mut genes);
                 genes
             });
         } else {
             next.resize_with(order.len(), || {
                 let (a, b) = rank::pick_two(order.len(), rng);
-                rules.breeder.child(&self.members[order[a]], &self.members[order[b]], self.first_gene, coding, rng)
+                rules.breeder.child(&self.members[order[a]], &self.members[order[b]], self.first_gene, encoding, rng)
             });
         }
         self.costs = elites.iter().map(|&elite| self.costs[elite]).collect();
@@ -167,30 +135,62 @@ impl Pool {
 }
 
 impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        let mut genes = Vec::with_capacity(coding.dimension());
+    const NAME: &'static str = "esp";
+    const DESCRIPTION: &'static str = "enforced sub-populations: one for each node or parameter";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::population(settings.population)?;
+        setting::within("trials", settings.trials.0, 1, 100)?;
+        setting::probability("elite_share", settings.elite_share)?;
+        setting::step("burst_scale", settings.burst_scale)?;
+        setting::step("initial_range", settings.initial_range.0)?;
+        settings.breeding().check()
+    }
+
+    fn idle_settings(settings: &Settings, space: &Space) -> Vec<IdleSetting> {
+        let own = [setting::idle_initial_range(space), ("burst_scale", settings.stagnation == 0, "`stagnation` is 0")];
+        setting::idle(own.into_iter().chain(settings.breeding().idle()))
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let population = settings.population.or(encoding.pick(50, 16));
+        let trials = settings.trials.or(encoding.pick(5, 1));
+        setting::generation_fits(population * trials, encoding.dimension())?;
+        let range = encoding.initial_range(settings.initial_range);
+        let pools = encoding.units().into_iter().map(|genes| {
+            let (first_gene, members) = (genes.start, encoding.populate(genes, population, range, rng));
+            let mut pool =
+                Pool { first_gene, members, costs: Vec::new(), schedule: Vec::new(), best: rank::FAILED, stale: 0 };
+            pool.deal(trials, rng);
+            pool
+        });
+        let rules = Rules {
+            breeder: settings.breeding().breeder(encoding),
+            trials,
+            elites: rank::elites(settings.elite_share, population),
+            stagnation: settings.stagnation,
+            burst_scale: settings.burst_scale,
+        };
+        Ok(Self { rules, pools: pools.collect() })
+    }
+
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        let mut genes = Vec::with_capacity(encoding.dimension());
         let assemble = |trial: usize| {
             genes.clear();
             self.pools.iter().for_each(|pool| genes.extend_from_slice(&pool.members[pool.schedule[trial]]));
-            coding.decode(&genes)
+            encoding.decode(&genes)
         };
-        (0..self.waiting()).map(assemble).collect()
+        Ok((0..self.pools[0].schedule.len()).map(assemble).collect())
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         for pool in &mut self.pools {
             pool.credit(scores, self.rules.trials);
-            pool.breed(&self.rules, coding, rng);
+            pool.breed(&self.rules, encoding, rng);
             pool.deal(self.rules.trials, rng);
         }
         Ok(())
-    }
-
-    fn asks_for_start(&self) -> bool {
-        false
-    }
-
-    fn waiting(&self) -> usize {
-        self.pools[0].schedule.len()
     }
 }

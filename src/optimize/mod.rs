@@ -5,39 +5,23 @@ mod breed;
 mod cmaes;
 mod cmaes_eigen;
 mod cne;
-mod coding;
+mod encoding;
+mod erased;
 mod esp;
 mod minimize;
 mod neat;
 mod nsga2;
+mod optimizer;
 mod random;
 mod rank;
 mod search;
 mod setting;
 
 pub use algorithm::Algorithm;
+pub use encoding::Encoding;
 pub use minimize::{Best, Stop, minimize};
+pub use optimizer::Optimizer;
 pub use search::Search;
-
-use crate::error::Result;
-use crate::genome::{Genome, Score};
-use crate::random::Rng;
-use coding::Coding;
-
-/// The state of an algorithm. It always holds a generation that waits for its scores, so it can be saved at any time.
-trait Optimizer {
-    /// The generation that waits.
-    fn ask(&self, coding: &Coding) -> Vec<Genome>;
-
-    /// Learns from a score for each genome that waits, and makes the next generation.
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()>;
-
-    /// Whether the first genome of the first generation is the start, if there is one.
-    fn asks_for_start(&self) -> bool;
-
-    /// How many genomes wait.
-    fn waiting(&self) -> usize;
-}
 
 #[cfg(test)]
 mod tests;

@@ -4,11 +4,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::breed::{self, Breeder, Breeding};
+use super::erased::IdleSetting;
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer, rank};
+use super::{Encoding, Optimizer, rank};
 use crate::error::{Error, Result, unknown_name};
-use crate::genome::{Genome, Score};
+use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
+
+const SCORES: &str = "make each score with `Simulation::score` or `Score::from_objectives`";
 
 /// A search for the trade-offs between objectives.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -52,12 +55,6 @@ impl Settings {
         Breeding { crossover_rate, blend, mutation_rate, mutation_sigma }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
-        setting::population(self.population)?;
-        setting::step("initial_range", self.initial_range.0)?;
-        self.breeding().check()
-    }
-
     /// For each axis of the front, the objectives that it sums.
     fn axes(&self, names: &[String]) -> Result<Vec<Vec<usize>>> {
         if self.objectives.is_empty() {
@@ -96,47 +93,41 @@ struct Member {
 }
 
 impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let population = settings.population.or(coding.pick(100, 16));
-        setting::generation_fits(population, coding.dimension())?;
-        let range = coding.initial_range(settings.initial_range);
-        Ok(Self {
-            breeder: settings.breeding().breeder(coding),
-            axes: settings.axes(&coding.space.objectives)?,
-            parents: Vec::new(),
-            children: coding.populate(0..coding.dimension(), population, range, rng),
-        })
+    /// The place of a score on the axes. One without objectives has its fitness on all of them.
+    fn point(&self, score: &Score) -> Vec<f64> {
+        if score.objectives.is_empty() {
+            return vec![rank::cost(score); self.axes.len().max(1)];
+        }
+        self.axes.iter().map(|axis| axis.iter().fold(0.0, |sum, &index| sum + score.objectives[index])).collect()
     }
 
-    fn member(&self, genes: &[f64], score: &Score, objectives: usize) -> Result<Member> {
+    fn member(&self, genes: &[f64], score: &Score) -> Member {
         let (genes, cost) = (genes.to_vec(), rank::cost(score));
         if cost < rank::FAILED {
-            if score.objectives.len() != objectives {
-                let found = score.objectives.len();
-                return Err(Error::input(format!("a score has {found} objectives, but the space names {objectives}"))
-                    .remedy("name each with `Space::objectives`"));
-            }
-            let sums = self.axes.iter().map(|axis| axis.iter().fold(0.0, |sum, &index| sum + score.objectives[index]));
-            let point: Vec<f64> = if self.axes.is_empty() { vec![cost] } else { sums.collect() };
+            let point = self.point(score);
             if point.iter().all(|value| value.is_finite()) {
-                return Ok(Member { genes, cost, objectives: score.objectives.clone(), point });
+                return Member { genes, cost, objectives: score.objectives.clone(), point };
             }
         }
         let point = vec![rank::FAILED; self.axes.len().max(1)];
-        Ok(Member { genes, cost: rank::FAILED, objectives: Vec::new(), point })
+        Member { genes, cost: rank::FAILED, objectives: Vec::new(), point }
     }
 
-    pub(super) fn front(&self, coding: &Coding) -> Vec<(Genome, Score)> {
-        let score = |member: &Member| Score { fitness: member.cost, objectives: member.objectives.clone() };
-        self.undominated().into_iter().map(|member| (coding.decode(&member.genes), score(member))).collect()
-    }
-
-    /// The front with `champion` first, in place of the members that it equals or dominates.
-    pub(super) fn front_with(&self, coding: &Coding, champion: &Genome, score: &Score) -> Result<Vec<Genome>> {
-        let point = self.member(&[], score, coding.space.objectives.len())?.point;
-        let stays = |member: &&Member| member.point != point && !dominates(&point, &member.point);
-        let others = self.undominated().into_iter().filter(stays).map(|member| coding.decode(&member.genes));
-        Ok(std::iter::once(champion.clone()).chain(others).collect())
+    /// Scores have the `named` objectives. Or else all scores of the search have none, and the settings group none.
+    fn check_scores(&self, scores: &[Score], named: usize) -> Result<()> {
+        let earlier = self.parents.iter().map(|parent| (parent.cost, parent.objectives.len()));
+        let all = earlier.chain(scores.iter().map(|score| (rank::cost(score), score.objectives.len())));
+        let mut counts = all.filter(|&(cost, _)| cost < rank::FAILED).map(|(_, count)| count);
+        if self.axes.len() == named && counts.clone().all(|count| count == 0) {
+            if named > 1 && self.parents.is_empty() && counts.next().is_some() {
+                tracing::warn!("`nsga2` is told no objectives, so it ranks by fitness alone; {SCORES}");
+            }
+            return Ok(());
+        }
+        counts.find(|&count| count != named).map_or(Ok(()), |found| {
+            Err(Error::input(format!("a score has {found} objectives, but the space names {named}"))
+                .remedy(if named == 0 { "name each with `Space::objectives`" } else { SCORES }))
+        })
     }
 
     fn undominated(&self) -> Vec<&Member> {
@@ -186,19 +177,46 @@ fn roomiest_first(front: Vec<&Member>) -> Vec<&Member> {
 }
 
 impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        self.children.iter().map(|genes| coding.decode(genes)).collect()
+    const NAME: &'static str = "nsga2";
+    const DESCRIPTION: &'static str = "keeps objectives apart, and finds their Pareto front";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::population(settings.population)?;
+        setting::step("initial_range", settings.initial_range.0)?;
+        settings.breeding().check()
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
-        let (population, objectives) = (self.children.len(), coding.space.objectives.len());
-        let scored = self.children.iter().zip(scores).map(|(genes, score)| self.member(genes, score, objectives));
-        let mut all = scored.collect::<Result<Vec<_>>>()?;
+    fn idle_settings(settings: &Settings, space: &Space) -> Vec<IdleSetting> {
+        setting::idle([setting::idle_initial_range(space)].into_iter().chain(settings.breeding().idle()))
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let population = settings.population.or(encoding.pick(100, 16));
+        setting::generation_fits(population, encoding.dimension())?;
+        let range = encoding.initial_range(settings.initial_range);
+        Ok(Self {
+            breeder: settings.breeding().breeder(encoding),
+            axes: settings.axes(&encoding.space.objectives)?,
+            parents: Vec::new(),
+            children: encoding.populate(0..encoding.dimension(), population, range, rng),
+        })
+    }
+
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        Ok(self.children.iter().map(|genes| encoding.decode(genes)).collect())
+    }
+
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
+        self.check_scores(scores, encoding.space.objectives.len())?;
+        let population = self.children.len();
+        let mut all: Vec<_> =
+            self.children.iter().zip(scores).map(|(genes, score)| self.member(genes, score)).collect();
         all.splice(0..0, self.parents.drain(..));
         self.parents = fronts(&all).into_iter().flat_map(roomiest_first).take(population).cloned().collect();
         // The parents are sorted, so the lower index wins a binary tournament.
         let winner = |rng: &mut Rng| &self.parents[rng.below(population).min(rng.below(population))].genes;
-        self.children.fill_with(|| self.breeder.child(winner(rng), winner(rng), 0, coding, rng));
+        self.children.fill_with(|| self.breeder.child(winner(rng), winner(rng), 0, encoding, rng));
         Ok(())
     }
 
@@ -206,7 +224,13 @@ impl Optimizer for State {
         true
     }
 
-    fn waiting(&self) -> usize {
-        self.children.len()
+    fn front(&self, encoding: &Encoding) -> Option<Vec<(Genome, Score)>> {
+        let score = |member: &Member| Score { fitness: member.cost, objectives: member.objectives.clone() };
+        Some(self.undominated().into_iter().map(|member| (encoding.decode(&member.genes), score(member))).collect())
+    }
+
+    fn displaces(&self, champion: &Score, member: &Score) -> bool {
+        let [champion, member] = [champion, member].map(|score| self.member(&[], score).point);
+        champion == member || dominates(&champion, &member)
     }
 }

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::erased::IdleSetting;
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer};
+use super::{Encoding, Optimizer};
 use crate::error::Result;
-use crate::genome::{Genome, Score};
+use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
 
 /// Independent uniform draws from the initial range.
@@ -26,43 +27,43 @@ impl Default for Settings {
     }
 }
 
-impl Settings {
-    pub(super) fn check(&self) -> Result<()> {
-        setting::population(self.population)?;
-        setting::step("initial_range", self.initial_range.0)
-    }
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct State {
     range: f64,
     draws: Vec<Vec<f64>>,
 }
 
-impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let population = settings.population.or(coding.pick(100, 16));
-        setting::generation_fits(population, coding.dimension())?;
-        let range = coding.initial_range(settings.initial_range);
-        Ok(Self { range, draws: coding.populate(0..coding.dimension(), population, range, rng) })
-    }
-}
-
 impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        self.draws.iter().map(|genes| coding.decode(genes)).collect()
+    const NAME: &'static str = "random";
+    const DESCRIPTION: &'static str = "uniform random search, as a baseline";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::population(settings.population)?;
+        setting::step("initial_range", settings.initial_range.0)
     }
 
-    fn tell(&mut self, _: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
-        self.draws.fill_with(|| coding.sample(0..coding.dimension(), self.range, rng));
+    fn idle_settings(_: &Settings, space: &Space) -> Vec<IdleSetting> {
+        setting::idle([setting::idle_initial_range(space), ("population", true, "random draws do not depend on it")])
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let population = settings.population.or(encoding.pick(100, 16));
+        setting::generation_fits(population, encoding.dimension())?;
+        let range = encoding.initial_range(settings.initial_range);
+        Ok(Self { range, draws: encoding.populate(0..encoding.dimension(), population, range, rng) })
+    }
+
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        Ok(self.draws.iter().map(|genes| encoding.decode(genes)).collect())
+    }
+
+    fn tell(&mut self, _: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
+        self.draws.fill_with(|| encoding.sample(0..encoding.dimension(), self.range, rng));
         Ok(())
     }
 
     fn asks_for_start(&self) -> bool {
         true
-    }
-
-    fn waiting(&self) -> usize {
-        self.draws.len()
     }
 }

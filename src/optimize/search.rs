@@ -1,9 +1,13 @@
 //! A running search, and its saved form.
 
+use std::borrow::Cow;
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+
 use serde::{Deserialize, Serialize};
 
-use super::algorithm::State;
-use super::{Algorithm, Coding};
+use super::erased::State;
+use super::{Algorithm, Encoding, rank};
 use crate::digest::sha256;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
@@ -27,22 +31,25 @@ const BODY_KEY: &str = ",\"search\":";
 /// }
 /// # Ok::<(), evocrowd::Error>(())
 /// ```
-#[derive(Debug)]
 #[non_exhaustive]
 pub struct Search {
-    coding: Coding,
-    saved: Saved,
+    encoding: Encoding,
+    frame: Frame,
+    /// The wrapper keeps a search usable within `catch_unwind`.
+    state: AssertUnwindSafe<Box<dyn State>>,
+    /// How many genomes wait, once they have been asked for.
+    waiting: Option<usize>,
 }
 
+/// What is saved beside the algorithm's own state.
 #[derive(Debug, Serialize, Deserialize)]
-struct Saved {
+pub(super) struct Frame {
     algorithm: String,
     settings: toml::Table,
     /// A hash of the space.
     space: String,
     generations: u64,
     rng: Rng,
-    state: State,
 }
 
 #[derive(Deserialize)]
@@ -55,29 +62,42 @@ impl Search {
     /// Begins a search. It fails if the space is invalid, or too large or unsuited for the algorithm.
     pub fn new(algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
         let algorithm = algorithm.settled(None);
-        let coding = algorithm.coding(space)?;
+        let encoding = algorithm.encoding(space)?;
         let mut rng = Rng::new(seed);
-        let state = algorithm.begin(&coding, &mut rng)?;
+        let state = algorithm.begin(&encoding, &mut rng)?;
         let (algorithm, settings) = (algorithm.name().to_owned(), algorithm.to_table());
-        Ok(Self { coding, saved: Saved { algorithm, settings, space: fingerprint(space), generations: 0, rng, state } })
+        let frame = Frame { algorithm, settings, space: fingerprint(space), generations: 0, rng };
+        Ok(Self { encoding, frame, state: AssertUnwindSafe(state), waiting: None })
     }
 
-    /// The generation to evaluate, never empty. It stays the same until [`Search::tell`].
+    /// The generation to evaluate. It stays the same until [`Search::tell`].
+    ///
+    /// It is empty only if an algorithm that you added is at fault, and `tell` then gives the error.
     pub fn ask(&mut self) -> Vec<Genome> {
-        let mut genomes = self.saved.state.optimizer().ask(&self.coding);
-        if let (0, Some(start)) = (self.saved.generations, &self.coding.start) {
-            let replaced = usize::from(self.saved.state.optimizer().asks_for_start());
-            genomes.splice(..replaced, [start.clone()]);
+        let genomes = self.generation().ok();
+        self.waiting = genomes.as_ref().map(Vec::len);
+        genomes.unwrap_or_default()
+    }
+
+    fn generation(&self) -> Result<Vec<Genome>> {
+        let mut genomes = self.state.ask(&self.encoding)?;
+        if genomes.is_empty() {
+            return Err(Error::failed(format!("the algorithm `{}` asks for no genome", self.frame.algorithm)));
         }
-        genomes
+        if let Some(start) = self.start() {
+            genomes.splice(..usize::from(self.state.asks_for_start()), [start.clone()]);
+        }
+        Ok(genomes)
+    }
+
+    /// The start, while it waits for its score.
+    fn start(&self) -> Option<&Genome> {
+        self.encoding.start.as_ref().filter(|_| self.frame.generations == 0)
     }
 
     /// Takes a score for each genome of [`Search::ask`], in order, and moves on to the next generation.
     pub fn tell(&mut self, scores: &[Score]) -> Result<()> {
-        let Saved { generations, rng, state, .. } = &mut self.saved;
-        let optimizer = state.optimizer();
-        let added = usize::from(*generations == 0 && self.coding.start.is_some() && !optimizer.asks_for_start());
-        let waiting = added + optimizer.waiting();
+        let waiting = self.waiting.map_or_else(|| self.generation().map(|genomes| genomes.len()), Ok)?;
         if scores.len() != waiting {
             return Err(Error::input(format!(
                 "the generation has {waiting} genomes, but {} scores came",
@@ -85,34 +105,44 @@ impl Search {
             ))
             .remedy("tell one score for each genome that `ask` gave"));
         }
-        optimizer.tell(&scores[added..], &self.coding, rng)?;
-        *generations += 1;
+        let added = usize::from(self.start().is_some() && !self.state.asks_for_start());
+        let mut own = Cow::Borrowed(&scores[added..]);
+        for (index, _) in scores[added..].iter().enumerate().filter(|(_, score)| !score.fitness.is_finite()) {
+            own.to_mut()[index] = Score::new(rank::FAILED);
+        }
+        self.waiting = None;
+        self.state.tell(&own, &self.encoding, &mut self.frame.rng)?;
+        self.frame.generations += 1;
         Ok(())
     }
 
     /// How many generations it has been told.
     pub fn generations(&self) -> u64 {
-        self.saved.generations
+        self.frame.generations
     }
 
-    /// For `nsga2`, the members of the population that no other dominates, lowest fitness first. Otherwise empty.
+    /// The algorithm's front, lowest fitness first: for `nsga2`, the members of the population that no other
+    /// dominates. It is empty for an algorithm that keeps none.
     pub fn front(&self) -> Vec<(Genome, Score)> {
-        match &self.saved.state {
-            State::Nsga2(state) => state.front(&self.coding),
-            _ => Vec::new(),
-        }
+        self.state.front(&self.encoding).unwrap_or_default()
     }
 
-    /// The genomes of [`Self::front`], joined by a run's champion, which the population may lack: its generation
-    /// may have been cut short, or it may have been crowded out. Only `nsga2` asks for its `score`.
-    pub(crate) fn front_with(&self, champion: &Genome, score: impl FnOnce() -> Option<Score>) -> Result<Vec<Genome>> {
-        let State::Nsga2(state) = &self.saved.state else { return Ok(Vec::new()) };
-        score().map_or(Ok(Vec::new()), |score| state.front_with(&self.coding, champion, &score))
+    /// The genomes of [`Self::front`] after a run's champion, which the population may lack: its generation may have
+    /// been cut short, or it may have been crowded out. Its `score` is asked for only if the algorithm keeps a front.
+    pub(crate) fn front_with(&self, champion: &Genome, score: impl FnOnce() -> Option<Score>) -> Vec<Genome> {
+        let Some(front) = self.state.front(&self.encoding) else { return Vec::new() };
+        let Some(score) = score() else { return Vec::new() };
+        let others = front.into_iter().filter(|(_, member)| !self.state.displaces(&score, member));
+        std::iter::once(champion.clone()).chain(others.map(|(genome, _)| genome)).collect()
     }
 
     /// The whole state as JSON. Keep the text as it is: a checksum covers it.
+    ///
+    /// # Panics
+    ///
+    /// If an algorithm that you added has a state that JSON cannot hold, such as a map whose keys are lists.
     pub fn save(&self) -> String {
-        let body = serde_json::to_string(&self.saved).expect("a state is plain data");
+        let body = self.state.save(&self.frame).expect("an algorithm's state must be data that JSON can hold");
         format!("{{\"format\":{FORMAT},\"sha256\":\"{}\"{BODY_KEY}{body}}}", sha256(&body))
     }
 
@@ -129,17 +159,26 @@ impl Search {
         if header.sha256 != sha256(body) {
             return Err(damaged());
         }
-        let saved: Saved = serde_json::from_str(body).map_err(|_| damaged())?;
-        let settled = |algorithm: &Algorithm| algorithm.settled(Some(&saved.settings));
-        let stored = Algorithm::from_table(&saved.algorithm, saved.settings.clone()).ok();
+        let frame: Frame = serde_json::from_str(body).map_err(|_| damaged())?;
+        let settled = |algorithm: &Algorithm| algorithm.settled(Some(&frame.settings));
+        let stored = algorithm.with(frame.settings.clone()).ok().filter(|_| frame.algorithm == algorithm.name());
         if stored.as_ref().map(settled) != Some(settled(algorithm)) {
             return Err(refuse("was made with another algorithm or other settings"));
         }
-        let coding = algorithm.coding(space)?;
-        if saved.space != fingerprint(space) {
+        let encoding = algorithm.encoding(space)?;
+        if frame.space != fingerprint(space) {
             return Err(refuse("was made for other parameters, networks or objectives, or from another start"));
         }
-        Ok(Self { coding, saved })
+        let state = algorithm.restore(body).map_err(|cause| {
+            refuse(&format!("has a state that `{}` cannot read (its numbers must be finite): {cause}", frame.algorithm))
+        })?;
+        Ok(Self { encoding, frame, state: AssertUnwindSafe(state), waiting: None })
+    }
+}
+
+impl fmt::Debug for Search {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Search").field("frame", &self.frame).finish_non_exhaustive()
     }
 }
 

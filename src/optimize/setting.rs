@@ -8,7 +8,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IntoDeserializer, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::erased::IdleSetting;
 use crate::error::{Error, Result};
+use crate::genome::Space;
 
 /// The most genomes in a generation.
 pub(super) const MAX_POPULATION: usize = 100_000;
@@ -124,4 +126,19 @@ pub(super) fn generation_fits(genomes: usize, dimension: usize) -> Result<()> {
     let message =
         format!("{genomes} genomes of {dimension} numbers are over the limit of {MAX_GENERATION_SIZE} numbers");
     Err(Error::setting("population", message).remedy("use a smaller population, or smaller networks"))
+}
+
+/// A key, whether it can have no effect, and why.
+pub(super) type IdleRule = (&'static str, bool, &'static str);
+
+pub(super) fn idle(rules: impl IntoIterator<Item = IdleRule>) -> Vec<IdleSetting> {
+    rules.into_iter().filter_map(|(key, is_idle, reason)| is_idle.then_some((key, reason))).collect()
+}
+
+pub(super) fn idle_initial_range(space: &Space) -> IdleRule {
+    ("initial_range", space.networks.is_empty(), "it is for weights, and there is no network")
+}
+
+pub(super) fn idle_without_parameters(key: &'static str, space: &Space) -> IdleRule {
+    (key, space.free_parameters().next().is_none(), "it is for parameters, and none is tuned")
 }

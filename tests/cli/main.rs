@@ -14,6 +14,7 @@ mod people;
 mod pinned;
 mod place;
 
+mod algorithms;
 mod cmaes;
 mod data;
 mod explorer;

@@ -157,7 +157,7 @@ impl<'a> Job<'a> {
             self.crown(&mut run, &best.genome, Some(best.fitness))?;
             run.evaluations_to_threshold = tally.evaluations_to_threshold.filter(|_| run.trained.is_some());
             let score = || Some(self.problem.score(&self.problem.evaluate(&best.genome, &self.seeds).ok()?));
-            self.save_front(&mut run, search.front_with(&best.genome, score)?)?;
+            self.save_front(&mut run, search.front_with(&best.genome, score))?;
             if run.trained.is_none() && self.plan.programs.are_out_of_step() {
                 // It may hold another candidate's score, so the next try begins anew.
                 disk::remove(&self.place.checkpoint())?;

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use indexmap::{IndexMap, IndexSet};
 
 use super::file::{File, MAX_RUNS};
-use super::idle::ignores_hidden;
 use super::sweep::{Point, Sweep, plain};
 use crate::error::{Error, Result};
 use crate::experiment::store::manifest::Manifest;
@@ -55,7 +54,7 @@ impl Cells {
     /// The cells of an experiment whose result folder has the manifest `earlier`, if it has begun.
     pub(crate) fn of(document: &Document, earlier: Option<&Manifest>) -> Result<Self> {
         let multiplies_neat = earlier.iter().flat_map(|manifest| &manifest.cells).any(|cell| {
-            let grows = cell.base.iter().flat_map(|base| Algorithm::new(base)).any(|base| ignores_hidden(&base));
+            let grows = cell.base.iter().flat_map(|base| Algorithm::new(base)).any(|base| base.grows_networks());
             grows && cell.swept.keys().any(|key| key.starts_with("controller.") && key.ends_with(".hidden"))
         });
         Self::crossed(document, multiplies_neat)
@@ -191,7 +190,7 @@ impl<'a> Grid<'a> {
     fn matters(&mut self, entries: Entries<'a>, point: &Point, axis: usize, settings: &Settings) -> Result<bool> {
         let (path, count) = (&self.sweep.axes[axis].path, self.sweep.axes[axis].values.len());
         let is_hidden = matches!(&path[..], [table, _, key] if table == "controller" && key == "hidden");
-        if is_hidden && !self.multiplies_neat && settings.algorithm.as_ref().is_some_and(|own| ignores_hidden(&own.1)) {
+        if is_hidden && !self.multiplies_neat && settings.algorithm.as_ref().is_some_and(|own| own.1.grows_networks()) {
             return Ok(false);
         }
         if count == 1 {

@@ -3,10 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::Plan;
-use super::idle::ignores_hidden;
 use crate::error::{Error, Result};
 use crate::fitness::{CUT_OFF, fresh_seeds};
-use crate::optimize::Search;
+use crate::optimize::{Algorithm, Search};
 
 /// The time that is spent on timing, over all cells. Each cell still takes one evaluation.
 const TIMING: Duration = Duration::from_millis(1500);
@@ -63,7 +62,7 @@ impl Plan {
         let per_run = (cell.evaluations + 1) as f64 + measured as f64 / cell.repeats as f64;
         let seconds = seconds_per_evaluation * per_run * f64::from(self.manifest.runs);
         let mut space = space;
-        if self.algorithm(index).is_some_and(ignores_hidden) {
+        if self.algorithm(index).is_some_and(Algorithm::grows_networks) {
             space.networks.iter_mut().for_each(|shape| shape.hidden.clear());
         }
         Ok(Estimate { dimension: space.dimension(), seconds_per_evaluation, seconds })

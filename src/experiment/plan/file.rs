@@ -13,6 +13,8 @@ use crate::experiment::execute::slurm;
 use crate::optimize::Algorithm;
 use crate::settings::{Document, at_most, chain, decode, merge, within};
 
+/// The last remedy for an unknown algorithm.
+const ADDED: &str = "An algorithm that was added needs the program that registers it";
 /// The most runs of an experiment, over all its cells.
 pub(crate) const MAX_RUNS: u32 = 100_000;
 const MAX_EVALUATIONS: u64 = 1_000_000_000;
@@ -148,11 +150,14 @@ impl File {
     }
 
     fn known_algorithm(&self, name: &str) -> Result<()> {
-        if Algorithm::NAMES.contains(&name) || self.algorithm.contains_key(name) {
+        let registered = Algorithm::registered();
+        if registered.contains(&name) || self.algorithm.contains_key(name) {
             return Ok(());
         }
-        let variants = self.algorithm.keys().map(String::as_str).filter(|name| !Algorithm::NAMES.contains(name));
-        Err(unknown_name("algorithm", name, Algorithm::NAMES.iter().copied().chain(variants)))
+        let variants = self.algorithm.keys().map(String::as_str).filter(|name| !registered.contains(name));
+        let error = unknown_name("algorithm", name, registered.iter().copied().chain(variants));
+        let remedy = format!("{}. {ADDED}", error.help().unwrap_or_default());
+        Err(error.remedy(remedy))
     }
 
     /// The algorithm of this name: its table, laid over those of its bases.
@@ -170,24 +175,25 @@ impl File {
         Ok(algorithm)
     }
 
-    /// The algorithm `name` after those that it stands on. The first is a built-in one.
+    /// The algorithm `name` after those that it stands on. The first is a registered one.
     pub(crate) fn bases<'a>(&'a self, name: &'a str) -> Result<Vec<&'a str>> {
         chain(name, |name| self.base_of(name), |name, error| error.under(name).under("algorithm"))
     }
 
-    /// `None` for a built-in algorithm. An error is about the key `base`.
+    /// `None` for a registered algorithm. An error is about the key `base`.
     fn base_of(&self, name: &str) -> Result<Option<&str>> {
-        let built_in = Algorithm::NAMES.contains(&name);
+        let is_registered = Algorithm::registered().contains(&name);
         match self.algorithm.get(name).and_then(|table| table.get("base")) {
-            None if built_in => Ok(None),
+            None if is_registered => Ok(None),
             None => {
-                let all = Algorithm::NAMES.join(", ");
-                Err(Error::input(format!("unknown algorithm `{name}`"))
-                    .remedy(format!("name the table after one of {all}, or add `base = \"cmaes\"` to make a variant")))
+                let all = Algorithm::registered().join(", ");
+                Err(Error::input(format!("unknown algorithm `{name}`")).remedy(format!(
+                    "name the table after one of {all}, or add `base = \"cmaes\"` to make a variant. {ADDED}"
+                )))
             }
-            Some(Value::String(base)) if built_in && base == name => Ok(None),
-            Some(_) if built_in => {
-                Err(Error::input(format!("`{name}` is a built-in algorithm"))
+            Some(Value::String(base)) if is_registered && base == name => Ok(None),
+            Some(_) if is_registered => {
+                Err(Error::input(format!("`{name}` is an algorithm already"))
                     .remedy("give the variant a name of its own"))
             }
             Some(Value::String(base)) => self.known_algorithm(base).map(|()| Some(base.as_str())),
@@ -202,17 +208,17 @@ fn check_entries(key: &str, count: usize) -> Result<()> {
 
 /// The JSON Schema of an experiment file. The tables that `fitness` reads are left open.
 pub(crate) fn schema(generator: &mut SchemaGenerator) -> Schema {
-    let mut built_in = AnyTable::new();
-    for algorithm in Algorithm::NAMES.iter().filter_map(|name| Algorithm::new(name).ok()) {
+    let mut registered = AnyTable::new();
+    for algorithm in Algorithm::registered().into_iter().filter_map(|name| Algorithm::new(name).ok()) {
         let mut table = algorithm.schema(generator).to_value();
         table["properties"]["base"] = json!({ "type": "string", "description": "The algorithm that this one varies." });
-        built_in.insert(algorithm.name().into(), table);
+        registered.insert(algorithm.name().into(), table);
     }
     let mut schema = File::json_schema(generator);
     schema.insert("required".into(), json!(["scenarios"]));
     if let Some(tables) = schema.pointer_mut("/properties/algorithm") {
-        tables["additionalProperties"] = json!({ "required": ["base"], "anyOf": Vec::from_iter(built_in.values()) });
-        tables["properties"] = built_in.into();
+        tables["additionalProperties"] = json!({ "required": ["base"], "anyOf": Vec::from_iter(registered.values()) });
+        tables["properties"] = registered.into();
     }
     schema
 }

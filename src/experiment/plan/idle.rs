@@ -1,13 +1,10 @@
 //! Notices of an experiment's own keys and tables that cannot take effect. A key at its default gets none.
 
-use toml::Value;
-
 use super::cells::{Cells, Resolved};
 use super::file::File;
 use crate::control::Settings;
 use crate::fitness::{Setup, no_effect};
 use crate::genome::{Activation, Space};
-use crate::optimize::Algorithm;
 
 impl Cells {
     /// For the keys that no cell uses.
@@ -41,12 +38,13 @@ impl Cells {
             );
             return notices;
         };
-        if ignores_hidden(algorithm) {
+        if algorithm.grows_networks() {
             let is_swept = |name: &str| self.sweep.axes.iter().any(|axis| axis.path == ["controller", name, "hidden"]);
             let own =
                 setup.evolving().filter(|(name, own)| own.hidden != Settings::of(own.base).hidden || is_swept(name));
             let keys = own.map(|(name, _)| format!("controller.{name}.hidden"));
-            notices.extend(no_effect(keys, "`neat` starts without hidden nodes, and grows its own"));
+            let reason = format!("`{}` starts without hidden nodes, and grows its own", algorithm.name());
+            notices.extend(no_effect(keys, &reason));
         } else {
             let is_idle = |own: &Settings| {
                 let default = Settings::of(own.base).activation;
@@ -59,34 +57,10 @@ impl Cells {
                 .map(|(name, _)| format!("controller.{name}.activation"));
             notices.extend(no_effect(keys, "it is that of hidden nodes, and `hidden` is empty"));
         }
-        let (own, default) = (algorithm.to_table(), Algorithm::new(algorithm.name()).map(|it| it.to_table()));
-        let is_changed = |key: &str| default.as_ref().is_ok_and(|default| default.get(key) != own.get(key));
-        let is_zero = |key: &str| own.get(key).is_some_and(|value| [Value::from(0), Value::from(0.0)].contains(value));
-        let is_either = own.get("inherit").and_then(Value::as_str) == Some("either");
-        let (no_parameters, no_crossover) = (space.free_parameters().next().is_none(), is_zero("crossover_rate"));
-        let rules = [
-            ("initial_range", space.networks.is_empty(), "it is for weights, and there is no network"),
-            ("scouts", no_parameters, "it is for parameters, and none is tuned"),
-            ("parameter_sigma", no_parameters, "it is for parameters, and none is tuned"),
-            ("population", algorithm.name() == "random", "random draws do not depend on it"),
-            ("stay_disabled_rate", !is_either, "it needs `inherit = \"either\"`"),
-            ("burst_scale", is_zero("stagnation"), "`stagnation` is 0"),
-            ("mutation_sigma", is_zero("mutation_rate"), "`mutation_rate` is 0"),
-            ("mutation_sigma", is_zero("weight_mutation_rate"), "`weight_mutation_rate` is 0"),
-            ("weight_reset_rate", is_zero("weight_mutation_rate"), "`weight_mutation_rate` is 0"),
-            ("blend", no_crossover, "`crossover_rate` is 0"),
-            ("inherit", no_crossover, "`crossover_rate` is 0"),
-            ("interspecies_rate", no_crossover, "`crossover_rate` is 0"),
-        ];
-        for (key, _, reason) in rules.into_iter().filter(|&(key, is_idle, _)| is_idle && is_changed(key)) {
+        for (key, reason) in algorithm.idle_settings(space) {
             let notice = no_effect([format!("algorithm.{name}.{key}")], reason);
             notices.extend(notice.map(|notice| format!("{}: {notice}", setup.controller_name)));
         }
         notices
     }
-}
-
-/// Whether the algorithm makes its own hidden nodes.
-pub(crate) fn ignores_hidden(algorithm: &Algorithm) -> bool {
-    algorithm.name() == "neat"
 }

@@ -7,10 +7,11 @@ mod strategy;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::erased::IdleSetting;
 use super::setting::{self, Auto};
-use super::{Coding, Optimizer, rank};
+use super::{Encoding, Optimizer, rank};
 use crate::error::{Error, Result};
-use crate::genome::{Genome, Score};
+use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
 use strategy::Strategy;
 
@@ -44,8 +45,9 @@ pub(super) struct Settings {
     min_sigma: f64,
     /// Learn a variance for each gene, and no correlations. Time and memory are then linear in the genes.
     diagonal: bool,
-    /// First try this many genomes with parameters from all over their ranges, and begin at the best.
-    scouts: usize,
+    /// Initial samples: first try this many genomes with parameters from all over their ranges, and begin at the best.
+    #[serde(rename = "scouts")]
+    initial_samples: usize,
     /// How the weights of the ranks are set. Default: as the stored search had it, and "lambda" for a new one.
     #[serde(skip_serializing_if = "Option::is_none")]
     recombination: Option<Recombination>,
@@ -75,36 +77,21 @@ impl Default for Settings {
             restarts: false,
             min_sigma: 0.0,
             diagonal: false,
-            scouts: 0,
+            initial_samples: 0,
             recombination: None,
         }
     }
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<()> {
-        setting::step("sigma", self.sigma)?;
-        setting::population(self.population)?;
-        setting::within("scouts", self.scouts, 0, setting::MAX_POPULATION)?;
-        setting::within("min_sigma", self.min_sigma, 0.0, DEVIATION_RANGE.1)
-    }
-
-    /// See [`super::Algorithm::settled`].
-    pub(super) fn settle(&mut self, stored: Option<&toml::Table>) {
-        let of = |stored: &toml::Table| {
-            stored.get("recombination").and_then(|word| word.clone().try_into().ok()).unwrap_or(Recombination::UNSTATED)
-        };
-        self.recombination.get_or_insert_with(|| stored.map_or(Recombination::Lambda, of));
-    }
-
     /// The lowest and highest standard deviation of each gene.
-    fn limits(&self, coding: &Coding) -> Vec<(f64, f64)> {
+    fn limits(&self, encoding: &Encoding) -> Vec<(f64, f64)> {
         let floor = self.min_sigma.max(DEVIATION_RANGE.0);
-        let parameters = coding.space.free_parameters().map(|parameter| {
+        let parameters = encoding.space.free_parameters().map(|parameter| {
             let narrowest_step = parameter.unit_of(parameter.max) - parameter.unit_of(parameter.max - 1.0);
             (if parameter.integer { floor.max(NARROWEST_INTEGER * narrowest_step) } else { floor }, WIDEST_PARAMETER)
         });
-        std::iter::repeat_n((floor, DEVIATION_RANGE.1), coding.weights).chain(parameters).collect()
+        std::iter::repeat_n((floor, DEVIATION_RANGE.1), encoding.weights).chain(parameters).collect()
     }
 }
 
@@ -133,36 +120,12 @@ pub(super) struct State {
     /// The best cost of this run, and the generations since it fell.
     best: f64,
     stale: usize,
-    /// The genes of the scouts, until they are scored.
-    #[serde(default)]
-    scouts: Vec<Vec<f64>>,
+    /// The genes of the initial samples, until they are scored.
+    #[serde(default, rename = "scouts")]
+    initial_samples: Vec<Vec<f64>>,
 }
 
 impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let dimension = coding.dimension();
-        if !settings.diagonal {
-            matrix_fits(dimension, MAX_FULL_DIMENSION)?;
-        }
-        let lambda = population(settings.population, dimension)?;
-        let room = setting::MAX_POPULATION.min(setting::MAX_GENERATION_SIZE / dimension);
-        let scouts = if dimension > coding.weights { settings.scouts } else { 0 };
-        setting::generation_fits(scouts, dimension)?;
-        let scout =
-            |number: usize| if number == 0 { coding.origin.clone() } else { coding.sample(0..dimension, 0.0, rng) };
-        let mut state = Self {
-            scouts: (0..scouts).map(scout).collect(),
-            settings: settings.clone(),
-            limits: settings.limits(coding),
-            largest_population: (lambda * MAX_GROWTH).min(room),
-            strategy: Self::run(settings, coding.origin.clone(), lambda),
-            best: rank::FAILED,
-            stale: 0,
-        };
-        state.sample(rng);
-        Ok(state)
-    }
-
     fn run(settings: &Settings, mean: Vec<f64>, lambda: usize) -> Strategy {
         let Settings { sigma, recombination, active, diagonal, .. } = *settings;
         let recombination = recombination.unwrap_or(Recombination::UNSTATED);
@@ -187,18 +150,62 @@ impl State {
 }
 
 impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        if !self.scouts.is_empty() {
-            return self.scouts.iter().map(|genes| coding.decode(genes)).collect();
-        }
-        (0..self.strategy.lambda).map(|k| coding.decode(&self.strategy.candidate(k))).collect()
+    const NAME: &'static str = "cmaes";
+    const DESCRIPTION: &'static str = "the covariance matrix adaptation evolution strategy";
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        setting::step("sigma", settings.sigma)?;
+        setting::population(settings.population)?;
+        setting::within("scouts", settings.initial_samples, 0, setting::MAX_POPULATION)?;
+        setting::within("min_sigma", settings.min_sigma, 0.0, DEVIATION_RANGE.1)
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+    fn idle_settings(_: &Settings, space: &Space) -> Vec<IdleSetting> {
+        setting::idle([setting::idle_without_parameters("scouts", space)])
+    }
+
+    fn settle(settings: &mut Settings, stored: Option<&Settings>) {
+        let of = |stored: &Settings| stored.recombination.unwrap_or(Recombination::UNSTATED);
+        settings.recombination.get_or_insert_with(|| stored.map_or(Recombination::Lambda, of));
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let dimension = encoding.dimension();
+        if !settings.diagonal {
+            matrix_fits(dimension, MAX_FULL_DIMENSION)?;
+        }
+        let lambda = population(settings.population, dimension)?;
+        let room = setting::MAX_POPULATION.min(setting::MAX_GENERATION_SIZE / dimension);
+        let count = if dimension > encoding.weights { settings.initial_samples } else { 0 };
+        setting::generation_fits(count, dimension)?;
+        let sample =
+            |number: usize| if number == 0 { encoding.origin.clone() } else { encoding.sample(0..dimension, 0.0, rng) };
+        let mut state = Self {
+            initial_samples: (0..count).map(sample).collect(),
+            settings: settings.clone(),
+            limits: settings.limits(encoding),
+            largest_population: (lambda * MAX_GROWTH).min(room),
+            strategy: Self::run(settings, encoding.origin.clone(), lambda),
+            best: rank::FAILED,
+            stale: 0,
+        };
+        state.sample(rng);
+        Ok(state)
+    }
+
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        if !self.initial_samples.is_empty() {
+            return Ok(self.initial_samples.iter().map(|genes| encoding.decode(genes)).collect());
+        }
+        Ok((0..self.strategy.lambda).map(|k| encoding.decode(&self.strategy.candidate(k))).collect())
+    }
+
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         let costs: Vec<f64> = scores.iter().map(rank::cost).collect();
         let order = rank::order(&costs);
-        if !self.scouts.is_empty() {
-            let best = std::mem::take(&mut self.scouts).swap_remove(order[0]);
+        if !self.initial_samples.is_empty() {
+            let best = std::mem::take(&mut self.initial_samples).swap_remove(order[0]);
             self.strategy = Self::run(&self.settings, best, self.strategy.lambda);
             self.sample(rng);
             return Ok(());
@@ -206,7 +213,7 @@ impl Optimizer for State {
         self.strategy.update(&order);
         if self.settings.restarts && self.is_spent(costs[order[0]], costs[order[order.len() / 2]]) {
             // Weights begin at their origin again, and parameters anywhere in their initial range.
-            let mean = coding.sample(0..coding.dimension(), 0.0, rng);
+            let mean = encoding.sample(0..encoding.dimension(), 0.0, rng);
             self.strategy = Self::run(&self.settings, mean, self.largest_population.min(2 * self.strategy.lambda));
             (self.best, self.stale) = (rank::FAILED, 0);
         }
@@ -215,10 +222,6 @@ impl Optimizer for State {
     }
 
     fn asks_for_start(&self) -> bool {
-        !self.scouts.is_empty()
-    }
-
-    fn waiting(&self) -> usize {
-        if self.scouts.is_empty() { self.strategy.lambda } else { self.scouts.len() }
+        !self.initial_samples.is_empty()
     }
 }

@@ -7,9 +7,10 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Coding, Optimizer, rank, setting};
+use super::erased::IdleSetting;
+use super::{Encoding, Optimizer, rank, setting};
 use crate::error::Result;
-use crate::genome::{Genome, Names, Score, Shape};
+use crate::genome::{Genome, Names, Score, Shape, Space};
 use crate::random::Rng;
 use graph::{Difference, Graph};
 pub(super) use settings::Settings;
@@ -41,14 +42,14 @@ impl Member {
         Self { graphs, units: units.map(|(&own, &theirs)| if rng.chance(0.5) { theirs } else { own }).collect() }
     }
 
-    fn mutate(&mut self, settings: &Settings, coding: &Coding, rng: &mut Rng) {
+    fn mutate(&mut self, settings: &Settings, encoding: &Encoding, rng: &mut Rng) {
         self.graphs
             .iter_mut()
-            .zip(&coding.space.networks)
+            .zip(&encoding.space.networks)
             .for_each(|(graph, shape)| graph.mutate(shape, settings, rng));
         if !self.units.is_empty() && rng.chance(settings.weight_mutation_rate) {
             self.units.iter_mut().for_each(|unit| *unit += settings.parameter_sigma * rng.normal());
-            coding.confine(0, &mut self.units);
+            encoding.confine(0, &mut self.units);
         }
     }
 }
@@ -77,27 +78,6 @@ pub(super) struct State {
 }
 
 impl State {
-    pub(super) fn new(settings: &Settings, coding: &Coding, rng: &mut Rng) -> Result<Self> {
-        let shapes = &coding.space.networks;
-        let graphs: Vec<Graph> = match &coding.start {
-            Some(start) if coding.has_trained_weights => start.networks.iter().map(Graph::of).collect(),
-            _ => shapes.iter().map(Graph::minimal).collect(),
-        };
-        setting::generation_fits(
-            settings.population,
-            graphs.iter().map(Graph::size).sum::<usize>() + coding.dimension(),
-        )?;
-        let range = coding.initial_range(settings.initial_range);
-        let mut members = vec![Member { graphs, units: coding.origin.clone() }; settings.population];
-        for member in &mut members[usize::from(coding.start.is_some())..] {
-            for (graph, shape) in member.graphs.iter_mut().zip(shapes) {
-                graph.change_weights(shape, |weight| weight + rng.between(-range, range));
-            }
-            member.units = coding.sample(0..coding.dimension(), range, rng);
-        }
-        Ok(Self { settings: settings.clone(), members, costs: Vec::new(), species: Vec::new(), names: OnceLock::new() })
-    }
-
     fn speciate(&mut self) {
         self.species.iter_mut().for_each(|species| species.members.clear());
         for (index, member) in self.members.iter().enumerate() {
@@ -160,7 +140,7 @@ impl State {
         shares
     }
 
-    fn child(&self, species: &Species, order: &[usize], coding: &Coding, rng: &mut Rng) -> Member {
+    fn child(&self, species: &Species, order: &[usize], encoding: &Encoding, rng: &mut Rng) -> Member {
         let settings = &self.settings;
         let parents = rank::share_of(settings.parent_share, species.members.len()).max(1);
         let (first, second) = rank::pick_two(parents, rng);
@@ -176,7 +156,7 @@ impl State {
         } else {
             self.members[better].clone()
         };
-        child.mutate(settings, coding, rng);
+        child.mutate(settings, encoding, rng);
         child
     }
 }
@@ -195,16 +175,62 @@ fn apportion(total: usize, shares: &[f64]) -> Vec<usize> {
 }
 
 impl Optimizer for State {
-    fn ask(&self, coding: &Coding) -> Vec<Genome> {
-        let names = self.names.get_or_init(|| coding.space.networks.iter().map(Shape::names).collect());
-        let decode = |member: &Member| Genome {
-            networks: member.graphs.iter().zip(names).map(|(graph, names)| graph.network(names)).collect(),
-            ..coding.decode(&member.units)
-        };
-        self.members[self.costs.len()..].iter().map(decode).collect()
+    const NAME: &'static str = "neat";
+    const DESCRIPTION: &'static str = "evolves the structure of networks with their weights";
+    const GROWS_NETWORKS: bool = true;
+    type Settings = Settings;
+
+    fn check(settings: &Settings) -> Result<()> {
+        settings.check()
     }
 
-    fn tell(&mut self, scores: &[Score], coding: &Coding, rng: &mut Rng) -> Result<()> {
+    fn supports(space: &Space) -> Result<(), String> {
+        if space.networks.is_empty() { Err("`neat` needs a network to evolve".into()) } else { Ok(()) }
+    }
+
+    fn idle_settings(settings: &Settings, space: &Space) -> Vec<IdleSetting> {
+        let (no_mutation, no_crossover) = (settings.weight_mutation_rate == 0.0, settings.crossover_rate == 0.0);
+        setting::idle([
+            setting::idle_without_parameters("parameter_sigma", space),
+            ("stay_disabled_rate", settings.inherit != Inherit::Either, "it needs `inherit = \"either\"`"),
+            ("mutation_sigma", no_mutation, "`weight_mutation_rate` is 0"),
+            ("weight_reset_rate", no_mutation, "`weight_mutation_rate` is 0"),
+            ("inherit", no_crossover, "`crossover_rate` is 0"),
+            ("interspecies_rate", no_crossover, "`crossover_rate` is 0"),
+        ])
+    }
+
+    fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
+        let shapes = &encoding.space.networks;
+        let graphs: Vec<Graph> = match &encoding.start {
+            Some(start) if encoding.has_trained_weights => start.networks.iter().map(Graph::of).collect(),
+            _ => shapes.iter().map(Graph::minimal).collect(),
+        };
+        setting::generation_fits(
+            settings.population,
+            graphs.iter().map(Graph::size).sum::<usize>() + encoding.dimension(),
+        )?;
+        let range = encoding.initial_range(settings.initial_range);
+        let mut members = vec![Member { graphs, units: encoding.origin.clone() }; settings.population];
+        for member in &mut members[usize::from(encoding.start.is_some())..] {
+            for (graph, shape) in member.graphs.iter_mut().zip(shapes) {
+                graph.change_weights(shape, |weight| weight + rng.between(-range, range));
+            }
+            member.units = encoding.sample(0..encoding.dimension(), range, rng);
+        }
+        Ok(Self { settings: settings.clone(), members, costs: Vec::new(), species: Vec::new(), names: OnceLock::new() })
+    }
+
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        let names = self.names.get_or_init(|| encoding.space.networks.iter().map(Shape::names).collect());
+        let decode = |member: &Member| Genome {
+            networks: member.graphs.iter().zip(names).map(|(graph, names)| graph.network(names)).collect(),
+            ..encoding.decode(&member.units)
+        };
+        Ok(self.members[self.costs.len()..].iter().map(decode).collect())
+    }
+
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         self.costs.extend(scores.iter().map(rank::cost));
         self.speciate();
         let order = rank::order(&self.costs);
@@ -213,7 +239,7 @@ impl Optimizer for State {
         let mut next = Vec::with_capacity(order.len());
         next.extend(survivors.iter().map(|&survivor| self.members[survivor].clone()));
         for (species, children) in thriving.iter().zip(apportion(order.len() - next.len(), &self.shares(&thriving))) {
-            next.extend((0..children).map(|_| self.child(species, &order, coding, rng)));
+            next.extend((0..children).map(|_| self.child(species, &order, encoding, rng)));
         }
         for species in &mut self.species {
             species.representative = self.members[species.members[rng.below(species.members.len())]].clone();
@@ -225,10 +251,6 @@ impl Optimizer for State {
 
     fn asks_for_start(&self) -> bool {
         true
-    }
-
-    fn waiting(&self) -> usize {
-        self.members.len() - self.costs.len()
     }
 }
 

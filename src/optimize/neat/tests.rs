@@ -87,13 +87,13 @@ fn twenty_genomes_on_flat_fitness_with_a_tiny_threshold_stay_twenty_and_keep_the
             champion_species_size,
             ..Settings::default()
         };
-        let (coding, mut rng) = (Coding::of_parameters(&Space::new().network(shape())), Rng::new(5));
-        let mut state = State::new(&settings, &coding, &mut rng).unwrap();
-        let champion = state.ask(&coding).remove(0).networks;
+        let (encoding, mut rng) = (Encoding::of_parameters(&Space::new().network(shape())), Rng::new(5));
+        let mut state = State::new(&settings, &encoding, &mut rng).unwrap();
+        let champion = state.ask(&encoding).unwrap().remove(0).networks;
         for _ in 0..100 {
-            state.tell(&vec![Score::new(1.0); state.waiting()], &coding, &mut rng).unwrap();
+            state.tell(&vec![Score::new(1.0); state.members.len() - state.costs.len()], &encoding, &mut rng).unwrap();
             assert_eq!(state.members.len(), 20);
-            assert!(state.waiting() > 0);
+            assert!(state.members.len() > state.costs.len());
             assert_eq!(state.members[0].graphs[0].network(&shape().names()), champion[0]);
         }
     }

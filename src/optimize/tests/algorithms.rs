@@ -161,3 +161,14 @@ fn nsga2_refuses_objectives_that_it_cannot_place() {
     let error = minimize(&algorithm("nsga2", ""), &cube(1, 0.0, 1.0, 0.5), 1, Stop::after(99), unnamed).unwrap_err();
     assert!(error.to_string().contains("a score has 2 objectives, but the space names 0"));
 }
+
+#[test]
+fn nsga2_takes_plain_fitness_unless_it_is_mixed_with_objectives_or_they_are_grouped() {
+    let space = cube(2, 0.0, 1.0, 0.5).objectives(["a", "b", "c"]);
+    let mut search = Search::new(&algorithm("nsga2", ""), &space, 1).unwrap();
+    let best = advance(&mut search, 5, sphere).iter().map(sphere).fold(f64::MAX, f64::min);
+    assert_eq!(Vec::from_iter(search.front().into_iter().map(|(_, score)| score)), [Score::new(best)]);
+    assert!(search.tell(&vec![Score::from_objectives(vec![0.0; 3]); 16]).is_err());
+    let grouped = minimize(&algorithm("nsga2", "objectives = ['a']"), &space, 1, Stop::after(99), sphere);
+    assert!(grouped.unwrap_err().to_string().contains("`Simulation::score`"));
+}

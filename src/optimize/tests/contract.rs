@@ -1,4 +1,4 @@
-//! What every algorithm must do.
+//! What every registered algorithm must do.
 
 use super::*;
 use crate::ErrorKind;
@@ -188,12 +188,12 @@ fn a_start_is_evaluated_first_and_searched_around() {
 }
 
 #[test]
-fn only_neat_goes_on_from_a_grown_network() {
+fn only_an_algorithm_that_grows_networks_goes_on_from_a_grown_network() {
     let grown = minimize(&algorithm("neat", "add_node_rate = 0.5"), &hybrid(), 1, Stop::after(500), hybrid_fitness);
     let space = hybrid().start(grown.unwrap().genome);
     for algorithm in all() {
         match Search::new(&algorithm, &space, 1) {
-            Ok(mut search) => assert_eq!((algorithm.name(), search.ask().first()), ("neat", space.start.as_ref())),
+            Ok(mut search) => assert!(algorithm.grows_networks() && search.ask().first() == space.start.as_ref()),
             Err(error) => assert!(error.to_string().contains("`cars` does not have this search's layers, [2]")),
         }
     }

@@ -1,16 +1,28 @@
+mod added;
 mod algorithms;
 mod contract;
+#[expect(dead_code, reason = "its `main` is the example's")]
+#[path = "../../../examples/algorithm.rs"]
+mod example;
 mod settings;
 
 use super::*;
-use crate::genome::{Parameter, Shape, Space};
+use crate::Registry;
+use crate::error::Result;
+use crate::genome::{Genome, Parameter, Score, Shape, Space};
 use crate::network::Runner;
 
 fn algorithm(name: &str, settings: &str) -> Algorithm {
     Algorithm::from_table(name, settings.parse().unwrap()).unwrap()
 }
 
-/// Every algorithm at its defaults, and with the options that take another path through it.
+/// The names in the registry, with the example's.
+fn registered() -> Vec<&'static str> {
+    Registry::global().add_algorithm::<example::DifferentialEvolution>().unwrap();
+    Registry::global().algorithms()
+}
+
+/// Every registered algorithm at its defaults, and with the options that take another path through it.
 fn all() -> Vec<Algorithm> {
     let stanley = "population = 30\ninherit = 'either'\noffspring = 'fitness'\nstagnation = 3\nadd_node_rate = 0.2
         champion_species_size = 2\nweight_reset_rate = 0.1\ninterspecies_rate = 0.1\nadd_link_rate = 0.5";
@@ -21,7 +33,7 @@ fn all() -> Vec<Algorithm> {
         algorithm("esp", "population = 12\nstagnation = 2"),
         algorithm("neat", stanley),
     ];
-    Algorithm::NAMES.iter().map(|name| algorithm(name, "")).chain(options).collect()
+    registered().into_iter().map(|name| algorithm(name, "")).chain(options).collect()
 }
 
 fn all_for(space: &Space) -> Vec<Algorithm> {

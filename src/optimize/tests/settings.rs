@@ -20,7 +20,7 @@ fn every_setting_is_in_the_schema_and_in_the_manual() {
         let schema = algorithm.schema(&mut schemars::SchemaGenerator::default()).to_value();
         for key in algorithm.to_table().keys() {
             assert!(schema["properties"][key]["description"].is_string(), "{key}");
-            assert!(manual.contains(&format!("| `{key}` |")), "{key}");
+            assert!(manual.contains(&format!("| `{key}` |")) || !Algorithm::NAMES.contains(&algorithm.name()), "{key}");
         }
     }
 }
@@ -73,4 +73,17 @@ fn sizes_that_would_not_fit_in_memory_are_refused_with_their_limit() {
 fn neat_needs_a_network() {
     let error = Search::new(&algorithm("neat", ""), &cube(2, 0.0, 1.0, 0.5), 1).unwrap_err();
     assert!(error.to_string().contains("`neat` needs a network"));
+}
+
+#[test]
+fn the_schema_of_experiments_has_every_registered_algorithm() {
+    let names = registered();
+    let schema = crate::experiment::schema(&mut schemars::SchemaGenerator::default()).to_value();
+    assert_eq!(Vec::from_iter(schema["properties"]["algorithm"]["properties"].as_object().unwrap().keys()), names);
+}
+
+#[test]
+fn algorithms_and_searches_cross_threads_and_unwinding() {
+    fn crosses<T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    crosses::<(Algorithm, Search)>();
 }

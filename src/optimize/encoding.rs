@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::setting::Auto;
+use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut2};
+
+use super::setting::{self, Auto};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, MAX_WEIGHT, Network, Space, Wiring};
 use crate::random::Rng;
@@ -11,25 +13,98 @@ use crate::random::Rng;
 /// How far the first generation strays from a trained start, in weight and in share of a parameter's range.
 const NEAR_START: f64 = 0.2;
 
+/// Turns rows of *genes* into the genomes of a [`Space`], for an [`Optimizer`](super::Optimizer).
+///
+/// A row has the networks' weights as they are, and then each parameter that is not fixed as a share of its range,
+/// from 0 to 1. Logarithmic scales and integers are dealt with here, so an algorithm sees plain numbers.
 #[derive(Debug)]
-pub(super) struct Coding {
-    pub space: Space,
+pub struct Encoding {
+    pub(super) space: Space,
     /// The genome that is evaluated first.
-    pub start: Option<Genome>,
+    pub(super) start: Option<Genome>,
     /// The genes of the start, or else zero weights and the parameters' own starts.
-    pub origin: Vec<f64>,
+    pub(super) origin: Vec<f64>,
     /// How many of the genes are weights.
-    pub weights: usize,
+    pub(super) weights: usize,
     /// A wiring and its number of genes for each network.
     layered: Vec<(Arc<Wiring>, usize)>,
     /// The parameters at the origin in real units, which the way through a gene would round.
     origin_values: Vec<f64>,
     /// Whether the start has a weight that is not zero.
-    pub has_trained_weights: bool,
+    pub(super) has_trained_weights: bool,
     has_tuned_parameters: bool,
 }
 
-impl Coding {
+impl Encoding {
+    /// What is searched.
+    pub fn space(&self) -> &Space {
+        &self.space
+    }
+
+    /// How many genes a genome has.
+    pub fn dimension(&self) -> usize {
+        self.origin.len()
+    }
+
+    /// How many of the genes, from the first, are weights.
+    pub fn weights(&self) -> usize {
+        self.weights
+    }
+
+    /// The genes of the start, or else zero weights and the parameters' own starts.
+    pub fn origin(&self) -> ArrayView1<'_, f64> {
+        ArrayView1::from(&self.origin)
+    }
+
+    /// A first generation of `count` rows. The first is the start, if there is one, as there always is without networks.
+    ///
+    /// The others are uniform: weights from -1 to 1 and parameters all over their ranges, or within 0.2 of the
+    /// [origin](Self::origin) where the start has trained them.
+    ///
+    /// # Errors
+    ///
+    /// If the generation is past the limits on its size. The error is about the setting `population`.
+    pub fn initial_samples(&self, count: usize, rng: &mut Rng) -> Result<Array2<f64>> {
+        setting::within("population", count, 1, setting::MAX_POPULATION)?;
+        setting::generation_fits(count, self.dimension())?;
+        let rows = self.populate(0..self.dimension(), count, self.initial_range(Auto::AUTO), rng);
+        Ok(Array2::from_shape_fn((count, self.dimension()), |(row, gene)| rows[row][gene]))
+    }
+
+    /// The genome of each row. A parameter beyond its range is mirrored back into it, and a weight stops at its limit.
+    ///
+    /// # Errors
+    ///
+    /// If a row has not [`dimension`](Self::dimension) genes, or a gene is not finite.
+    pub fn genomes(&self, genes: ArrayView2<'_, f64>) -> Result<Vec<Genome>> {
+        self.check(genes)?;
+        Ok(genes.rows().into_iter().map(|row| self.decode(&row.to_vec())).collect())
+    }
+
+    /// Replaces genes that have left their range by those inside it that give the same genomes.
+    ///
+    /// # Errors
+    ///
+    /// As [`genomes`](Self::genomes).
+    pub fn repair(&self, mut genes: ArrayViewMut2<'_, f64>) -> Result<()> {
+        self.check(genes.view())?;
+        for mut row in genes.rows_mut() {
+            let mut repaired = row.to_vec();
+            self.bring_back(&mut repaired);
+            row.assign(&ArrayView1::from(&repaired));
+        }
+        Ok(())
+    }
+
+    fn check(&self, genes: ArrayView2<'_, f64>) -> Result<()> {
+        let (found, needed) = (genes.ncols(), self.dimension());
+        if found != needed {
+            return Err(Error::failed(format!("the algorithm made a genome of {found} genes, but needs {needed}")));
+        }
+        let bad = genes.iter().find(|gene| !gene.is_finite());
+        bad.map_or(Ok(()), |gene| Err(Error::failed(format!("the algorithm made a gene that is {gene}"))))
+    }
+
     /// Codes the parameters alone, for an algorithm that has its own genes for networks.
     pub(super) fn of_parameters(space: &Space) -> Self {
         let start = space.start.clone().or_else(|| space.networks.is_empty().then(|| space.default_genome()));
@@ -51,7 +126,7 @@ impl Coding {
 
     /// Codes the weights of fully connected layers too.
     pub(super) fn new(space: &Space) -> Result<Self> {
-        let mut coding = Self::of_parameters(space);
+        let mut encoding = Self::of_parameters(space);
         let mut weights = Vec::with_capacity(space.dimension());
         for (index, shape) in space.networks.iter().enumerate() {
             let wiring = shape.wiring();
@@ -66,15 +141,11 @@ impl Coding {
                         )
                 })?,
             });
-            coding.layered.push((wiring, shape.weights()));
+            encoding.layered.push((wiring, shape.weights()));
         }
-        coding.weights = weights.len();
-        coding.origin.splice(0..0, weights);
-        Ok(coding)
-    }
-
-    pub(super) fn dimension(&self) -> usize {
-        self.origin.len()
+        encoding.weights = weights.len();
+        encoding.origin.splice(0..0, weights);
+        Ok(encoding)
     }
 
     /// The default that suits this genome: the paper's with networks, or one for small budgets without.

@@ -1,0 +1,128 @@
+//! An [`Optimizer`] without its type, so that algorithms can be chosen by name.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::search::Frame;
+use super::{Encoding, Optimizer};
+use crate::error::{Result, unknown_name};
+use crate::genome::{Genome, Score, Space};
+use crate::random::Rng;
+use crate::settings::{decode, encode};
+
+/// A key that can have no effect, and why.
+pub(super) type IdleSetting = (&'static str, &'static str);
+
+/// What an algorithm declares, with tables in place of its settings.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub id: TypeId,
+    pub name: &'static str,
+    pub description: &'static str,
+    pub grows_networks: bool,
+    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    /// Checks the given keys, and adds the defaults of the others.
+    pub fill: fn(Table) -> Result<Table>,
+    pub settle: fn(&Table, Option<&Table>) -> Result<Table>,
+    pub supports: fn(&Space) -> Result<(), String>,
+    pub idle_settings: fn(&Table, &Space) -> Result<Vec<IdleSetting>>,
+    pub begin: fn(&Table, &Encoding, &mut Rng) -> Result<Box<dyn State>>,
+    /// Reads the state in the text of [`State::save`].
+    pub restore: fn(&str) -> serde_json::Result<Box<dyn State>>,
+}
+
+impl Entry {
+    pub(super) fn of<O: Optimizer>() -> Self {
+        Self {
+            id: TypeId::of::<O>(),
+            name: O::NAME,
+            description: O::DESCRIPTION,
+            grows_networks: O::GROWS_NETWORKS,
+            schema: O::Settings::json_schema,
+            fill: fill::<O>,
+            settle: |table, stored| {
+                let mut settings = read::<O>(table)?;
+                O::settle(&mut settings, stored.map(|stored| read::<O>(stored).unwrap_or_default()).as_ref());
+                encode(&settings)
+            },
+            supports: O::supports,
+            idle_settings: |table, space| Ok(O::idle_settings(&read::<O>(table)?, space)),
+            begin: |table, encoding, rng| Ok(Box::new(O::new(&read::<O>(table)?, encoding, rng)?)),
+            restore: restore::<O>,
+        }
+    }
+}
+
+fn read<O: Optimizer>(given: &Table) -> Result<O::Settings> {
+    let mut table = encode(&O::Settings::default())?;
+    table.extend(given.clone());
+    decode(table)
+}
+
+fn fill<O: Optimizer>(given: Table) -> Result<Table> {
+    let settings = read::<O>(&given)?;
+    let filled = encode(&settings)?;
+    // Serde passes over a misspelt key unless the struct says otherwise.
+    if let Some(key) = given.keys().find(|key| !filled.contains_key(*key)) {
+        return Err(unknown_name("key", key, filled.keys()).under(key));
+    }
+    O::check(&settings).map(|()| filled)
+}
+
+fn restore<O: Optimizer>(text: &str) -> serde_json::Result<Box<dyn State>> {
+    #[derive(Deserialize)]
+    struct Saved<O> {
+        state: BTreeMap<String, O>,
+    }
+
+    let state = serde_json::from_str::<Saved<O>>(text)?.state.remove(O::NAME);
+    Ok(Box::new(state.ok_or_else(|| <serde_json::Error as serde::de::Error>::missing_field(O::NAME))?))
+}
+
+/// The methods of a running [`Optimizer`].
+pub(super) trait State: Send + Sync {
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>>;
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()>;
+    fn asks_for_start(&self) -> bool;
+    fn front(&self, encoding: &Encoding) -> Option<Vec<(Genome, Score)>>;
+    fn displaces(&self, champion: &Score, member: &Score) -> bool;
+    /// The keys of `frame`, and then the state under the algorithm's name.
+    fn save(&self, frame: &Frame) -> serde_json::Result<String>;
+}
+
+impl<O: Optimizer> State for O {
+    fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
+        Optimizer::ask(self, encoding)
+    }
+
+    fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
+        Optimizer::tell(self, scores, encoding, rng)
+    }
+
+    fn asks_for_start(&self) -> bool {
+        Optimizer::asks_for_start(self)
+    }
+
+    fn front(&self, encoding: &Encoding) -> Option<Vec<(Genome, Score)>> {
+        Optimizer::front(self, encoding)
+    }
+
+    fn displaces(&self, champion: &Score, member: &Score) -> bool {
+        Optimizer::displaces(self, champion, member)
+    }
+
+    fn save(&self, frame: &Frame) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Saved<'a, O> {
+            #[serde(flatten)]
+            frame: &'a Frame,
+            state: BTreeMap<&'a str, &'a O>,
+        }
+
+        serde_json::to_string(&Saved { frame, state: BTreeMap::from([(O::NAME, self)]) })
+    }
+}
