@@ -8,6 +8,7 @@
 //! | play one episode | [`Simulation`] |
 //! | read and write trajectories | [`Tracks`] |
 //! | compare tracks with a reference | [`anomaly::Detector`] |
+//! | add an objective that compares tracks | [`comparison`] |
 
 // These macros panic when a pipe is closed.
 #![cfg_attr(not(test), deny(clippy::print_stdout, clippy::print_stderr))]
@@ -22,6 +23,7 @@ mod body;
 #[allow(dead_code)] // PENDING
 mod catalog;
 mod cli;
+pub mod comparison;
 mod control;
 mod digest;
 mod disk;

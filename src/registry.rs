@@ -1,6 +1,7 @@
 //! The names by which files and commands know algorithms, models and comparisons.
 
 mod algorithms;
+mod comparisons;
 
 /// The algorithms, models and comparisons that this process knows: the built-in ones, and those that you add.
 ///

@@ -138,7 +138,7 @@ impl<'a> Analysis<'a> {
             columns.add(fresh, move |row| mean(row.summary(|run| objective(run.fresh.as_ref(), name))));
             columns.add(format!("default_{column}"), move |row| objective(row.problem.defaults.as_ref(), name));
         }
-        add_floor(&mut columns, |row| row.problem);
+        add_floor(&mut columns, &self.results.manifest.problems, |row| row.problem);
         columns.add("failed_evaluations", |row| row.runs.iter().map(|run| run.failed_evaluations).sum::<u64>());
         columns.add("mean_seconds", move |row| mean(row.summary(|run| Some(run.seconds))));
         columns.add("best_file", |row| row.best_run().and_then(Run::best_file)).add("cell", |row| row.cell.id.clone());
@@ -204,7 +204,7 @@ impl<'a> Analysis<'a> {
             columns.add(&column, move |row| objective(champion(row), name));
             columns.add(format!("default_{column}"), move |row| objective(defaults(row), name));
         }
-        add_floor(&mut columns, |row| row.2);
+        add_floor(&mut columns, &manifest.problems, |row| row.2);
         columns.add("best_file", |(_, run, _)| run.best_file()).add("cell", |(cell, ..)| cell.id.clone());
         columns
     }
@@ -294,8 +294,13 @@ fn add_summary<'a, Row>(columns: &mut Columns<'a, Row>, of: impl Fn(&Row) -> Opt
     columns.add("min", move |row| Some(of(row)?.min)).add("max", move |row| Some(of(row)?.max));
 }
 
-fn add_floor<'a, Row>(columns: &mut Columns<'a, Row>, of: impl Fn(&Row) -> &ProblemInfo + Copy + 'a) {
-    columns.add("floor_outlier_rate", move |row| Some(of(row).floor?.outlier_rate));
-    columns.add("floor_missing_rate", move |row| Some(of(row).floor?.missing_rate));
+fn add_floor<'a, Row>(
+    columns: &mut Columns<'a, Row>,
+    all: &'a [ProblemInfo],
+    of: impl Fn(&Row) -> &ProblemInfo + Copy + 'a,
+) {
+    for name in ProblemInfo::floored(all) {
+        columns.add(format!("floor_{name}"), move |row| of(row).floor_of(name));
+    }
     columns.add("reference", move |row| of(row).reference());
 }

@@ -37,7 +37,7 @@ impl<'a> Series<'a> {
         let is_used = |&measure: &Measure| metrics.iter().any(|metric| metric.measure == measure);
         if is_used(&Measure::WallDistance) && walls.is_none() {
             return Err(Error::setting("metrics", "`wall_distance` needs walls, and the tracks come with none")
-                .remedy("give a geometry, or remove that metric"));
+                .remedy("give a geometry (in Rust, by `Tracks::with_geometry`), or remove that metric"));
         }
         Ok(Self {
             motion,

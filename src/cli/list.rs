@@ -8,16 +8,8 @@ use crate::control::Kind;
 use crate::error::Result;
 use crate::optimize::Algorithm;
 use crate::registry::Registry;
-use crate::scenario::{COMPARISONS, Draft, builtin};
+use crate::scenario::{Draft, builtin};
 use crate::settings::Document;
-
-/// What each of [`COMPARISONS`] is.
-const COMPARISON_DESCRIPTIONS: [&str; COMPARISONS.len()] = [
-    "The share of simulated segments that the reference does not explain",
-    "The share of the reference's segments that the simulation does not produce",
-    "The mean log distance to the k-th neighbour, in both directions",
-    "|ln(mean simulated travel time / that of the reference)|",
-];
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -50,8 +42,10 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let measured = builtin::OBJECTIVES
         .iter()
         .map(|(name, keys)| entry(name, keys.get("description").and_then(toml::Value::as_str).unwrap_or_default()));
-    let compared =
-        COMPARISONS.into_iter().zip(COMPARISON_DESCRIPTIONS).map(|(name, description)| entry(name, description));
+    let compared = crate::Registry::global()
+        .quantities()
+        .into_iter()
+        .map(|quantity| entry(quantity.name(), quantity.description()));
     let topics: [(Topic, &str, Vec<Entry>); 4] = [
         (Topic::Scenarios, "scenarios", builtin::SCENARIOS.iter().map(scenario).collect::<Result<_>>()?),
         (Topic::Controllers, "controllers", Kind::ALL.map(|kind| entry(kind.name(), kind.description())).into()),

@@ -11,6 +11,7 @@ use serde_json::{Map, Value, json};
 use super::output::Output;
 use crate::error::Result;
 use crate::scenario::Spec;
+use crate::scenario::builtin::OBJECTIVES;
 use crate::{control, experiment};
 
 #[derive(clap::Args)]
@@ -30,7 +31,8 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let scenario = json!({ "$ref": "#/definitions/Scenario" });
     let mut experiment = experiment::schema(&mut generator).to_value();
     let controller = generator.subschema_for::<control::Settings>();
-    let spec = Spec::json_schema(&mut generator).to_value();
+    let mut spec = Spec::json_schema(&mut generator).to_value();
+    spec["properties"]["objectives"]["properties"] = weights();
     for (key, table) in [("scenario", scenario.clone()), ("controller", controller.to_value())] {
         experiment["properties"][key]["additionalProperties"] = table;
     }
@@ -69,6 +71,16 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     });
     schemars::transform::Transform::transform(&mut tidy, &mut schema);
     output.result(&schema, || format!("{:#}", schema.as_value()))
+}
+
+/// The keys of `[objectives]` that need no definition.
+fn weights() -> Value {
+    let measured =
+        OBJECTIVES.iter().map(|(name, keys)| (name.as_str(), keys.get("description").and_then(toml::Value::as_str)));
+    let compared = crate::Registry::global().quantities().into_iter().map(|it| (it.name(), Some(it.description())));
+    let weight =
+        |description: Option<&str>| json!({ "description": description.unwrap_or_default(), "type": "number" });
+    measured.chain(compared).map(|(name, description)| (name, weight(description))).collect()
 }
 
 /// A table that may have the keys of all these. The first to have a key describes it.

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::output::{Output, table};
+use crate::comparison::{MISSING_RATE, OUTLIER_RATE};
 use crate::error::{Error, Result};
-use crate::fitness::{CUT_OFF, Simulated, Simulation};
+use crate::fitness::{CUT_OFF, Simulated, Simulation, weighted};
 use crate::genome::{Genome, MAX_WEIGHTS};
 use crate::study::check_output;
 
@@ -107,7 +108,7 @@ fn text(simulation: &Simulation, episode: &Simulated, seed: u64) -> String {
     let (setup, problem) = (simulation.setup(), &simulation.problem);
     let number = |value: f64| format!("{value:.3}");
     let row = |((name, value), (_, weight)): ((&str, f64), &(String, f64))| {
-        vec![name.to_owned(), number(value), weight.to_string(), number(weight * value + 0.0)]
+        vec![name.to_owned(), number(value), weight.to_string(), number(weighted(*weight, value) + 0.0)]
     };
     let mut rows: Vec<_> = episode.objectives().zip(problem.objectives()).map(row).collect();
     rows.push(vec!["fitness".to_owned(), String::new(), String::new(), number(episode.fitness())]);
@@ -116,9 +117,13 @@ fn text(simulation: &Simulation, episode: &Simulated, seed: u64) -> String {
     text += &table(&["objective", "value", "weight", "term"], &rows);
     if let Some(floor) = problem.floor() {
         let reference = if problem.is_synthetic() { "the synthetic reference" } else { "the recording" };
-        let (outliers, missing) = (number(floor.outlier_rate), number(floor.missing_rate));
-        text +=
-            &format!("\nFloor (half of {reference} against its other half): {outliers} outliers, {missing} missing\n");
+        let labelled = |(name, &floor): (&String, &f64)| match name.as_str() {
+            OUTLIER_RATE => format!("{} outliers", number(floor)),
+            MISSING_RATE => format!("{} missing", number(floor)),
+            _ => format!("{} {name}", number(floor)),
+        };
+        let floors = Vec::from_iter(floor.iter().map(labelled)).join(", ");
+        text += &format!("\nFloor (half of {reference} against its other half): {floors}\n");
         for (group, rates) in simulation.rates_by_group(episode) {
             text += &format!(
                 "Group {group}: {} outliers, {} missing\n",

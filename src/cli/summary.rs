@@ -3,7 +3,7 @@
 use super::output::table;
 use crate::analysis::{Analysis, CellSummary, Identifiability, ParameterSummary};
 use crate::experiment::ProblemInfo;
-use crate::report::format::{self, if_fewer, percent, reference, score, word};
+use crate::report::format::{self, if_fewer, reference, score, word};
 use crate::stats::Summary;
 
 /// The most rows of cells that are shown for one scenario.
@@ -91,12 +91,11 @@ fn scenario(cells: &[CellSummary]) -> String {
     let mut text =
         format!("{}: {compare} ({direction} is better{threshold})\n{}", cell.scenario, cell_table(cells, columns));
     if let Some(problem) = cells.iter().map(|cell| cell.problem).find(|problem| problem.reference().is_some()) {
-        let rates = ["outlier_rate", "missing_rate"];
-        let columns =
-            rates.map(|name| column(name, move |cell| mean(cell, name, cell.column(&format!("fresh_{name}")))));
-        let mut columns = Vec::from(columns);
+        let names = ProblemInfo::floored(cells.iter().map(|cell| cell.problem));
+        let fresh = |name| column(name, move |cell| mean(cell, name, cell.column(&format!("fresh_{name}"))));
+        let mut columns: Vec<_> = names.iter().copied().map(fresh).collect();
         // A sweep over the detector gives each cell its own floor.
-        columns.push(column("floor", |cell| floor(cell.problem)));
+        columns.push(column("floor", |cell| floor(cell.problem, &names)));
         let title = format!("Rates on fresh seeds, against {}", reference(problem));
         text += &format!("\n{title}\n{}", cell_table(cells, columns));
     }
@@ -117,14 +116,15 @@ pub(super) fn validation(analysis: &Analysis, cells: &[CellSummary]) -> Vec<Stri
         let own = |cell: &CellSummary| {
             cell.cell.validation.iter().map(|&at| &manifest.problems[at]).find(|own| own.scenario == name)
         };
+        let names = ProblemInfo::floored(cells.iter().filter_map(own));
         let mut columns = Vec::new();
-        for key in ["fitness", "outlier_rate", "missing_rate"] {
+        for &key in ["fitness"].iter().chain(&names) {
             columns.push(column(key, move |cell| mean(cell, key, cell.validated(name, key))));
             columns.push(column("defaults", move |cell| {
                 score(key, own(cell).and_then(|own| own.defaults.as_ref()?.get(key)))
             }));
         }
-        columns.push(column("floor", move |cell| own(cell).map(floor).unwrap_or_default()));
+        columns.push(column("floor", |cell| own(cell).map(|own| floor(own, &names)).unwrap_or_default()));
         let against = other.reference().map(|_| format!(", against {}", reference(other))).unwrap_or_default();
         format!("Validation on {name}: the champions' mean{against}\n{}", cell_table(cells, columns))
     };
@@ -173,10 +173,10 @@ fn mean(cell: &CellSummary, name: &str, summary: Option<Summary>) -> String {
     summary.map(text).unwrap_or_default()
 }
 
-/// The floor of the outlier rate, and that of the missing rate.
-fn floor(problem: &ProblemInfo) -> String {
-    let both = problem.floor.map(|floor| [floor.outlier_rate, floor.missing_rate].map(percent).join(", "));
-    both.unwrap_or_default()
+/// The floors of these objectives, in their order.
+fn floor(problem: &ProblemInfo, names: &[&str]) -> String {
+    let floors = names.iter().map(|name| score(name, problem.floor_of(name)));
+    if problem.floor.is_some() { Vec::from_iter(floors).join(", ") } else { String::new() }
 }
 
 fn number(value: Option<f64>) -> String {

@@ -12,7 +12,7 @@ use super::track_args::TrackArgs;
 use crate::analysis::{Analysis, CellSummary};
 use crate::error::{Error, Result};
 use crate::experiment::{FILLED_FILE, Run, Scores};
-use crate::report::format::{counted, percent, rate_named, reference, score};
+use crate::report::format::{counted, percent, reference, score};
 use crate::study::{Calibration, Recording};
 use crate::trajectory::Source;
 
@@ -82,7 +82,7 @@ fn answer(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> serde_json
 fn text(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> String {
     let (before, after) = (cell.problem.defaults.as_ref(), champion.fresh.as_ref());
     let row = |name: &str| {
-        let floor = rate_named(name, cell.problem.floor);
+        let floor = cell.problem.floor_of(name);
         let values = [before.and_then(|scores| scores.get(name)), after.and_then(|scores| scores.get(name)), floor];
         // The objective is the size of the logarithm of a ratio, which reads better as that ratio.
         let [before, after, floor] = values.map(|value| match name {

@@ -11,6 +11,7 @@ mod precedence;
 mod problem;
 mod setup;
 mod simulation;
+mod terms;
 mod unused;
 
 pub(crate) use champion::Champion;
@@ -20,6 +21,7 @@ pub(crate) use numerics::NUMERICS;
 pub(crate) use problem::{CUT_OFF, Outcome, Problem, Stage};
 pub(crate) use setup::Setup;
 pub use simulation::{Simulated, Simulation, SimulationBuilder};
+pub(crate) use terms::weighted;
 
 use crate::random::derive_seed;
 

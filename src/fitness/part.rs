@@ -1,18 +1,22 @@
 //! One scenario of a problem: its scene, its reference, and the objectives of one episode.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::command::Simulator;
 use super::setup::Setup;
+use super::terms::{Term, terms};
 use crate::anomaly::Detector;
+use crate::comparison::{self, Candidate, Prepared, TRAVEL_TIME};
 use crate::control::{Driver, Plan, layout};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Parameter};
 use crate::geometry::Geometry;
 use crate::random::derive_seed;
-use crate::scenario::{COMPARISONS, Measure, Objective, Operator, Scene, Spec, Who};
+use crate::scenario::{Measure, Objective, Operator, Scene, Spec, Who};
 use crate::sim::{self, Detail, Meter, Playback};
-use crate::trajectory::{Track, Tracks};
+use crate::trajectory::Tracks;
 
 /// A simulated reference has about this many agents in all, in at least so many episodes.
 const REFERENCE_AGENTS: usize = 200;
@@ -20,21 +24,10 @@ const REFERENCE_STARTS: usize = 5;
 /// The most positions in a simulated reference.
 const MAX_REFERENCE_SAMPLES: usize = 20_000_000;
 
-/// One number about an episode.
-pub(super) struct Term {
-    pub name: String,
-    pub weight: f64,
-    /// Its weight in the fitness that the threshold is judged on.
-    pub task_weight: f64,
-    /// Whether results show it. The outlier rates are shown even when they weigh nothing.
-    pub shown: bool,
-}
-
 /// What simulated tracks are compared with.
 pub(super) struct Reference {
-    pub detector: Detector,
-    /// The mean time that its agents are in view.
-    travel_time: f64,
+    pub detector: Arc<Detector>,
+    pub comparisons: Prepared,
     pub synthetic: bool,
     /// Its floor plan.
     pub geometry: Option<Geometry>,
@@ -77,17 +70,14 @@ pub(super) fn stage(spec: &Spec) -> Result<(Scene, Option<Tracks>)> {
 
 impl Part {
     pub(super) fn new(setup: &Setup, name: &str, scene: Scene, plan: Plan, recording: Option<Tracks>) -> Result<Self> {
-        let reference = reference(setup, &scene, recording)?;
-        let terms = terms(&scene.spec, reference.is_some());
+        let terms = terms(&scene.spec, &[]);
+        let reference = reference(setup, &scene, recording, &terms)?;
         let meter = |term: &Term| {
-            let objective = scene.spec.objective.get(&term.name).ok_or_else(|| Error::input("it has no definition"));
-            objective
-                .and_then(|objective| Meter::new(&scene, objective))
-                .map_err(|error| error.under(&term.name).under("objective"))
+            let objective = scene.spec.objective.get(&term.name).ok_or_else(|| undefined(&term.name))?;
+            Meter::new(&scene, objective).map_err(|error| error.under(&term.name).under("objective"))
         };
         let counters = terms.iter().filter_map(|term| stragglers(&scene.spec, term)).map(|it| Meter::new(&scene, &it));
-        let meters =
-            terms.iter().filter(|term| !term.is_comparison()).map(meter).chain(counters).collect::<Result<_>>()?;
+        let meters = terms.iter().filter(|term| !term.compared).map(meter).chain(counters).collect::<Result<_>>()?;
         let engine = Engine::Own { scene: scene.into(), plan: plan.into(), meters };
         Ok(Self { name: name.to_owned(), engine, terms, reference })
     }
@@ -95,14 +85,11 @@ impl Part {
     /// A scenario with a `command`. `genes` are the parameters of the genome.
     pub(super) fn of_command(setup: &Setup, name: &str, spec: &Spec, genes: &[Parameter]) -> Result<Self> {
         let simulator = setup.simulator(name, spec, genes)?;
-        let fitted = spec.reference.as_ref().map(|keys| Reference::fit(&[keys.source().load()?], spec, false));
-        let reference = fitted.transpose().map_err(|error| error.under("reference"))?;
-        Ok(Self {
-            name: name.to_owned(),
-            terms: simulator.terms()?,
-            engine: Engine::Command(simulator.into()),
-            reference,
-        })
+        let terms = simulator.terms()?;
+        let recording = spec.reference.as_ref().map(|keys| keys.source().load());
+        let recording = recording.transpose().map_err(|error| error.under("reference"))?;
+        let reference = recording.map(|tracks| Reference::fit(&[tracks], spec, &terms)).transpose()?;
+        Ok(Self { name: name.to_owned(), terms, engine: Engine::Command(simulator.into()), reference })
     }
 
     /// `None` if a user's program simulates it.
@@ -115,13 +102,14 @@ impl Part {
 
     /// Plays one episode. Unless `all`, a term that weighs nothing may be NaN.
     pub(super) fn play(&self, genome: &Genome, seed: u64, all: bool, record: Option<Detail>) -> Result<Played> {
-        let wants = |name: &str| self.terms.iter().any(|term| term.name == name && (all || term.weight != 0.0));
-        let reference = self.reference.as_ref().filter(|_| COMPARISONS.into_iter().any(wants));
+        let is_wanted = |term: &Term| term.compared && (all || term.weight != 0.0);
+        let wants = |name: &str| self.terms.iter().any(|term| term.name == name && is_wanted(term));
+        let reference = self.reference.as_ref().filter(|_| self.terms.iter().any(is_wanted));
         let (scene, plan, meters) = match &self.engine {
             Engine::Own { scene, plan, meters } => (scene, plan, meters),
             Engine::Command(simulator) => {
                 let played =
-                    simulator.play((&genome.parameters, seed), &self.terms, reference, wants, record.is_some());
+                    simulator.play((&genome.parameters, seed), &self.terms, reference, &wants, record.is_some());
                 let (values, tracks) = played?;
                 return Ok(Played { values, cut_off: 0, playback: Some(Playback::of(tracks.unwrap_or_default())) });
             }
@@ -129,16 +117,11 @@ impl Part {
         let record = record.or(reference.map(|_| Detail::Positions));
         let episode = sim::run(scene, plan, genome, seed, meters, record)?;
         let compared = reference.zip(episode.playback.as_ref()).map(|(reference, Playback { tracks, .. })| {
-            // In a replay, only the recorded people have a travel time to match.
             let replayed = scene.replay.as_ref().map(|_| scene.party_index(scene.replayed().start));
-            let travellers = tracks.tracks.iter().filter(|track| replayed.is_none_or(|group| track.group == group));
-            reference.compare(tracks, mean_travel_time(travellers), wants)
+            reference.comparisons.compare(&Candidate { tracks, replayed, wants: &wants })
         });
-        let mut measured = episode.values.into_iter();
-        let value = |term: &Term| match COMPARISONS.iter().position(|&name| name == term.name) {
-            Some(index) => compared.map(|values| values[index]),
-            None => measured.next(),
-        };
+        let (compared, mut measured) = (compared.transpose()?.unwrap_or_default(), episode.values.into_iter());
+        let value = |term: &Term| if term.compared { compared.get(&term.name) } else { measured.next() };
         let values = self.terms.iter().map(value).map(|value| value.unwrap_or(f64::NAN)).collect();
         Ok(Played { values, cut_off: measured.fold(0.0, f64::max) as usize, playback: episode.playback })
     }
@@ -153,7 +136,7 @@ fn stragglers(spec: &Spec, term: &Term) -> Option<Objective> {
         Some(time) if time.measure == Measure::TravelTime && time.at.is_none() && time.during.is_none() => {
             time.group.clone()
         }
-        None if term.name == "travel_time" && spec.duration.is_some() => None,
+        None if term.name == TRAVEL_TIME && spec.duration.is_some() => None,
         _ => return None,
     };
     let count = toml::toml! { measure = "unfinished" };
@@ -161,70 +144,38 @@ fn stragglers(spec: &Spec, term: &Term) -> Option<Objective> {
     Some(Objective { group, agents: Some(Who::Travelling), operator: Operator::Sum, ..count })
 }
 
-impl Term {
-    fn is_comparison(&self) -> bool {
-        COMPARISONS.contains(&self.name.as_str())
-    }
+/// The error of a stored scenario that weighs an objective which this program does not know.
+fn undefined(name: &str) -> Error {
+    Error::setting(name, "it has no definition, and no comparison of this name is registered")
+        .under("objectives")
+        .remedy("use the program that registers it")
 }
 
 impl Reference {
-    fn fit(episodes: &[Tracks], spec: &Spec, synthetic: bool) -> Result<Self> {
-        let detector = Detector::fit(episodes, &spec.detector.clone().unwrap_or_default())?;
+    /// Fits the detector, and prepares the comparisons that `terms` need.
+    fn fit(episodes: &[Tracks], spec: &Spec, terms: &[Term]) -> Result<Self> {
+        let key = if spec.reference.is_some() { "reference" } else { "replay" };
+        let detector = Detector::fit(episodes, &spec.detector.clone().unwrap_or_default());
+        let detector = Arc::new(detector.map_err(|error| error.under(key))?);
+        let is_used = |name: &str| terms.iter().any(|term| term.compared && term.name == name);
         Ok(Self {
+            comparisons: Prepared::new(&comparison::Reference { episodes, detector: &detector }, is_used)?,
             detector,
-            travel_time: mean_travel_time(episodes.iter().flat_map(|episode| &episode.tracks)),
-            synthetic,
+            synthetic: spec.reference.as_ref().is_some_and(|keys| keys.simulate.is_some()),
             geometry: episodes.first().and_then(|episode| episode.geometry.clone()),
         })
     }
-
-    /// The values of [`COMPARISONS`]. One that is not wanted may be NaN.
-    pub(super) fn compare(&self, tracks: &Tracks, travel_time: f64, wants: impl Fn(&str) -> bool) -> [f64; 4] {
-        let [outliers, missing, distance, _] = COMPARISONS.map(wants);
-        let rates = if distance {
-            Some(self.detector.rates_with_distance(tracks))
-        } else {
-            (outliers || missing).then(|| self.detector.rates(tracks))
-        };
-        let [outlier_rate, missing_rate, distance] = rates.map_or([f64::NAN; 3], |rates| {
-            [rates.outlier_rate, rates.missing_rate, rates.outlier_distance.unwrap_or(f64::NAN)]
-        });
-        [outlier_rate, missing_rate, distance, libm::log(travel_time / self.travel_time).abs()]
-    }
 }
 
-pub(super) fn mean_travel_time<'a>(tracks: impl Iterator<Item = &'a Track>) -> f64 {
-    let durations = tracks.filter_map(|track| Some(track.times.last()? - track.times.first()?));
-    let (sum, count) = durations.fold((0.0, 0.0), |(sum, count), duration| (sum + duration, count + 1.0));
-    sum / count
-}
-
-fn terms(spec: &Spec, has_reference: bool) -> Vec<Term> {
-    let names: indexmap::IndexSet<&String> = spec.objectives.keys().chain(spec.threshold_weights.keys()).collect();
-    let term = |name: &String| {
-        let weight = spec.objectives.get(name).copied().unwrap_or(0.0);
-        let task_weight = match spec.threshold {
-            Some(_) => spec.threshold_weights.get(name).copied().unwrap_or(0.0),
-            None if COMPARISONS.contains(&name.as_str()) => 0.0,
-            None => weight,
-        };
-        let shown = weight != 0.0 || (has_reference && COMPARISONS[..2].contains(&name.as_str()));
-        (shown || task_weight != 0.0).then(|| Term { name: name.clone(), weight, task_weight, shown })
+fn reference(setup: &Setup, scene: &Scene, recording: Option<Tracks>, terms: &[Term]) -> Result<Option<Reference>> {
+    let episodes = match &scene.spec.reference {
+        Some(keys) => Some(match &keys.simulate {
+            Some(controller) => simulate(setup, scene, controller, keys.starts)?,
+            None => vec![keys.source().load().map_err(|error| error.under("reference"))?],
+        }),
+        None => recording.map(|tracks| vec![tracks]),
     };
-    names.into_iter().filter_map(term).collect()
-}
-
-fn reference(setup: &Setup, scene: &Scene, recording: Option<Tracks>) -> Result<Option<Reference>> {
-    let spec = &scene.spec;
-    let Some(keys) = &spec.reference else {
-        let fitted = recording.map(|tracks| Reference::fit(&[tracks], spec, false));
-        return fitted.transpose().map_err(|error| error.under("replay"));
-    };
-    let episodes = match &keys.simulate {
-        Some(controller) => simulate(setup, scene, controller, keys.starts),
-        None => keys.source().load().map(|tracks| vec![tracks]).map_err(|error| error.under("reference")),
-    }?;
-    Reference::fit(&episodes, spec, keys.simulate.is_some()).map(Some).map_err(|error| error.under("reference"))
+    episodes.map(|episodes| Reference::fit(&episodes, &scene.spec, terms)).transpose()
 }
 
 pub(super) fn first_reference_episode(setup: &Setup, scene: &Scene) -> Result<Option<Tracks>> {

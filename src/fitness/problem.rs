@@ -9,8 +9,8 @@ use super::champion::{self, Champion, Team};
 use super::command::shared_space;
 use super::part::{Part, Played, first_reference_episode, stage};
 use super::setup::Setup;
-use super::{NUMERICS, caveats, idle};
-use crate::anomaly::{Detector, Rates};
+use super::{NUMERICS, caveats, idle, weighted};
+use crate::anomaly::Detector;
 use crate::control::{Kind, Plan, Slot, Squad, layout};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
@@ -79,7 +79,7 @@ pub(crate) struct Problem {
     shares: Vec<f64>,
     notes: Vec<String>,
     warnings: OnceLock<Vec<String>>,
-    floor: OnceLock<Option<Rates>>,
+    floor: OnceLock<IndexMap<String, f64>>,
 }
 
 impl Problem {
@@ -170,7 +170,7 @@ impl Problem {
         self.parts.iter().map(|part| Stage {
             name: &part.name,
             scene: part.staged().map(|(scene, _)| scene),
-            detector: part.reference.as_ref().map(|reference| &reference.detector),
+            detector: part.reference.as_ref().map(|reference| &*reference.detector),
             synthetic: part.reference.as_ref().is_some_and(|reference| reference.synthetic),
         })
     }
@@ -213,9 +213,8 @@ impl Problem {
                 let Played { values, cut_off: cut, playback } = part.play(genome, seed, all, record).map_err(locate)?;
                 cut_off += cut;
                 for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
-                    let weighted = |weight: f64| if weight == 0.0 { 0.0 } else { weight * value };
-                    fitness.add(weighted(term.weight));
-                    task_fitness.add(weighted(term.task_weight));
+                    fitness.add(weighted(term.weight, value));
+                    task_fitness.add(weighted(term.task_weight, value));
                     if let Some(column) = *column {
                         objectives[column].add(value);
                     }
@@ -232,18 +231,22 @@ impl Problem {
     /// What a search is told.
     pub(crate) fn score(&self, outcome: &Outcome) -> Score {
         let weighed = self.objectives.iter().zip(&outcome.objectives).filter(|((_, weight), _)| *weight != 0.0);
-        Score { fitness: outcome.fitness, objectives: weighed.map(|((_, weight), value)| weight * value).collect() }
+        let objectives = weighed.map(|((_, weight), value)| weighted(*weight, *value)).collect();
+        Score { fitness: outcome.fitness, objectives }
     }
 
-    /// The rates of half the reference against its other half: the mean over the parts that have one.
-    pub(crate) fn floor(&self) -> Option<Rates> {
-        *self.floor.get_or_init(|| {
+    /// The floor of each objective that has one: the mean over the parts that give it. `None` without a reference.
+    pub(crate) fn floor(&self) -> Option<&IndexMap<String, f64>> {
+        let floor = self.floor.get_or_init(|| {
             let references = self.parts.iter().filter_map(|part| part.reference.as_ref());
-            let floors: Vec<Rates> = references.map(|reference| reference.detector.floor()).collect();
-            let mean = |rate: fn(&Rates) -> f64| floors.iter().map(rate).sum::<f64>() / floors.len() as f64;
-            let (outlier_rate, missing_rate) = (mean(|rates| rates.outlier_rate), mean(|rates| rates.missing_rate));
-            (!floors.is_empty()).then_some(Rates { outlier_rate, missing_rate, outlier_distance: None })
-        })
+            let mut floors: IndexMap<&str, Vec<f64>> = IndexMap::new();
+            for (name, floor) in references.flat_map(|reference| reference.comparisons.floors()) {
+                floors.entry(name).or_default().push(floor);
+            }
+            let mean = |floors: &[f64]| floors.iter().sum::<f64>() / floors.len() as f64;
+            floors.iter().map(|(&name, floors)| (name.to_owned(), mean(floors))).collect()
+        });
+        (!floor.is_empty()).then_some(floor)
     }
 
     /// Whether a reference is simulated.

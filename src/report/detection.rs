@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::film::{MAX_FILM_SAMPLES, film};
 use super::footage::{Footage, Scenery};
-use super::format::{number, percent, rate_named, rounded, word};
+use super::format::{number, percent, rounded, word};
 use super::maps::Map;
 use super::markup::tag;
 use super::page::Page;
@@ -133,7 +133,8 @@ impl<'a> Findings<'a> {
                 Entry::count(segments.len()),
             ]);
             for (group, rates) in &self.detection.groups {
-                table.push([name.into(), group.as_str().into(), share(rate_named(name, Some(*rates)))]);
+                let rate = if name == "outlier_rate" { rates.outlier_rate } else { rates.missing_rate };
+                table.push([name.into(), group.as_str().into(), share(Some(rate))]);
             }
         }
         page.table(table);

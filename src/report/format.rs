@@ -2,11 +2,8 @@
 
 use serde::Serialize;
 
-use crate::anomaly::Rates;
+use crate::comparison;
 use crate::experiment::ProblemInfo;
-
-/// Objectives that are shares, and are shown in percent.
-const SHARES: [&str; 3] = ["outlier_rate", "missing_rate", "unfinished"];
 
 /// With three or four significant digits.
 pub(crate) fn number(value: f64) -> String {
@@ -31,22 +28,15 @@ pub(crate) fn if_fewer(count: usize, runs: usize) -> String {
     if count < runs { format!(" ({count} of {runs})") } else { String::new() }
 }
 
+/// Whether the objective in this column is shown in percent.
 pub(super) fn is_share(column: &str) -> bool {
-    SHARES.contains(&column.strip_prefix("fresh_").unwrap_or(column))
+    let name = column.strip_prefix("fresh_").unwrap_or(column);
+    name == "unfinished" || comparison::quantity(name).is_some_and(|quantity| quantity.is_share)
 }
 
 /// A value of the column `name`.
 pub(crate) fn score(name: &str, value: Option<f64>) -> String {
     value.map(if is_share(name) { percent } else { number }).unwrap_or_default()
-}
-
-/// The one of `rates`, such as a floor, that goes with the column `name`.
-pub(crate) fn rate_named(name: &str, rates: Option<Rates>) -> Option<f64> {
-    match name.strip_prefix("fresh_").unwrap_or(name) {
-        "outlier_rate" => Some(rates?.outlier_rate),
-        "missing_rate" => Some(rates?.missing_rate),
-        _ => None,
-    }
 }
 
 /// What a problem's rates are measured against.

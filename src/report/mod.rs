@@ -67,7 +67,7 @@ pub(crate) fn write_player(simulation: &Simulation, episode: &Simulated, seed: u
     let mut table =
         Table::new("objectives", "The objectives of this episode.", ["objective", "value", "weight", "floor"]);
     for ((name, value), (_, weight)) in episode.objectives().zip(problem.objectives()) {
-        let floor = format::rate_named(name, problem.floor());
+        let floor = problem.floor().and_then(|floor| floor.get(name).copied());
         table.push([name.into(), Entry::score(name, Some(value)), Entry::exact(*weight), Entry::score(name, floor)]);
     }
     page.table(table);

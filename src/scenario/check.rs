@@ -1,10 +1,10 @@
 //! The ranges and limits of a scenario's keys.
 
-use super::objective::COMPARISONS;
 use super::resolve::REPLAYED;
 use super::spec::{Group, Reference, Spec, World};
 use crate::anomaly::Scale;
 use crate::body::Body;
+use crate::comparison;
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
 use crate::settings::{at_most, within};
@@ -77,7 +77,9 @@ impl Spec {
             self.detector = Some(detector.resolved(self.scale()));
             return Ok(());
         }
-        match COMPARISONS.into_iter().find(|&name| self.objectives.get(name).is_some_and(|&weight| weight != 0.0)) {
+        let weighs = |name: &&str| self.objectives.get(*name).is_some_and(|&weight| weight != 0.0);
+        let compared = comparison::quantities().map(|quantity| quantity.name());
+        match compared.filter(weighs).find(|&name| !self.objective.contains_key(name)) {
             Some(name) if !self.is_command() => Err(Error::setting(name, "there is no reference to compare with")
                 .under("objectives")
                 .remedy("add a [reference] table with `simulate = \"orca\"`, a `file` or a `dataset`")),

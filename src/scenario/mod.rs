@@ -31,7 +31,7 @@ pub(crate) use alarm::Danger;
 pub(crate) use command::COMMAND;
 pub(crate) use draft::{Draft, anchored};
 pub(crate) use navigation::Navigation;
-pub(crate) use objective::{COMPARISONS, Measure, Objective, Operator, Who};
+pub(crate) use objective::{Measure, Objective, Operator, Who, unknown_objective};
 pub(crate) use scene::{Party, Scene, direction};
 pub(crate) use shape::{Figure, figure_at};
 pub(crate) use spec::{Group, Spec, Teams};

@@ -4,11 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::shape::{Shape, check_range};
+use super::spec::Spec;
+use crate::comparison::{self, Quantity};
 use crate::error::{Error, Result};
 use crate::settings::within;
-
-/// The objectives that compare tracks with a reference. They have weights, but no [`Objective`].
-pub(crate) const COMPARISONS: [&str; 4] = ["outlier_rate", "missing_rate", "outlier_distance", "travel_time"];
 
 /// One number about an episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -118,6 +117,23 @@ pub(crate) enum Operator {
     Max,
     /// Their standard deviation, with n in the denominator.
     Sd,
+}
+
+impl Spec {
+    /// The quantity of a comparison that the objective `name` is, if there is a reference to compare with.
+    ///
+    /// A stored scenario keeps its own definition of a name that a comparison has taken since.
+    pub(crate) fn compared(&self, name: &str) -> Option<Quantity> {
+        let has_reference = self.replay.is_some() || self.reference.is_some();
+        comparison::quantity(name).filter(|_| has_reference && !self.objective.contains_key(name))
+    }
+}
+
+/// Adds to the error of an `unknown` objective that, beside a reference, it may be a comparison of another program.
+pub(crate) fn unknown_objective(unknown: Error, has_reference: bool) -> Error {
+    let help = unknown.help().unwrap_or_default();
+    let help = format!("{help}. If it is a comparison of your own, use the program that registers it");
+    if has_reference { unknown.remedy(help) } else { unknown }
 }
 
 impl Objective {

@@ -5,9 +5,10 @@ use toml::{Table, Value};
 use super::builtin::{BODIES, OBJECTIVES, SCENARIOS};
 use super::command::COMMAND;
 use super::draft::{COMMON, Draft, Layer, overlay};
-use super::objective::COMPARISONS;
+use super::objective::unknown_objective;
 use super::spec::{Group, Spec};
 use crate::body::Body;
+use crate::comparison::{self, MISSING_RATE, OUTLIER_RATE, TRAVEL_TIME};
 use crate::error::{Error, Result, unknown_name};
 use crate::settings::{decode, encode};
 
@@ -40,7 +41,7 @@ impl Draft {
         if let Some(last) = self.layers.iter().rposition(|layer| layer.table.contains_key("threshold")) {
             let beside = own(&self.layers[..=last]);
             let mut weights = weights_of(&beside, &beside)?;
-            weights.retain(|name, _| !COMPARISONS.contains(&name));
+            weights.retain(|name, _| !is_comparison(name));
             table.entry("threshold_weights").or_insert(weights.into());
         }
         fill_objectives(&mut table)?;
@@ -51,13 +52,13 @@ impl Draft {
     fn fill_command(&self, mut table: Table, own: &dyn Fn(&[Layer]) -> Table) -> Result<Table> {
         let mut weights = table_at(&table, "objectives")?;
         let compares = table.contains_key("reference");
-        for name in ["outlier_rate", "missing_rate", "travel_time"].into_iter().filter(|_| compares) {
+        for name in [OUTLIER_RATE, MISSING_RATE, TRAVEL_TIME].into_iter().filter(|_| compares) {
             weights.entry(name).or_insert(1.0.into());
         }
         table.insert("objectives".to_owned(), weights.into());
         if let Some(last) = self.layers.iter().rposition(|layer| layer.table.contains_key("threshold")) {
             let mut weights = table_at(&own(&self.layers[..=last]), "objectives")?;
-            weights.retain(|name, _| !(compares && COMPARISONS.contains(&name)));
+            weights.retain(|name, _| !(compares && is_comparison(name)));
             table.entry("threshold_weights").or_insert(weights.into());
         }
         table.extend(self.command_folder().map(|folder| ("folder".to_owned(), folder)));
@@ -96,6 +97,10 @@ impl Group {
         let changed = own.filter(|(key, value)| defaults.get(key) != Some(value));
         changed.filter(|(key, value)| key != "senses" || !is_built_in(value)).map(|(key, _)| key).collect()
     }
+}
+
+fn is_comparison(name: &str) -> bool {
+    comparison::quantity(name).is_some()
 }
 
 fn body_defaults(body: &str) -> Result<Table> {
@@ -151,7 +156,7 @@ fn fill_groups(table: &mut Table) -> Result<()> {
 fn weights_of(table: &Table, own: &Table) -> Result<Table> {
     let mut defaults: Vec<(&str, f64)> = Vec::new();
     if table.contains_key("replay") {
-        defaults.extend(["outlier_rate", "missing_rate", "unfinished", "travel_time"].map(|name| (name, 1.0)));
+        defaults.extend([OUTLIER_RATE, MISSING_RATE, "unfinished", TRAVEL_TIME].map(|name| (name, 1.0)));
     } else {
         if !own.contains_key("objectives") && !own.contains_key("objective") {
             defaults.extend(["distance", "collisions"].map(|name| (name, 1.0)));
@@ -159,7 +164,7 @@ fn weights_of(table: &Table, own: &Table) -> Result<Table> {
         if table.contains_key("reference") {
             let threshold = table.get("threshold").and_then(|value| decode::<f64>(value.clone()).ok());
             let weight = threshold.filter(|&threshold| threshold > 0.0).unwrap_or(1.0);
-            defaults.extend(["outlier_rate", "missing_rate"].map(|name| (name, weight)));
+            defaults.extend([OUTLIER_RATE, MISSING_RATE].map(|name| (name, weight)));
         }
     }
     let mut weights = table_at(table, "objectives")?;
@@ -173,16 +178,20 @@ fn weights_of(table: &Table, own: &Table) -> Result<Table> {
 /// Gives every weighted objective its definition: the built-in one, under the scenario's own keys.
 fn fill_objectives(table: &mut Table) -> Result<()> {
     let own = table_at(table, "objective")?;
-    if let Some(name) = own.keys().find(|name| COMPARISONS.contains(&name.as_str())) {
+    if let Some(name) = own.keys().find(|name| is_comparison(name)) {
         let error = Error::setting(name, "this name belongs to a comparison with the reference");
         return Err(error.under("objective").remedy("name your objective differently"));
     }
     let mut definitions = Table::new();
-    for (key, comparisons) in [("objectives", &COMPARISONS[..]), ("threshold_weights", &[])] {
+    let has_reference = table.contains_key("replay") || table.contains_key("reference");
+    let comparisons: Vec<&str> = comparison::quantities().map(|quantity| quantity.name()).collect();
+    for (key, comparisons) in [("objectives", &comparisons[..]), ("threshold_weights", &[])] {
         for name in table_at(table, key)?.keys().filter(|name| !comparisons.contains(&name.as_str())) {
             if !own.contains_key(name) && !OBJECTIVES.contains_key(name) {
                 let known = OBJECTIVES.keys().chain(own.keys()).map(String::as_str).chain(comparisons.iter().copied());
-                return Err(unknown_name("objective", name, known).under(name).under(key));
+                let error =
+                    unknown_objective(unknown_name("objective", name, known), has_reference && key == "objectives");
+                return Err(error.under(name).under(key));
             }
             let changes = table_at(&own, name).map_err(|error| error.under("objective"))?;
             // A table with a measure is a whole definition, whatever its name.

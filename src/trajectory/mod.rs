@@ -6,6 +6,7 @@
 //! A CSV file needs no flags if its header carries the units. Ours start `time_s,frame,id,group,x_m,y_m,z_m`
 //! (`frame` is optional, further columns are ignored), with text cells passed through [`csv_text`].
 
+mod arrays;
 mod binary;
 pub(crate) mod datasets;
 mod folder;
@@ -72,7 +73,7 @@ pub struct Tracks {
     pub fps: Option<f64>,
     /// Whether the agents move in z too.
     pub three_d: bool,
-    /// The floor plan that came inside the file.
+    /// The floor plan that came inside the file, or was given.
     pub(crate) geometry: Option<Geometry>,
 }
 
@@ -107,6 +108,28 @@ impl Tracks {
         let tracks = Self { tracks, three_d, ..Self::default() };
         tracks.check()?;
         Ok(tracks)
+    }
+
+    /// These tracks on a floor plan, given as WKT in metres. The detector's `wall_distance` needs one.
+    ///
+    /// ```
+    /// use evocrowd::{Track, Tracks};
+    ///
+    /// let walk = Track::new("ann", vec![0.0, 1.0], &[[1.0, 1.0], [2.4, 1.0]]);
+    /// let in_a_room = Tracks::new(vec![walk])?.with_geometry("POLYGON ((0 0, 4 0, 4 3, 0 3, 0 0))")?;
+    /// # Ok::<(), evocrowd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the text is no floor plan. One that does not fit the tracks gets a warning through `tracing`.
+    pub fn with_geometry(mut self, wkt: &str) -> Result<Self> {
+        self.check()?;
+        self.geometry = Some(Geometry::from_wkt(wkt)?);
+        if let Some(warning) = self.misfit(false) {
+            tracing::warn!("{warning}");
+        }
+        Ok(self)
     }
 
     /// Checks what the fields promise, since anyone can edit them, and the limits.

@@ -16,6 +16,7 @@ mod place;
 
 mod algorithms;
 mod cmaes;
+mod comparisons;
 mod data;
 mod explorer;
 mod keeping;

@@ -317,7 +317,7 @@ impl Builder<'_> {
             threshold: setup.scenario.threshold,
             objectives: problem.objectives().iter().cloned().collect(),
             parameters: problem.space().parameters.clone(),
-            floor: problem.floor(),
+            floor: problem.floor().cloned(),
             synthetic: problem.is_synthetic(),
             notes: problem.notes().to_vec(),
             warnings: problem.warnings().to_vec(),

@@ -79,9 +79,10 @@ fn subfolder(old: &Manifest) -> String {
 ///
 /// Its structure shows most corrections. Those of a reader of tracks show only in the scores.
 fn is_corrected(problem: &Problem, info: &ProblemInfo) -> bool {
-    let same_floor = info.floor.zip(problem.floor()).is_none_or(|(then, now)| {
-        agree(then.outlier_rate, now.outlier_rate) && agree(then.missing_rate, now.missing_rate)
-    });
+    let same_floor =
+        info.floor.as_ref().zip(problem.floor()).is_none_or(|(then, now)| {
+            then.iter().all(|(name, &floor)| now.get(name).is_none_or(|&now| agree(floor, now)))
+        });
     let same_defaults = || {
         info.defaults.as_ref().filter(|_| !problem.is_command()).is_none_or(|then| {
             let now = on_fresh_seeds(problem, &problem.space().default_genome());

@@ -5,15 +5,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::corrections::Superseded;
 use super::folder::safe_name;
 use super::inputs::Input;
-use super::run::Scores;
-use crate::anomaly::Rates;
+use super::run::{FRESH, Scores};
+use crate::comparison;
 use crate::error::{Error, Result};
 use crate::experiment::plan::cells::NO_SEARCH;
 use crate::experiment::plan::sweep::label;
@@ -83,8 +83,8 @@ pub(crate) struct ProblemInfo {
     /// The reported objectives, with their weights.
     pub objectives: IndexMap<String, f64>,
     pub parameters: Vec<Parameter>,
-    /// The rates of half the reference against the other half.
-    pub floor: Option<Rates>,
+    /// What even a perfect simulation scores, for the objectives that say so. `None` without a reference.
+    pub floor: Option<IndexMap<String, f64>>,
     /// Whether the reference is simulated.
     pub synthetic: bool,
     pub notes: Vec<String>,
@@ -205,7 +205,21 @@ impl Cell {
 impl ProblemInfo {
     /// What the rates are measured against, as tables name it.
     pub(crate) fn reference(&self) -> Option<&'static str> {
-        if self.synthetic { Some("synthetic") } else { self.floor.map(|_| "recorded") }
+        if self.synthetic { Some("synthetic") } else { self.floor.as_ref().map(|_| "recorded") }
+    }
+
+    /// The floor of the objective in the column `name`, with or without `fresh_`.
+    pub(crate) fn floor_of(&self, name: &str) -> Option<f64> {
+        self.floor.as_ref()?.get(name.strip_prefix(FRESH).unwrap_or(name)).copied()
+    }
+
+    /// The objectives that stand beside their floor: those that are always shown, and those with one in `problems`.
+    pub(crate) fn floored<'a>(problems: impl IntoIterator<Item = &'a Self>) -> Vec<&'a str> {
+        let always = comparison::quantities().filter(|quantity| quantity.is_always_shown);
+        let mut names: IndexSet<&str> = always.map(|quantity| quantity.name()).collect();
+        let floors = problems.into_iter().flat_map(|problem| problem.floor.iter().flatten());
+        names.extend(floors.map(|(name, _)| name.as_str()));
+        Vec::from_iter(names)
     }
 
     pub(crate) fn tuned(&self) -> impl Iterator<Item = &Parameter> {

@@ -19,10 +19,12 @@ pub(crate) use pool::Programs;
 pub(crate) use setup::Trial;
 pub(super) use setup::shared_space;
 
-use super::part::{Reference, Term, mean_travel_time};
+use super::part::Reference;
+use super::terms::{Term, terms};
+use crate::comparison::{self, Candidate, Values};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::Parameter;
-use crate::scenario::{COMPARISONS, Spec};
+use crate::scenario::{Spec, unknown_objective};
 use crate::trajectory::{ReadOptions, Tracks};
 use pool::{Purpose, Request};
 use program::Launch;
@@ -57,12 +59,12 @@ impl Simulator {
 
     /// Without a reference, the program may use the name of a comparison for an objective of its own.
     fn compares(&self, name: &str) -> bool {
-        self.spec.reference.is_some() && COMPARISONS.contains(&name)
+        self.spec.compared(name).is_some()
     }
 
     /// The weighted objectives, and then the other answered ones, which weigh 1.
     pub(super) fn terms(&self) -> Result<Vec<Term>> {
-        let Spec { objectives, threshold_weights, threshold, .. } = &self.spec;
+        let Spec { objectives, threshold_weights, reference, .. } = &self.spec;
         if let Some(name) = self.answered.iter().find(|name| self.compares(name)) {
             let message = format!("the program answers `{name}`, which is measured from its tracks here");
             return Err(Error::setting("command", message).remedy("let it use another name"));
@@ -71,24 +73,14 @@ impl Simulator {
             let is_known = |name: &String| self.compares(name) || self.answered.contains(name);
             if let Some((name, _)) = weights.iter().find(|&(name, &weight)| weight != 0.0 && !is_known(name)) {
                 let error = unknown_name("objective of the program", name, &self.answered);
-                let needs_reference = COMPARISONS.contains(&name.as_str());
-                let error =
-                    if needs_reference { error.remedy("add a [reference] to compare tracks with") } else { error };
+                let error = match comparison::quantity(name) {
+                    Some(_) => error.remedy("add a [reference] to compare tracks with"),
+                    None => unknown_objective(error, reference.is_some()),
+                };
                 return Err(error.under(name).under(key));
             }
         }
-        let term = |name: &String| {
-            let weight = objectives.get(name).copied().unwrap_or(1.0);
-            let task_weight = match threshold {
-                _ if self.compares(name) || !self.answered.contains(name) => 0.0,
-                Some(_) => threshold_weights.get(name).copied().unwrap_or(1.0),
-                None => weight,
-            };
-            let shown = weight != 0.0 || (self.compares(name) && COMPARISONS[..2].contains(&name.as_str()));
-            (shown || task_weight != 0.0).then(|| Term { name: name.clone(), weight, task_weight, shown })
-        };
-        let names: IndexSet<&String> = objectives.keys().chain(&self.answered).collect();
-        let terms: Vec<Term> = names.into_iter().filter_map(term).collect();
+        let terms = terms(&self.spec, &self.answered);
         if terms.iter().all(|term| term.weight == 0.0) {
             return Err(Error::setting("command", "there is no objective with a weight")
                 .remedy("let the program answer one, or write tracks and add a [reference]"));
@@ -127,7 +119,7 @@ impl Simulator {
         (genes, seed): (&[f64], u64),
         terms: &[Term],
         reference: Option<&Reference>,
-        wants: impl Fn(&str) -> bool,
+        wants: &(dyn Fn(&str) -> bool + Sync),
         record: bool,
     ) -> Result<(Vec<f64>, Option<Tracks>)> {
         let request = self.request(genes, seed);
@@ -136,21 +128,22 @@ impl Simulator {
         let purpose = if record || reference.is_some() { Purpose::Tracks } else { Purpose::Objectives };
         let mut reply = programs.evaluate(&request, purpose)?;
         self.check_names(&reply.objectives, terms).map_err(|fault| Error::failed(format!("{launch} {fault}")))?;
-        let mut compared = [f64::NAN; COMPARISONS.len()];
+        let mut compared = Values::new();
         match (reference, &mut reply.tracks) {
             (Some(reference), Some(tracks)) => {
                 tracks.geometry = tracks.geometry.take().or_else(|| reference.geometry.clone());
-                compared = reference.compare(tracks, mean_travel_time(tracks.tracks.iter()), wants);
+                compared = reference.comparisons.compare(&Candidate { tracks, replayed: None, wants })?;
             }
-            (Some(_), None) if terms.iter().any(|term| self.compares(&term.name) && term.weight != 0.0) => {
+            (Some(_), None) if terms.iter().any(|term| term.compared && term.weight != 0.0) => {
                 return Err(Error::failed(format!("{launch} wrote no tracks to compare with the reference"))
                     .remedy("write them to the request's path `tracks`, and close the file before you answer"));
             }
             _ => {}
         }
-        let value = |term: &Term| match COMPARISONS.iter().position(|&name| name == term.name) {
-            Some(index) if self.compares(&term.name) => compared[index],
-            _ => reply.objectives.get(&term.name).copied().unwrap_or(f64::NAN),
+        let value = |term: &Term| {
+            let value =
+                if term.compared { compared.get(&term.name) } else { reply.objectives.get(&term.name).copied() };
+            value.unwrap_or(f64::NAN)
         };
         Ok((terms.iter().map(value).collect(), reply.tracks))
     }
@@ -161,7 +154,7 @@ impl Simulator {
         if let Some(name) = objectives.keys().find(is_new) {
             return Err(format!("answered `{name}`, which its first answer did not have"));
         }
-        let lacks = |term: &&Term| !self.compares(&term.name) && objectives.get(&term.name).is_none_or(|v| v.is_nan());
+        let lacks = |term: &&Term| !term.compared && objectives.get(&term.name).is_none_or(|v| v.is_nan());
         terms.iter().find(lacks).map_or(Ok(()), |term| Err(format!("answered no number for `{}`", term.name)))
     }
 }

@@ -4,10 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 
 use super::Sweep;
-use super::tables::{self, RATES};
+use super::tables;
 use crate::analysis::CellSummary;
+use crate::comparison;
 use crate::experiment::{ProblemInfo, Results, Run, Scores, swept_label};
-use crate::report::format::{if_fewer, is_share, percent, rate_named};
+use crate::report::format::{if_fewer, is_share, score};
 use crate::report::page::Page;
 use crate::report::plot::{Axis, Chart, Figure, GREY, Key, PALETTE, Pen, Strip, reach, strips, thinned};
 use crate::scenario::Measure;
@@ -35,10 +36,10 @@ pub(super) fn threshold(cells: &[CellSummary], column: &str) -> Option<(f64, Str
 
 /// The line that `column` is to be seen against, as it is drawn: the floor of a rate, or the threshold.
 fn rule(cells: &[CellSummary], column: &str) -> Option<(f64, String)> {
-    let floors = Summary::of(cells.iter().filter_map(|cell| rate_named(column, cell.problem.floor)));
+    let floors = Summary::of(cells.iter().filter_map(|cell| cell.problem.floor_of(column)));
     let Some(floors) = floors else { return threshold(cells, column) };
     let which = if floors.min == floors.max { "floor" } else { "lowest floor" };
-    Some((100.0 * floors.min, format!("{which} {}", percent(floors.min))))
+    Some((scale(cells, column).1 * floors.min, format!("{which} {}", score(column, Some(floors.min)))))
 }
 
 /// The label of an axis for `column`, and the factor from its values to what is drawn.
@@ -46,7 +47,7 @@ fn scale(cells: &[CellSummary], column: &str) -> (String, f64) {
     let (unit, factor) = if is_share(column) { (Some("%"), 100.0) } else { (unit_of(cells[0].problem, column), 1.0) };
     let unit = unit.map(|unit| format!(" ({unit})")).unwrap_or_default();
     let rests_on_reference =
-        matches!(column, "fitness" | "fresh_fitness") || rate_named(column, cells[0].problem.floor).is_some();
+        matches!(column, "fitness" | "fresh_fitness") || cells[0].problem.floor_of(column).is_some();
     let synthetic = rests_on_reference && cells.iter().any(|cell| cell.problem.synthetic);
     (format!("{column}{unit}{}", if synthetic { ", synthetic reference" } else { "" }), factor)
 }
@@ -61,16 +62,16 @@ fn counted_name(sweep: &Sweep, cell: &CellSummary, count: usize) -> String {
     sweep.names.get(cell).to_owned() + &if_fewer(count, cell.runs.len())
 }
 
-/// The unit of an objective, from its definition in the scenario or in one of its parts.
+/// The unit of an objective, from its definition in the scenario or in one of its parts, or from its comparison.
 fn unit_of(problem: &ProblemInfo, column: &str) -> Option<&'static str> {
     let name = column.strip_prefix("fresh_").unwrap_or(column);
-    if name == "travel_time" {
-        return Some("absolute log of the ratio");
-    }
     let parts = problem.setup["parts"].as_object().into_iter().flat_map(|parts| parts.values());
     let mut definitions =
         parts.chain([&problem.setup["scenario"]]).map(|scenario| &scenario["objective"][name]["measure"]);
-    match definitions.find_map(|measure| Measure::deserialize(measure).ok())? {
+    let Some(measure) = definitions.find_map(|measure| Measure::deserialize(measure).ok()) else {
+        return comparison::quantity(name)?.unit;
+    };
+    match measure {
         Measure::Count | Measure::Unfinished => Some("agents"),
         Measure::Contacts => Some("contacts"),
         Measure::Speed => Some("m/s"),
@@ -106,13 +107,17 @@ pub(super) fn distributions(sweep: &Sweep, page: &mut Page, name: &str, column: 
 pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
     let mut figures = Vec::new();
     for (scenario, cells) in sweep.drawn().filter(|(_, cells)| cells.iter().any(|cell| !cell.runs.is_empty())) {
-        for rate in RATES {
+        for rate in ProblemInfo::floored(cells.iter().map(|cell| cell.problem)) {
+            let factor = scale(cells, rate).1;
             let untuned =
                 |cell: &CellSummary| cell.problem.defaults.as_ref().filter(|_| cell.cell.searches())?.get(rate);
             // Cells with other controllers or settings have other defaults, which the table gives.
             let shared = untuned(&cells[0]).filter(|&value| cells.iter().all(|cell| untuned(cell) == Some(value)));
-            let first =
-                shared.map(|value| Strip { label: "defaults".into(), colour: GREY, values: vec![times(100.0, value)] });
+            let first = shared.map(|value| Strip {
+                label: "defaults".into(),
+                colour: GREY,
+                values: vec![times(factor, value)],
+            });
             figures.extend(column_strips(
                 sweep,
                 &[rate, scenario],
@@ -122,7 +127,7 @@ pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
             ));
         }
     }
-    page.figures(&format!("The rates on fresh seeds, beside their floor. {STRIPS}"), figures);
+    page.figures(&format!("The scores on fresh seeds, beside their floor. {STRIPS}"), figures);
 }
 
 fn objective_names<'a>(cells: &[CellSummary<'a>]) -> Vec<&'a str> {

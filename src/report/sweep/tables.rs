@@ -2,13 +2,13 @@
 
 use super::{Sweep, plots};
 use crate::analysis::{CellSummary, SIGNIFICANCE, Verdict};
-use crate::report::format::{percent, rate_named, reference, word};
+use crate::experiment::ProblemInfo;
+use crate::report::format::{reference, score, word};
 use crate::report::page::Page;
 use crate::report::table::{Entry, Table};
 
 /// With more names of cells than this, a table has a row for each cell, not a column for each name.
 const MAX_COLUMNS: usize = 8;
-pub(super) const RATES: [&str; 2] = ["outlier_rate", "missing_rate"];
 
 pub(super) fn results(sweep: &Sweep, page: &mut Page) {
     let compare = sweep.compare;
@@ -112,14 +112,14 @@ impl Sweep<'_> {
         entry: &dyn Fn(&CellSummary) -> Entry,
     ) -> Table {
         let limits = |cell: &CellSummary| {
-            let floor = Entry::score(what, rate_named(what, cell.problem.floor));
+            let floor = Entry::score(what, cell.problem.floor_of(what));
             let synthetic = if cell.problem.synthetic { "synthetic" } else { "" };
             let limits = [cell.problem.threshold.map(Entry::exact).unwrap_or_default(), floor, synthetic.into()];
             if with_limits { limits } else { Default::default() }
         };
         let shares_limits = |cells: &&[CellSummary]| {
             let of = |cell: &CellSummary| {
-                (cell.problem.threshold, rate_named(self.compare, cell.problem.floor), cell.problem.synthetic)
+                (cell.problem.threshold, cell.problem.floor_of(self.compare), cell.problem.synthetic)
             };
             cells.iter().all(|cell| of(cell) == of(&cells[0]))
         };
@@ -167,9 +167,9 @@ pub(super) fn rates(sweep: &Sweep, page: &mut Page) {
     for cell in sweep.analysis.cells.iter().filter(|cell| !cell.runs.is_empty()) {
         let (problem, Some(kind)) = (cell.problem, cell.problem.reference()) else { continue };
         let all = problem.objectives.keys().map(String::as_str).chain(["fitness"]);
-        for name in all.filter(|name| sweep.analysis.cells.len() == 1 || RATES.contains(name)) {
+        for name in all.filter(|name| sweep.analysis.cells.len() == 1 || problem.floor_of(name).is_some()) {
             let fresh = format!("fresh_{name}");
-            let floor = rate_named(name, problem.floor);
+            let floor = problem.floor_of(name);
             table.push(sweep.heading(cell).into_iter().chain([
                 name.into(),
                 Entry::score(name, problem.defaults.as_ref().and_then(|scores| scores.get(name))),
@@ -191,7 +191,7 @@ pub(super) fn validation(sweep: &Sweep, page: &mut Page) {
     let mut table = Table::new("validation", caption, header);
     for cell in &sweep.analysis.cells {
         for other in sweep.analysis.results.manifest.validation(cell.cell) {
-            for name in ["fitness", RATES[0], RATES[1]] {
+            for name in ["fitness"].into_iter().chain(ProblemInfo::floored([other])) {
                 let summary = cell.validated(&other.scenario, name);
                 if summary.is_some() {
                     table.push(sweep.heading(cell).into_iter().chain([
@@ -199,7 +199,7 @@ pub(super) fn validation(sweep: &Sweep, page: &mut Page) {
                         name.into(),
                         Entry::score(name, other.defaults.as_ref().and_then(|scores| scores.get(name))),
                         Entry::mean(name, summary, cell.runs.len()),
-                        Entry::score(name, rate_named(name, other.floor)),
+                        Entry::score(name, other.floor_of(name)),
                         other.reference().map_or("", |_| reference(other)).into(),
                     ]));
                 }
@@ -217,7 +217,7 @@ pub(super) fn objectives(sweep: &Sweep, cells: &[CellSummary], names: &[&str]) -
         Table::new("objectives", &caption, [&["cell"], names, &["floors", "reference"]].concat()).of(scenario);
     for cell in cells {
         let entry = |name: &&str| Entry::mean(name, cell.column(&format!("{}{name}", sweep.prefix())), cell.runs.len());
-        let floors = RATES.iter().filter_map(|name| rate_named(name, cell.problem.floor)).map(percent);
+        let floors = names.iter().filter_map(|name| Some(score(name, Some(cell.problem.floor_of(name)?))));
         let rest = [Vec::from_iter(floors).join(", ").into(), cell.problem.reference().unwrap_or_default().into()];
         table.push([sweep.names.get(cell).into()].into_iter().chain(names.iter().map(entry)).chain(rest));
     }

@@ -2,7 +2,7 @@
 
 use super::{Sweep, best};
 use crate::analysis::{Analysis, CellSummary, Verdict, is_on_one_scale};
-use crate::report::format::{counted, listed, percent, rate_named, reference, score};
+use crate::report::format::{counted, listed, percent, reference, score};
 
 pub(super) fn of(sweep: &Sweep) -> String {
     let results = sweep.analysis.results;
@@ -35,8 +35,7 @@ fn tuning(cell: &CellSummary) -> Option<String> {
     let (before, after) =
         (problem.defaults.as_ref()?, cell.best_run().filter(|_| cell.cell.searches())?.fresh.as_ref()?);
     let change = |name: &str| {
-        let [before, after, floor] =
-            [before.get(name)?, after.get(name)?, rate_named(name, problem.floor)?].map(percent);
+        let [before, after, floor] = [before.get(name)?, after.get(name)?, problem.floor_of(name)?].map(percent);
         Some(format!("from {before} to {after} (floor {floor})"))
     };
     Some(format!(
@@ -49,7 +48,8 @@ fn tuning(cell: &CellSummary) -> Option<String> {
 }
 
 fn mean(cell: &CellSummary) -> String {
-    let floor = rate_named(cell.compare, cell.problem.floor).map(|floor| format!(", floor {}", percent(floor)));
+    let floor =
+        cell.problem.floor_of(cell.compare).map(|floor| format!(", floor {}", score(cell.compare, Some(floor))));
     let fewer = cell.compared.filter(|summary| summary.count < cell.runs.len());
     let fewer = fewer.map(|summary| format!(" from {} of {} runs", summary.count, cell.runs.len()));
     score(cell.compare, cell.compared.map(|summary| summary.mean))

@@ -1,0 +1,48 @@
+//! The comparisons that this process knows, by the names of their quantities.
+
+use std::any::TypeId;
+
+use super::prepared::Scorer;
+use super::rates::Rates;
+use super::travel_time::TravelTime;
+use super::{Comparison, Quantity, Reference};
+use crate::catalog::Catalog;
+use crate::error::Result;
+
+const KIND: &str = "objective";
+
+pub(super) static KNOWN: Catalog<Entry> =
+    Catalog::new(KIND, || entries::<Rates>().chain(entries::<TravelTime>()).collect());
+
+/// A quantity, and the comparison that measures it.
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    pub quantity: Quantity,
+    pub comparison: TypeId,
+    pub prepare: fn(&Reference) -> Result<Box<dyn Scorer>>,
+}
+
+fn entries<C: Comparison>() -> impl Iterator<Item = (&'static str, Entry)> {
+    C::QUANTITIES.iter().map(|&quantity| {
+        let comparison = TypeId::of::<C>();
+        (quantity.name, Entry { quantity, comparison, prepare: |reference| Ok(Box::new(C::prepare(reference)?)) })
+    })
+}
+
+/// Adds all quantities of a comparison, or none if one of their names is refused.
+pub(crate) fn add<C: Comparison>() -> Result<()> {
+    let trial = Catalog::new(KIND, || KNOWN.all().into_iter().collect());
+    for catalog in [&trial, &KNOWN] {
+        entries::<C>().try_for_each(|(name, entry)| catalog.add(name, entry))?;
+    }
+    Ok(())
+}
+
+/// The quantities of all comparisons, in the order of registration.
+pub(crate) fn quantities() -> impl Iterator<Item = Quantity> {
+    KNOWN.all().into_values().map(|entry| entry.quantity)
+}
+
+pub(crate) fn quantity(name: &str) -> Option<Quantity> {
+    quantities().find(|quantity| quantity.name == name)
+}
