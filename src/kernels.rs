@@ -1,8 +1,8 @@
 //! The inner loops, for the benchmarks in `benches/kernels`. This is no part of the public API, and may change.
 
 pub use crate::anomaly::kernels::{Rows, klpe, pareto_ranks, svm};
-use crate::control::avoid::{Avoider, Mover};
 use crate::geometry::{Vec2, Walls};
+use crate::model::avoid::{Agent, Avoider};
 use crate::simd::{Floats, LANES, SimdBase, vectorize};
 use crate::spatial::{Grid, Rank};
 
@@ -24,7 +24,7 @@ pub struct Rules {
 /// ORCA agents in the open.
 pub struct Orca {
     time_step: f32,
-    agents: Vec<Mover>,
+    agents: Vec<Agent>,
     walls: Walls,
     avoider: Avoider,
     velocities: Vec<Vec2>,
@@ -33,10 +33,10 @@ pub struct Orca {
 impl Orca {
     /// An agent for each state.
     pub fn new(rules: Rules, states: &[State]) -> Self {
-        let agent = |&[x, y, vx, vy, preferred_x, preferred_y]: &State| Mover {
+        let agent = |&[x, y, vx, vy, preferred_x, preferred_y]: &State| Agent {
             position: Vec2::new(x, y),
             velocity: Vec2::new(vx, vy),
-            wish: Vec2::new(preferred_x, preferred_y),
+            preferred: Vec2::new(preferred_x, preferred_y),
             radius: rules.radius,
             max_speed: rules.max_speed,
             neighbor_distance: rules.neighbor_distance,
@@ -69,7 +69,7 @@ impl Orca {
 
     /// The velocity that one agent would choose if it had to do all of the avoiding.
     pub fn unaided_velocity(&mut self, agent: usize) -> [f32; 2] {
-        let mut agents = Vec::from_iter(self.agents.iter().map(|&other| Mover { steered: false, ..other }));
+        let mut agents = Vec::from_iter(self.agents.iter().map(|&other| Agent { steered: false, ..other }));
         agents[agent].steered = true;
         self.avoider.solve(&agents, &self.walls, self.time_step, &mut self.velocities);
         [self.velocities[agent].x, self.velocities[agent].y]

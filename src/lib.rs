@@ -5,7 +5,8 @@
 //! | run an optimizer on your own function | [`minimize`], or [`Search`] for a loop of your own |
 //! | run or read an experiment | [`Experiment`], [`Results`]; [`Execution`] for progress and cancelling |
 //! | fit a model to recordings | [`Calibration`], [`Dataset`] |
-//! | play one episode | [`Simulation`] |
+//! | play one episode | [`Simulation`], or [`Episode`] to step through it |
+//! | add a model of pedestrians | [`Model`], [`Registry`] |
 //! | read and write trajectories | [`Tracks`] |
 //! | compare tracks with a reference | [`anomaly::Detector`] |
 //! | add an objective that compares tracks | [`comparison`] |
@@ -19,8 +20,8 @@ extern crate self as evocrowd;
 
 mod analysis;
 pub mod anomaly;
+mod behavior;
 mod body;
-#[allow(dead_code)] // PENDING
 mod catalog;
 mod cli;
 pub mod comparison;
@@ -39,8 +40,10 @@ mod geometry;
 #[cfg(feature = "kernels")]
 #[doc(hidden)]
 pub mod kernels;
+pub mod model;
 mod network;
 mod optimize;
+mod policy;
 mod random;
 mod registry;
 mod report;
@@ -57,8 +60,9 @@ mod trajectory;
 pub use cli::main as cli_main;
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Experiment, Progress, Results, Run};
-pub use fitness::{Simulated, Simulation, SimulationBuilder};
+pub use fitness::{Episode, Observations, Simulated, Simulation, SimulationBuilder};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
+pub use model::Model;
 pub use network::Runner;
 pub use optimize::{Algorithm, Best, Encoding, Optimizer, Search, Stop, minimize};
 pub use random::Rng;

@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod comparisons;
+mod models;
 
 /// The algorithms, models and comparisons that this process knows: the built-in ones, and those that you add.
 ///

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use indexmap::IndexMap;
+
 use super::Ball;
 use crate::geometry::{Vec2, Vec3};
 use crate::simd::{Block, LANES, lanes_of};
@@ -55,6 +57,8 @@ pub(crate) struct Pack {
     pub leaves: Lanes,
     /// Stays where a formation put it, whatever its controller asks.
     pub standing: Lanes,
+    /// Gets its controls from outside at this decision, so no model may count on it to yield.
+    pub remote: Lanes,
 }
 
 /// Where an agent is in its life.
@@ -185,6 +189,17 @@ impl Crowd {
     #[inline(always)]
     pub(crate) fn hesitates(&self, agent: usize) -> bool {
         self.set_off.get(agent) == Some(&f32::INFINITY)
+    }
+
+    /// The agents of each walking group. Companions share a number, and the index that `group_of` gives them.
+    pub(crate) fn walking_groups(&self, group_of: impl Fn(usize) -> usize) -> Vec<Vec<usize>> {
+        let mut groups: IndexMap<(usize, u32), Vec<usize>> = IndexMap::new();
+        for (agent, number) in self.companions.iter().enumerate() {
+            if let Some(number) = *number {
+                groups.entry((group_of(agent), number)).or_default().push(agent);
+            }
+        }
+        groups.into_values().collect()
     }
 
     /// The centre of the agent's goal.

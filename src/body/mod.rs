@@ -1,11 +1,13 @@
 //! The limits, senses and controls of each body, and the state of a crowd of them.
 
 mod actuate;
+mod broad_phase;
 mod crowd;
+mod locomotion;
+mod parameters;
 mod rays;
-mod sieve;
 mod sight;
-mod spotter;
+mod target_sensor;
 mod targets;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -13,6 +15,8 @@ mod vectors;
 
 pub(crate) use actuate::{Actuators, steer};
 pub(crate) use crowd::{Crowd, Lanes, Locator, Pack, State, put, spans};
+pub(crate) use locomotion::{Intent, Locomotion, WALKING_RADIUS, WALKING_SPEED};
+pub use parameters::Parameters;
 pub(crate) use sight::{Fan, Sight};
 pub(crate) use vectors::Vectors;
 

@@ -2,7 +2,7 @@
 
 use fearless_simd::u32x16;
 
-use super::spotter::Spotter;
+use super::target_sensor::TargetSensor;
 use super::targets::Targets;
 use super::{Lanes, Vectors};
 use crate::geometry::{Edge, Vec3, Walls};
@@ -56,7 +56,7 @@ pub(super) struct Caster {
     lines: Vec<Line>,
     range: f32,
     facing: Vec<Facing>,
-    spotter: Spotter,
+    sensor: TargetSensor,
 }
 
 impl Caster {
@@ -69,15 +69,15 @@ impl Caster {
                 None => lines.push(Line { direction, ray, opposite: None }),
             }
         }
-        Self { lines, range, facing: Vec::new(), spotter: Spotter::new(directions, range, largest_radius) }
+        Self { lines, range, facing: Vec::new(), sensor: TargetSensor::new(directions, range, largest_radius) }
     }
 
     /// Readies the casts at these targets.
     pub(super) fn aim(&mut self, targets: &Targets, three_d: bool) {
         if three_d {
-            vectorize!(simd => self.spotter.sieve.load::<_, true>(simd, targets));
+            vectorize!(simd => self.sensor.broad_phase.load::<_, true>(simd, targets));
         } else {
-            vectorize!(simd => self.spotter.sieve.load::<_, false>(simd, targets));
+            vectorize!(simd => self.sensor.broad_phase.load::<_, false>(simd, targets));
         }
     }
 
@@ -98,9 +98,9 @@ impl Caster {
             self.meet_parallel_edges::<S, THREE_D>(simd, eyes, edges, distances);
         }
         if met.is_empty() {
-            self.spotter.meet::<S, THREE_D, false>(simd, eyes, targets, distances, met);
+            self.sensor.meet::<S, THREE_D, false>(simd, eyes, targets, distances, met);
         } else {
-            self.spotter.meet::<S, THREE_D, true>(simd, eyes, targets, distances, met);
+            self.sensor.meet::<S, THREE_D, true>(simd, eyes, targets, distances, met);
         }
     }
 

@@ -42,13 +42,11 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     let measured = builtin::OBJECTIVES
         .iter()
         .map(|(name, keys)| entry(name, keys.get("description").and_then(toml::Value::as_str).unwrap_or_default()));
-    let compared = crate::Registry::global()
-        .quantities()
-        .into_iter()
-        .map(|quantity| entry(quantity.name(), quantity.description()));
+    let compared =
+        Registry::global().quantities().into_iter().map(|quantity| entry(quantity.name(), quantity.description()));
     let topics: [(Topic, &str, Vec<Entry>); 4] = [
         (Topic::Scenarios, "scenarios", builtin::SCENARIOS.iter().map(scenario).collect::<Result<_>>()?),
-        (Topic::Controllers, "controllers", Kind::ALL.map(|kind| entry(kind.name(), kind.description())).into()),
+        (Topic::Controllers, "controllers", Kind::all().map(|kind| entry(kind.name(), kind.description())).collect()),
         (
             Topic::Algorithms,
             "algorithms",

@@ -10,6 +10,7 @@ use toml::{Table, Value};
 
 use super::output::Output;
 use super::schema;
+use crate::control::Kind;
 use crate::error::{Error, Result};
 use crate::scenario::{COMMAND, Draft, Spec};
 use crate::settings::{Document, encode};
@@ -133,6 +134,9 @@ impl Writer {
     fn keys(&mut self, table: &str, keys: &Table) {
         for (key, value) in keys {
             self.explain(table, key);
+            if (table, key.as_str()) == ("Spec", "controller") && !keys.contains_key("command") {
+                let _ = writeln!(self.text, "# One of: {}.", Vec::from_iter(Kind::all().map(Kind::name)).join(", "));
+            }
             let text = match value {
                 Value::Array(items) if value.to_string().len() > LINE_LENGTH => {
                     items.iter().fold("[\n".to_owned(), |text, item| format!("{text}    {item},\n")) + "]"

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 
-use super::parameters::{self, Build};
-use super::profiles::{Cast, ProfileTable};
-use super::senses;
-use super::settings::{Kind, Settings};
+use super::kind::Kind;
+use super::parameters;
+use super::settings::Settings;
+use crate::behavior::{Cast, ProfileTable};
 use crate::error::{Error, Result};
-use crate::genome::{Genome, Network, Parameter, Space};
+use crate::genome::{Network, Parameter, Space};
+use crate::policy::sensors;
 use crate::scenario::{Party, Scene, Teams};
 
 /// The most teams in a scenario.
@@ -67,16 +68,6 @@ pub(crate) struct Squad {
     pub parameters: Vec<(String, Slot<f64>)>,
 }
 
-impl Squad {
-    /// A parameter's value, if this body has it.
-    pub(super) fn value(&self, name: &str, genome: &Genome) -> Option<f32> {
-        self.parameters.iter().find(|parameter| parameter.0 == name).map(|(_, slot)| match *slot {
-            Slot::Gene(index) => genome.parameters[index] as f32,
-            Slot::Fixed(value) => value as f32,
-        })
-    }
-}
-
 /// The genome for all `scenes`, each with a driver for each party, and each scene's squads.
 ///
 /// Teams of the same name share their genes, also across scenes. A shared network has the inputs and outputs of all
@@ -114,7 +105,7 @@ pub(crate) fn layout(
     for (index, ((scene, _), squads)) in scenes.iter().zip(&mut all).enumerate() {
         for squad in squads {
             if let Some(Slot::Gene(network)) = squad.network {
-                let own = senses::chosen(scene, &scene.parties[squad.party]).map_err(|error| place(index, error))?;
+                let own = sensors::chosen(scene, &scene.parties[squad.party]).map_err(|error| place(index, error))?;
                 squad.absent =
                     space.networks[network].inputs.iter().filter(|&name| !own.contains(name)).cloned().collect();
             }
@@ -160,7 +151,7 @@ impl<'a> Genes<'a> {
                 let entry = self.networks.entry(network_name);
                 squad.network = Some(Slot::Gene(entry.index()));
                 let (_, inputs, outputs) = entry.or_insert_with(|| (settings, IndexSet::new(), IndexSet::new()));
-                inputs.extend(senses::chosen(scene, party)?);
+                inputs.extend(sensors::chosen(scene, party)?);
                 outputs.extend(output_names(party, settings.base));
             }
             for mut parameter in ranges(scene, party, name, settings, &team)? {
@@ -199,11 +190,12 @@ impl<'a> Genes<'a> {
     }
 }
 
-/// The names of a network's outputs, each with its index among the controls, or among the axes of a hybrid's wish.
+/// The names of a network's outputs, each with its index among the controls, or among the axes along which a hybrid
+/// changes its preferred velocity.
 pub(super) fn outputs(party: &Party, kind: Kind) -> &'static [(&'static str, usize)] {
-    const WISH: &[(&str, usize)] = &[("wish_ahead", 0), ("wish_left", 1), ("wish_up", 2)];
+    const ADVICE: &[(&str, usize)] = &[("wish_ahead", 0), ("wish_left", 1), ("wish_up", 2)];
     let body = party.spec.body;
-    if kind == Kind::Hybrid { &WISH[..if body.flies() { 3 } else { 2 }] } else { body.controls() }
+    if kind == Kind::Hybrid { &ADVICE[..if body.flies() { 3 } else { 2 }] } else { body.controls() }
 }
 
 fn output_names(party: &Party, kind: Kind) -> impl Iterator<Item = String> {
@@ -215,12 +207,13 @@ fn ranges(scene: &Scene, party: &Party, name: &str, settings: &Settings, team: &
     let changed = |default: Parameter| {
         let keys = [default.name.clone(), format!("{team}.{}", default.name)];
         let mut specs = keys.iter().filter_map(|key| settings.parameters.get(key));
-        let parameter = specs.try_fold(default, |parameter, spec| parameter.with(spec))?;
-        parameters::check(&parameter.name, parameter.min).and(parameters::check(&parameter.name, parameter.max))?;
+        let parameter = specs.try_fold(default.clone(), |parameter, spec| parameter.with(spec))?;
+        [parameter.min, parameter.max]
+            .into_iter()
+            .try_for_each(|end| parameters::check(settings.base, &default, end))?;
         Ok(parameter)
     };
-    let parameters =
-        parameters::defaults(settings.base, Build::of(scene, party), settings.cast()).into_iter().map(changed);
+    let parameters = parameters::defaults(settings.base, scene, party, settings.cast())?.into_iter().map(changed);
     parameters.collect::<Result<_>>().map_err(|error| error.under("parameters").under(name).under("controller"))
 }
 
@@ -229,7 +222,7 @@ fn at_defaults(scene: &Scene, mut squad: Squad, name: &str, settings: &Settings)
     if settings.base.has_network() {
         let space = Space::new().network(settings.shape(
             &party.name,
-            senses::chosen(scene, party)?,
+            sensors::chosen(scene, party)?,
             output_names(party, settings.base).collect(),
         ));
         space.validate()?;
@@ -249,13 +242,13 @@ fn frozen(scene: &Scene, blank: Squad, policy: &Policy) -> Result<Vec<Squad>> {
         return Err(here(Error::input("the saved controller is incomplete").remedy("use an unedited best.json")));
     }
     let table = ProfileTable::behind(|name| policy.teams[0].parameters.contains_key(name));
-    let defaults = parameters::defaults(policy.controller, Build::of(scene, party), Cast { table, ..Cast::default() });
+    let defaults = parameters::defaults(policy.controller, scene, party, Cast { table, ..Cast::default() })?;
     let (mut squads, mut first) = (Vec::new(), party.agents.start);
     for member in policy.teams.iter().cycle().take(MAX_TEAMS + 1) {
         let end = if policy.teams.len() == 1 { usize::MAX } else { first.saturating_add(member.agents) };
         let value = |default: &Parameter| {
             let value = member.parameters.get(&default.name).copied().unwrap_or(default.start);
-            parameters::check(&default.name, value).map(|()| (default.name.clone(), Slot::Fixed(value)))
+            parameters::check(policy.controller, default, value).map(|()| (default.name.clone(), Slot::Fixed(value)))
         };
         squads.push(Squad {
             agents: first..end.min(party.agents.end),

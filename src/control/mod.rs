@@ -1,85 +1,143 @@
-//! Controllers: what turns an agent's senses into its controls.
+//! Controllers: a choice of behaviour, model and policy for each team, and the genome that they read.
 //!
-//! [`layout`] decides what a genome holds and who reads which part of it; a [`Plan`] binds that to one scene; a
-//! [`Pilot`] drives the agents through one episode.
+//! [`layout`] decides what a genome holds and who reads which part of it; a [`Plan`] binds that to one scene;
+//! [`Controllers`] drive the agents through one episode.
 
-pub(crate) mod avoid;
-mod brains;
-mod character;
-mod escape;
-mod force;
+mod kind;
 mod layout;
-mod orca;
 mod parameters;
 mod plan;
-mod profiles;
-mod senses;
 mod settings;
 mod stated;
-mod surroundings;
-mod throng;
-mod together;
-mod wish;
 
+pub(crate) use kind::Kind;
 pub(crate) use layout::{Driver, Member, Policy, Slot, Squad, layout};
+pub(crate) use parameters::check_declarations;
 pub(crate) use plan::Plan;
-pub(crate) use settings::{Kind, Settings};
+pub(crate) use settings::Settings;
 pub(crate) use stated::{Stated, stated_by};
 
-use crate::body::{Crowd, Sight};
-use crate::genome::Genome;
-use crate::scenario::Scene;
-use brains::Brains;
-use escape::Escape;
-use force::SocialForce;
-use orca::Orca;
-use wish::Wishes;
+use std::collections::BTreeMap;
 
-/// The controllers of all agents, with what they remember within one episode.
-pub(crate) struct Pilot<'a> {
-    brains: Brains<'a>,
-    steering: Option<(Wishes<'a>, Orca<'a>)>,
-    social_force: Option<SocialForce<'a>>,
-    escape: Option<Escape<'a>>,
+use indexmap::IndexMap;
+
+use crate::behavior::{Escape, PreferredVelocities};
+use crate::body::{Crowd, Sight};
+use crate::error::Result;
+use crate::genome::Genome;
+use crate::geometry::{Vec3, Walls};
+use crate::model::solver::Solver;
+use crate::policy::{self, Policies};
+use crate::scenario::Scene;
+
+/// What a caller puts in place of an agent's own decision.
+#[derive(Clone, Copy)]
+pub(crate) enum Override {
+    /// As a network's outputs for its body.
+    Controls([f32; 3]),
+    /// For an agent that a model steers.
+    PreferredVelocity(Vec3),
 }
 
-impl<'a> Pilot<'a> {
+/// The controllers of all agents, with what they remember within one episode.
+pub(crate) struct Controllers<'a> {
+    scene: &'a Scene,
+    pub policies: Policies<'a>,
+    steering: Option<Steering<'a>>,
+    escape: Option<Escape<'a>>,
+    /// By agent, for the next decision alone.
+    pub overrides: BTreeMap<usize, Override>,
+}
+
+/// The behaviour and the models of the teams that have them.
+struct Steering<'a> {
+    preferred: PreferredVelocities<'a>,
+    solvers: IndexMap<&'static str, Box<dyn Solver>>,
+    walls: &'a Walls,
+}
+
+impl<'a> Controllers<'a> {
     /// `crowd` is the episode's start.
-    pub(crate) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome, crowd: &Crowd, seed: u64) -> Self {
-        let navigation_if = |needs: fn(Kind) -> bool| {
-            plan.navigation.as_ref().filter(|_| plan.squads.iter().any(|squad| needs(squad.kind)))
-        };
-        let steering = navigation_if(Kind::has_parameters).map(|navigation| {
-            (Wishes::new(scene, navigation, &plan.squads, genome, crowd, seed), Orca::new(scene, &navigation.walls))
-        });
-        let social_force = navigation_if(|kind| kind == Kind::SocialForce);
-        let character = |agent: usize| steering.as_ref()?.0.character(agent);
-        Self {
-            brains: Brains::new(scene, plan, genome, crowd),
-            social_force: social_force.map(|navigation| SocialForce::new(scene, &navigation.walls)),
-            escape: Escape::new(scene, &plan.squads, genome, seed, character),
-            steering,
+    pub(crate) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome, crowd: &Crowd, seed: u64) -> Result<Self> {
+        let mut steering = None;
+        for squad in &plan.squads {
+            let (Some(model), Some(navigation)) = (squad.kind.model_name(), &plan.navigation) else { continue };
+            let Steering { preferred, solvers, .. } = steering.get_or_insert_with(|| Steering {
+                preferred: PreferredVelocities::new(scene, navigation, crowd, seed),
+                solvers: IndexMap::new(),
+                walls: &navigation.walls,
+            });
+            if !solvers.contains_key(model) {
+                solvers.extend(squad.kind.model()?.map(|entry| (model, (entry.solver)())));
+            }
+            let solver = &mut *solvers[model];
+            let (locomotion, tactics) = parameters::read(scene, squad, genome, solver, seed)?;
+            preferred.add_team(squad.agents.clone(), &locomotion, &tactics);
+            for agent in squad.agents.clone() {
+                preferred.personality(agent).into_iter().for_each(|own| solver.personalize(agent, own.ratios));
+            }
         }
+        let networks = plan.networks.iter().map(|network| match network {
+            Slot::Gene(index) => &genome.networks[*index],
+            Slot::Fixed(network) => &**network,
+        });
+        Ok(Self {
+            scene,
+            policies: Policies::new(
+                scene,
+                &plan.wirings,
+                networks.collect(),
+                &plan.jobs,
+                plan.navigation.as_ref(),
+                crowd,
+            ),
+            escape: Escape::new(scene, seed, |agent| steering.as_ref()?.preferred.personality(agent)),
+            steering,
+            overrides: BTreeMap::new(),
+        })
     }
 
     /// Sets the controls of every agent in the world, from the same state.
-    pub(crate) fn decide(&mut self, crowd: &mut Crowd, sight: &Sight<'_>, step: usize) {
-        self.brains.decide(crowd, sight, step);
+    pub(crate) fn decide(&mut self, crowd: &mut Crowd, sight: &Sight<'_>, step: usize) -> Result<()> {
+        self.policies.decide(crowd, sight, step);
         if let Some(escape) = &mut self.escape {
             escape.update(crowd, step);
             escape.hold(crowd);
         }
-        if let Some((wishes, orca)) = &mut self.steering {
-            wishes.update(crowd, self.brains.advice());
-            orca.steer(crowd, wishes.walkers());
-            if let Some(social_force) = &mut self.social_force {
-                social_force.steer(crowd, wishes.walkers());
+        if let Some(steering) = &mut self.steering {
+            steering.preferred.update(crowd, self.policies.advice());
+        }
+        let is_overridden = !self.overrides.is_empty();
+        while let Some((agent, given)) = self.overrides.pop_first() {
+            match given {
+                Override::Controls(outputs) => {
+                    policy::act(crowd, agent, &self.scene.party(agent).actuators, outputs);
+                    let (pack, lane) = crowd.slot_mut(agent);
+                    pack.remote |= 1 << lane;
+                }
+                Override::PreferredVelocity(velocity) => {
+                    self.steering.iter_mut().for_each(|steering| steering.preferred.replace(agent, velocity));
+                }
             }
         }
+        if let Some(Steering { preferred, solvers, walls }) = &mut self.steering {
+            for solver in solvers.values_mut() {
+                solver.steer(self.scene, walls, crowd, preferred.intents())?;
+            }
+        }
+        if is_overridden {
+            crowd.packs.iter_mut().for_each(|pack| pack.remote = 0);
+        }
+        Ok(())
+    }
+
+    /// Whether a model steers the agent.
+    pub(crate) fn has_model(&self, agent: usize) -> bool {
+        self.steering.as_ref().is_some_and(|steering| steering.preferred.is_steered(agent))
     }
 
     /// The name of a self-conscious agent's profile.
     pub(crate) fn profile(&self, agent: usize) -> Option<&'static str> {
-        Some(self.steering.as_ref()?.0.character(agent)?.profile)
+        Some(self.steering.as_ref()?.preferred.personality(agent)?.profile)
     }
 }

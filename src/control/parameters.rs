@@ -1,163 +1,120 @@
-//! The named parameters of each controller, with ranges that suit the body.
+//! The parameters of each controller. Its model and its behaviour declare them with the same code that reads them.
 
-use super::profiles::Cast;
-use super::settings::Kind;
-use crate::body::Body;
-use crate::error::Result;
-use crate::genome::Parameter;
-use crate::scenario::{Party, Scene};
+use indexmap::IndexSet;
+
+use super::kind::Kind;
+use super::layout::{Slot, Squad};
+use crate::behavior::{Cast, Circumstances, ProfileTable, Tactics};
+use crate::body::{Body, Locomotion, Parameters};
+use crate::error::{Error, Result};
+use crate::genome::{Genome, Parameter};
+use crate::model::solver::{Entry, MAX_NEIGHBORS, Solver};
+use crate::scenario::{Group, Party, Scene};
 use crate::settings::within;
 
-/// The most neighbours that one agent heeds.
-pub(super) const MAX_NEIGHBORS: f64 = 1_000.0;
-/// The parameters of ORCA that the social force model lacks, or has with another range.
-const ORCA_ONLY: [&str; 6] =
-    ["time_horizon", "time_horizon_obstacle", "neighbor_distance", "max_neighbors", "relaxation_time", "speed_reserve"];
+/// No parameter is further from 0, unless its model gives it a wider range.
+const LARGEST: f64 = 1_000_000.0;
 
-/// What decides a party's parameters and their ranges.
-#[derive(Clone, Copy)]
-pub(super) struct Build {
-    body: Body,
-    radius: f64,
-    max_speed: f64,
-    /// The range of its weapon and the number of its enemies, if it has both.
-    hunt: Option<(f64, usize)>,
-    /// The longest range of an enemy's weapon, if it is unarmed itself.
-    threat: Option<f64>,
-    alarm: bool,
-    companions: bool,
+fn blank(group: &Group) -> Parameters {
+    Parameters::new(group.body, group.radius, group.max_speed, Vec::new())
 }
 
-impl Build {
-    pub(super) fn of(scene: &Scene, party: &Party) -> Self {
-        let range = |party: &Party| party.spec.weapon.map(|weapon| weapon.range).filter(|&range| range > 0.0);
-        let enemies = || scene.parties.iter().filter(|other| other.side != party.side && !other.agents.is_empty());
-        let count: usize = enemies().map(|enemy| enemy.agents.len()).sum();
-        Self {
-            body: party.spec.body,
-            radius: party.spec.radius,
-            max_speed: party.spec.max_speed,
-            hunt: range(party).filter(|_| count > 0).map(|range| (range, count)),
-            threat: enemies().filter_map(range).reduce(f64::max).filter(|_| range(party).is_none()),
-            alarm: scene.danger.is_some(),
-            companions: party.has_companions,
+/// What a model and a behaviour declare, in the genome's order. A controller without a model has no parameters.
+fn declared(
+    model: Option<Entry>,
+    mut parameters: Parameters,
+    circumstances: Circumstances,
+    cast: Option<Cast<'_>>,
+) -> Vec<Parameter> {
+    if let Some(model) = model {
+        (model.solver)().add_team(0..0, &mut parameters, 0);
+        Tactics::declare(&mut parameters, circumstances, cast);
+    }
+    parameters.declared
+}
+
+fn cast_of(kind: Kind, cast: Cast<'_>) -> Option<Cast<'_>> {
+    (kind == Kind::SelfConscious).then_some(cast)
+}
+
+/// The parameters of a controller in a group of a scene.
+pub(super) fn defaults(kind: Kind, scene: &Scene, party: &Party, cast: Cast<'_>) -> Result<Vec<Parameter>> {
+    let model = kind.model()?;
+    if party.spec.body.flies() && model.is_some_and(|model| model.is_plain) {
+        let error =
+            Error::setting("body", format!("the model `{}` works in the plane, so it cannot fly a ship", kind.name()));
+        return Err(error
+            .remedy("give this group a `controller` that can, such as \"orca\"")
+            .under(&party.name)
+            .under("group"));
+    }
+    Ok(declared(model, blank(&party.spec), Circumstances::of(scene, party), cast_of(kind, cast)))
+}
+
+/// Those of a controller's parameters that depend on nothing but the body. None are known of an unregistered model.
+pub(super) fn of_body(kind: Kind, group: &Group) -> Vec<Parameter> {
+    declared(kind.model().ok().flatten(), blank(group), Circumstances::default(), None)
+}
+
+/// The names of a controller's parameters on any body, unless its model is not registered.
+pub(super) fn names(kind: Kind, cast: Cast<'_>) -> Option<Vec<String>> {
+    let any = Parameters::new(Body::Robot, 1.0, 1.0, Vec::new());
+    let all = declared(kind.model().ok()?, any, Circumstances::ALL, cast_of(kind, cast));
+    Some(all.into_iter().map(|parameter| parameter.name).collect())
+}
+
+/// Adds a squad to its model's `solver` with the genome's values, and returns those that its behaviour needs.
+pub(super) fn read(
+    scene: &Scene,
+    squad: &Squad,
+    genome: &Genome,
+    solver: &mut dyn Solver,
+    seed: u64,
+) -> Result<(Locomotion, Tactics)> {
+    let party = &scene.parties[squad.party];
+    let names = || squad.parameters.iter().map(|(name, _)| name);
+    let values = squad.parameters.iter().map(|(_, slot)| match *slot {
+        Slot::Gene(index) => genome.parameters[index],
+        Slot::Fixed(value) => value,
+    });
+    let mut parameters = Parameters::new(party.spec.body, party.spec.radius, party.spec.max_speed, values.collect());
+    let cast = (squad.kind == Kind::SelfConscious)
+        .then(|| Cast { table: ProfileTable::behind(|name| names().any(|own| own == name)), ..Cast::default() });
+    let locomotion = solver.add_team(squad.agents.clone(), &mut parameters, seed);
+    let tactics = Tactics::declare(&mut parameters, Circumstances::of(scene, party), cast);
+    if !names().eq(parameters.declared.iter().map(|parameter| &parameter.name)) {
+        return Err(Error::failed(format!(
+            "the model `{}` declares other parameters than it did at first",
+            squad.kind.name()
+        ))
+        .remedy("declare the same ones in the same order, whatever their values"));
+    }
+    Ok((locomotion, tactics))
+}
+
+/// Checks the names and ranges that a new model declares. An error is under the parameter's name.
+pub(crate) fn check_declarations(model: Entry) -> Result<()> {
+    for body in [Body::Pedestrian, Body::Robot] {
+        let mut names = IndexSet::new();
+        for parameter in declared(Some(model), Parameters::new(body, 1.0, 1.0, Vec::new()), Circumstances::ALL, None) {
+            let name = parameter.name.as_str();
+            if name.is_empty() || !name.bytes().all(|letter| letter.is_ascii_alphanumeric() || letter == b'_') {
+                return Err(Error::setting(name, "this cannot name a parameter").remedy("use letters, digits and _"));
+            }
+            if !names.insert(name.to_owned()) {
+                return Err(Error::setting(name, "it is declared twice, or every model has it already").remedy(
+                    "choose another name. `Model::RADIUS` and `Model::PREFERRED_SPEED` change those two ranges",
+                ));
+            }
+            parameter.validate()?;
         }
     }
-}
-
-/// The parameters of a controller on a body.
-pub(super) fn defaults(kind: Kind, build: Build, cast: Cast<'_>) -> Vec<Parameter> {
-    let mut parameters = of_body(kind, build.body, build.radius, build.max_speed);
-    match kind {
-        Kind::Network => return parameters,
-        Kind::SelfConscious => parameters.extend(cast.parameters(build.alarm)),
-        _ => {}
-    }
-    if build.companions {
-        let width = 2.0 * build.radius;
-        parameters.extend([
-            Parameter::new("companion_distance", width, 4.0 * width, 1.75 * width),
-            Parameter::new("companion_pull", 0.0, 2.0, 0.5),
-            Parameter::new("companion_pace", 0.6, 1.2, 1.0),
-        ]);
-    }
-    if let Some((range, enemies)) = build.hunt {
-        parameters.extend([
-            Parameter::new("pursuers", 0.0, 1.0, 1.0),
-            Parameter::new("standoff", 0.0, range, range / 2.0),
-            Parameter::new("spare", 0.0, enemies as f64, 0.0).integer(),
-        ]);
-    }
-    if let Some(range) = build.threat {
-        parameters.push(Parameter::new("flee_distance", 0.0, 2.0 * range, 0.0));
-    }
-    parameters
-}
-
-/// Those of a controller's parameters that depend on nothing but the body.
-pub(super) fn of_body(kind: Kind, body: Body, radius: f64, max_speed: f64) -> Vec<Parameter> {
-    let mut parameters = if body == Body::Pedestrian { walking() } else { driving(radius, max_speed) };
-    match kind {
-        Kind::Network => parameters.clear(),
-        Kind::SocialForce => {
-            parameters.retain(|shared| !ORCA_ONLY.contains(&shared.name.as_str()));
-            parameters.extend(forces(body, radius, max_speed));
-        }
-        _ => {}
-    }
-    parameters
-}
-
-/// The names of a controller's parameters on any body.
-pub(super) fn names(kind: Kind, cast: Cast<'_>) -> Vec<String> {
-    let any = Build {
-        body: Body::Robot,
-        radius: 1.0,
-        max_speed: 1.0,
-        hunt: Some((1.0, 1)),
-        threat: Some(1.0),
-        alarm: true,
-        companions: true,
-    };
-    defaults(kind, any, cast).into_iter().map(|parameter| parameter.name).collect()
-}
-
-/// In metres and seconds, for people.
-fn walking() -> Vec<Parameter> {
-    vec![
-        Parameter::new("radius", 0.1, 0.5, 0.3),
-        Parameter::new("preferred_speed", 0.5, 2.0, 1.4),
-        Parameter::new("speed_sd", 0.0, 0.4, 0.0),
-        Parameter::new("time_horizon", 0.2, 10.0, 5.0).log(),
-        Parameter::new("time_horizon_obstacle", 0.2, 10.0, 5.0).log(),
-        Parameter::new("max_neighbors", 1.0, 20.0, 10.0).integer(),
-        Parameter::new("relaxation_time", 0.0, 1.0, 0.0),
-        Parameter::new("noise", 0.0, 0.5, 0.0),
-        Parameter::fixed("neighbor_distance", 5.0),
-        Parameter::fixed("speed_reserve", 0.0),
-    ]
-}
-
-/// In proportion to the body's size and top speed.
-fn driving(radius: f64, max_speed: f64) -> Vec<Parameter> {
-    vec![
-        Parameter::new("radius", radius, 3.0 * radius, 1.25 * radius),
-        Parameter::new("preferred_speed", max_speed / 5.0, max_speed, max_speed * 4.0 / 5.0),
-        Parameter::new("speed_sd", 0.0, max_speed / 5.0, 0.0),
-        Parameter::new("time_horizon", 0.2, 10.0, 1.0).log(),
-        Parameter::new("time_horizon_obstacle", 0.2, 10.0, 1.0).log(),
-        Parameter::new("max_neighbors", 1.0, 20.0, 10.0).integer(),
-        Parameter::new("relaxation_time", 0.0, 1.0, 0.0),
-        Parameter::new("noise", 0.0, max_speed / 4.0, 0.0),
-        Parameter::new("steering", 0.5, 10.0, 3.0).log(),
-        Parameter::new("speed_reserve", 0.0, 1.0, 0.25),
-        Parameter::fixed("neighbor_distance", 2.0 * max_speed + 6.0 * radius),
-    ]
-}
-
-/// For people, the published constants over a mass of 80 kg. Other bodies must begin to turn much further off.
-fn forces(body: Body, radius: f64, max_speed: f64) -> Vec<Parameter> {
-    let (strength, range) = if body == Body::Pedestrian { (25.0, 0.08) } else { (2.0 * max_speed, 1.5 * radius) };
-    let repulsion = |name: &str| {
-        [
-            Parameter::new(name, strength / 50.0, strength * 2.0, strength).log(),
-            Parameter::new(format!("{name}_range"), range / 4.0, range * 5.0, range).log(),
-        ]
-    };
-    let mut parameters = vec![Parameter::new("relaxation_time", 0.1, 2.0, 0.5).log()];
-    parameters.extend(["repulsion", "wall_repulsion"].into_iter().flat_map(repulsion));
-    parameters.extend([
-        Parameter::fixed("stiffness", 1_500.0),
-        Parameter::fixed("friction", 3_000.0),
-        Parameter::fixed("speed_reserve", 0.3),
-        Parameter::fixed("max_neighbors", 12.0).integer(),
-        Parameter::fixed("substep", 0.01),
-    ]);
-    parameters
+    Ok(())
 }
 
 /// Checks that a parameter can have a value at all, whatever its range. An error is under its name.
-pub(super) fn check(name: &str, value: f64) -> Result<()> {
+pub(super) fn check(kind: Kind, default: &Parameter, value: f64) -> Result<()> {
+    let name = default.name.as_str();
     let (least, most) = match name {
         "radius" | "time_horizon" | "time_horizon_obstacle" => (0.001, 100_000.0),
         "max_neighbors" => (0.0, MAX_NEIGHBORS),
@@ -165,7 +122,11 @@ pub(super) fn check(name: &str, value: f64) -> Result<()> {
         "pursuers" | "blend" | "notice_by_profile" => (0.0, 1.0),
         _ if name.ends_with("_share") => (0.0, 1.0),
         _ if name.ends_with("_ratio") => (0.001, 1_000.0),
-        _ => (0.0, 1_000_000.0),
+        _ => (0.0, LARGEST),
     };
+    if kind.model()?.is_some_and(|model| model.is_plain) {
+        let least = if default.min < 0.0 { -LARGEST } else { least };
+        return within(name, value, default.min.min(least), default.max.max(most));
+    }
     within(name, value, least, most)
 }

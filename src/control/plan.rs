@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use super::kind::Kind;
 use super::layout::{self, Slot, Squad};
-use super::senses::{self, Input};
-use super::settings::Kind;
-use crate::body::{Actuators, Body, Fan, Lanes, spans};
+use crate::body::{Body, Fan, spans};
 use crate::error::{Error, Result};
 use crate::genome::{Network, Space};
 use crate::geometry::Vec3;
+use crate::policy::{Input, Job, Wiring, sensors};
 use crate::scenario::{Navigation, Party, Scene};
 use crate::simd::LANES;
 
@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     /// For each party, its rays, if any are cast.
     pub optics: Vec<Option<Optics>>,
     pub(super) wirings: Vec<Wiring>,
+    /// The network of each wiring.
+    pub(super) networks: Vec<Slot<Arc<Network>>>,
     pub(super) jobs: Vec<Job>,
     pub(super) navigation: Option<Navigation>,
 }
@@ -36,28 +38,6 @@ pub(crate) struct Optics {
     pub ahead: Option<usize>,
 }
 
-/// How one network is connected to one kind of agent.
-pub(super) struct Wiring {
-    pub network: Slot<Arc<Network>>,
-    pub inputs: Vec<Input>,
-    /// How many of the first inputs are the first rays, in their order.
-    pub leading_rays: usize,
-    /// Each output that this body uses, with the control that it sets.
-    pub outputs: Vec<(usize, usize)>,
-    /// Whether the outputs change a wish, and not the controls.
-    pub advises: bool,
-    pub fan: usize,
-    pub scale: f32,
-    pub actuators: Actuators,
-}
-
-/// One run of a network per decision, for some lanes of a pack.
-pub(super) struct Job {
-    pub wiring: usize,
-    pub pack: usize,
-    pub lanes: Lanes,
-}
-
 impl Plan {
     /// An error has the key of the group at fault, but no file.
     pub(crate) fn new(scene: &Scene, squads: Vec<Squad>, space: &Space) -> Result<Self> {
@@ -66,24 +46,29 @@ impl Plan {
             fans: Vec::new(),
             optics: Vec::new(),
             wirings: Vec::new(),
+            networks: Vec::new(),
             jobs: Vec::new(),
             navigation: None,
         };
         for (index, party) in scene.parties.iter().enumerate() {
-            let offered = senses::offered(scene, party);
+            let offered = sensors::offered(scene, party);
             let mut wirings = Vec::new();
             for squad in plan.squads.iter().filter(|squad| squad.party == index) {
                 if let Some(network) = &squad.network {
-                    wirings.push((squad.agents.clone(), wire(party, &offered, squad, network, space)?));
+                    wirings.push((
+                        squad.agents.clone(),
+                        network.clone(),
+                        wire(party, &offered, squad, network, space)?,
+                    ));
                 }
             }
-            let reads = |test: fn(&Input) -> bool| wirings.iter().any(|(_, wiring)| wiring.inputs.iter().any(test));
+            let reads = |test: fn(&Input) -> bool| wirings.iter().any(|(.., wiring)| wiring.inputs.iter().any(test));
             let sides = reads(|input| matches!(input, Input::Side(_)));
             let rays = sides || reads(|input| matches!(input, Input::Ray(_))) || scene.spec.options.proximity;
             let optics = plan.add_fan(scene, party, rays, sides);
             plan.optics.push(optics);
-            for (agents, wiring) in wirings {
-                plan.add_jobs(agents, Wiring { fan: optics.map_or(0, |optics| optics.fan), ..wiring });
+            for (agents, network, wiring) in wirings {
+                plan.add_jobs(agents, network, Wiring { fan: optics.map_or(0, |optics| optics.fan), ..wiring });
             }
         }
         if plan.fans.iter().map(|fan| fan.directions.len()).sum::<usize>() * scene.agents() > MAX_RAYS {
@@ -99,7 +84,7 @@ impl Plan {
 
     /// Gives a party the rays that it needs, sharing a fan with an earlier party where they are the same.
     fn add_fan(&mut self, scene: &Scene, party: &Party, rays: bool, sides: bool) -> Option<Optics> {
-        let mut directions: Vec<Vec3> = senses::rays(party).into_iter().filter(|_| rays).map(|ray| ray.1).collect();
+        let mut directions: Vec<Vec3> = sensors::rays(party).into_iter().filter(|_| rays).map(|ray| ray.1).collect();
         let inputs = directions.len();
         let armed = party.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
         let ahead = (armed || party.spec.body == Body::Mouse).then(|| {
@@ -123,8 +108,10 @@ impl Plan {
     }
 
     /// Neighbouring groups that are wired alike run together.
-    fn add_jobs(&mut self, agents: std::ops::Range<usize>, wiring: Wiring) {
-        if !self.wirings.last().is_some_and(|last| last.is_like(&wiring)) {
+    fn add_jobs(&mut self, agents: std::ops::Range<usize>, network: Slot<Arc<Network>>, wiring: Wiring) {
+        let is_shared = matches!((self.networks.last(), &network), (Some(Slot::Gene(a)), Slot::Gene(b)) if a == b);
+        if !is_shared || self.wirings.last() != Some(&wiring) {
+            self.networks.push(network);
             self.wirings.push(wiring);
         }
         let wiring = self.wirings.len() - 1;
@@ -134,15 +121,6 @@ impl Plan {
                 _ => self.jobs.push(Job { wiring, pack, lanes }),
             }
         }
-    }
-}
-
-impl Wiring {
-    fn is_like(&self, other: &Self) -> bool {
-        matches!((&self.network, &other.network), (Slot::Gene(a), Slot::Gene(b)) if a == b)
-            && (&self.inputs, &self.outputs, self.fan, self.scale)
-                == (&other.inputs, &other.outputs, other.fan, other.scale)
-            && (self.actuators, self.advises) == (other.actuators, other.advises)
     }
 }
 
@@ -173,7 +151,6 @@ fn wire(
     };
     let inputs: Vec<Input> = inputs.iter().map(input).collect::<Result<_>>()?;
     Ok(Wiring {
-        network: network.clone(),
         leading_rays: (0..).zip(&inputs).take_while(|&(ray, &input)| input == Input::Ray(ray)).count(),
         inputs,
         outputs: layout::outputs(party, squad.kind).iter().map(output).collect::<Result<_>>()?,

@@ -1,63 +1,17 @@
-//! The kinds of controller, and their `[controller.NAME]` tables.
+//! The `[controller.NAME]` tables.
 
 use indexmap::IndexMap;
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::kind::{Kind, not_registered};
 use super::parameters;
-use super::profiles::{Cast, ProfileTable};
+use crate::behavior::{Cast, ProfileTable};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::{Activation, Parameter, ParameterSpec, Shape};
 use crate::scenario::{Group, Teams};
 use crate::settings::{Document, chain, decode, lookup, merge};
-
-/// A built-in controller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Kind {
-    Network,
-    Orca,
-    SelfConscious,
-    SocialForce,
-    Hybrid,
-}
-
-impl Kind {
-    pub(crate) const ALL: [Self; 5] = [Self::Network, Self::Orca, Self::SelfConscious, Self::SocialForce, Self::Hybrid];
-
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Network => "network",
-            Self::Orca => "orca",
-            Self::SelfConscious => "self-conscious",
-            Self::SocialForce => "social-force",
-            Self::Hybrid => "hybrid",
-        }
-    }
-
-    pub(crate) fn description(self) -> &'static str {
-        match self {
-            Self::Network => "A neural network from the agent's senses to its controls",
-            Self::Orca => "Follows a route and avoids collisions by ORCA; its parameters are tuned",
-            Self::SelfConscious => "ORCA for a mix of personalities, who hesitate at an alarm and follow each other",
-            Self::SocialForce => "Follows a route, and is pushed away by agents and walls; its parameters are tuned",
-            Self::Hybrid => "A neural network changes the wished velocity, and ORCA makes it safe",
-        }
-    }
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
-    }
-
-    pub(super) fn has_network(self) -> bool {
-        matches!(self, Self::Network | Self::Hybrid)
-    }
-
-    pub(crate) fn has_parameters(self) -> bool {
-        self != Self::Network
-    }
-}
 
 /// The settings of a controller.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -65,7 +19,7 @@ impl Kind {
 #[schemars(rename = "Controller")]
 pub(crate) struct Settings {
     /// The controller of which this is a variant: a built-in one, or another table.
-    #[schemars(with = "String")]
+    #[schemars(schema_with = "base_schema")]
     pub base: Kind,
     /// Who shares a network or a set of parameters. Default: as the scenario says.
     pub teams: Option<Teams>,
@@ -100,7 +54,8 @@ impl Settings {
 
     /// A built-in controller at its defaults.
     pub(crate) fn of(kind: Kind) -> Self {
-        Self::named(&Document::default(), kind.name()).expect("the built-in controllers are valid")
+        let defaults = decode::<Self>(Table::from_iter([("base".to_owned(), kind.name().into())]));
+        defaults.and_then(|mut own| own.settle().map(|()| own)).expect("every controller's defaults are valid")
     }
 
     /// The controller `name` after those that it stands on. The first is a built-in one.
@@ -149,7 +104,7 @@ impl Settings {
                     .remedy("remove it, or use `self-conscious`"));
             }
         }
-        let known = parameters::names(kind, self.cast());
+        let Some(known) = parameters::names(kind, self.cast()) else { return Ok(()) };
         for key in self.parameters.keys() {
             let name = key.rsplit('.').next().unwrap_or(key);
             if !known.iter().any(|known| known == name) {
@@ -167,7 +122,7 @@ impl Settings {
     ///
     /// A range that is wrong stays as it was given, for the error that comes when the genome is laid out.
     pub(crate) fn spell_out(&mut self, groups: &[&Group]) {
-        let of = |group: &&Group| parameters::of_body(self.base, group.body, group.radius, group.max_speed);
+        let of = |group: &&Group| parameters::of_body(self.base, group);
         let defaults: Vec<Vec<Parameter>> = groups.iter().map(of).collect();
         let agreed = defaults.iter().take(1).flatten().filter(|one| defaults.iter().all(|all| all.contains(one)));
         let spelled = agreed.filter_map(|default| {
@@ -190,13 +145,23 @@ impl Settings {
     }
 }
 
+/// Any name, of which an editor offers those that are built in or registered.
+fn base_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "string", "examples": Vec::from_iter(Kind::all().map(Kind::name)) })
+}
+
 /// The base of the controller `name`, or `None` for a built-in one.
 fn link(experiment: &Document, name: &str) -> Result<Option<String>> {
     let here = |error: Error| experiment.locate(error.under(name).under("controller"));
     let own = lookup(&experiment.table, &["controller", name]).map(|own| decode::<Table>(own.clone()));
     let own = own.transpose().map_err(here)?;
     let base = own.as_ref().and_then(|own| own.get("base")).map(|base| decode::<String>(base.clone()));
-    let base = base.transpose().map_err(|error| here(error.under("base")))?.filter(|base| base != name);
+    let base = base.transpose().map_err(|error| here(error.under("base")))?;
+    // This is how a result folder and a champion write a model's own table.
+    if base.as_deref() == Some(name) && Kind::named(name).is_none() {
+        return Err(here(not_registered(name)));
+    }
+    let base = base.filter(|base| base != name);
     match (Kind::named(name), base) {
         (Some(_), Some(_)) => {
             Err(here(Error::setting("base", "a built-in controller has none").remedy("name your variant differently")))
@@ -204,7 +169,8 @@ fn link(experiment: &Document, name: &str) -> Result<Option<String>> {
         (None, None) => {
             let tables = experiment.table.get("controller").and_then(Value::as_table).into_iter().flat_map(Table::keys);
             let variants = tables.map(String::as_str).filter(|&table| table != name && Kind::named(table).is_none());
-            let error = unknown_name("controller", name, Kind::ALL.map(Kind::name).into_iter().chain(variants));
+            let error =
+                unknown_name("controller", name, Kind::all().map(|kind| -> &str { kind.name() }).chain(variants));
             let remedy = "correct the name, or make a variant by adding a base, such as `base = \"network\"`";
             Err(if own.is_some() { here(error.remedy(remedy)) } else { error })
         }

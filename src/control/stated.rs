@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use toml::Table;
 
-use super::parameters::{self, Build};
-use super::profiles::{Cast, ProfileTable};
-use super::settings::{Kind, Settings};
+use super::kind::Kind;
+use super::parameters;
+use super::settings::Settings;
+use crate::behavior::{Cast, ProfileTable};
 use crate::genome::{Parameter, ParameterSpec};
 use crate::scenario::{Group, Scene};
 use crate::settings::decode;
@@ -21,7 +22,7 @@ pub(crate) fn stated_by(specs: &IndexMap<String, ParameterSpec>) -> Stated {
 impl Settings {
     /// Its `parameters`, without the defaults that [`Self::spell_out`] writes for `groups`.
     pub(crate) fn own_parameters(&self, groups: &[&Group]) -> IndexMap<String, ParameterSpec> {
-        let of = |group: &&Group| parameters::of_body(self.base, group.body, group.radius, group.max_speed);
+        let of = |group: &&Group| parameters::of_body(self.base, group);
         let defaults: Vec<Parameter> = groups.iter().flat_map(of).collect();
         let own = |(key, spec): (&String, &ParameterSpec)| {
             let mut defaults = defaults.iter().filter(|default| default.name == *key);
@@ -34,7 +35,7 @@ impl Settings {
     pub(crate) fn has_parameter(&self, scene: &Scene, key: &str) -> bool {
         scene.parties.iter().any(|party| {
             let name = key.strip_prefix(&format!("{}.", party.name)).unwrap_or(key);
-            parameters::defaults(self.base, Build::of(scene, party), self.cast()).iter().any(|own| own.name == name)
+            parameters::defaults(self.base, scene, party, self.cast()).iter().flatten().any(|own| own.name == name)
         })
     }
 

@@ -4,6 +4,7 @@ mod assignments;
 mod caveats;
 mod champion;
 pub(crate) mod command;
+mod episode;
 mod idle;
 pub(crate) mod numerics;
 mod part;
@@ -16,6 +17,7 @@ mod unused;
 
 pub(crate) use champion::Champion;
 pub(crate) use command::{Programs, Trial};
+pub use episode::{Episode, Observations};
 pub(crate) use idle::no_effect;
 pub(crate) use numerics::NUMERICS;
 pub(crate) use problem::{CUT_OFF, Outcome, Problem, Stage};

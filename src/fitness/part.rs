@@ -15,7 +15,7 @@ use crate::genome::{Genome, Parameter};
 use crate::geometry::Geometry;
 use crate::random::derive_seed;
 use crate::scenario::{Measure, Objective, Operator, Scene, Spec, Who};
-use crate::sim::{self, Detail, Meter, Playback};
+use crate::sim::{self, Detail, Measured, Meter, Playback};
 use crate::trajectory::Tracks;
 
 /// A simulated reference has about this many agents in all, in at least so many episodes.
@@ -94,14 +94,27 @@ impl Part {
 
     /// `None` if a user's program simulates it.
     pub(super) fn staged(&self) -> Option<(&Scene, &Plan)> {
+        self.simulated().map(|(scene, plan, _)| (scene, plan))
+    }
+
+    /// [`Self::staged`], with the meters that an episode needs.
+    pub(super) fn simulated(&self) -> Option<(&Scene, &Plan, &[Meter])> {
         match &self.engine {
-            Engine::Own { scene, plan, .. } => Some((scene, plan)),
+            Engine::Own { scene, plan, meters } => Some((scene, plan, meters)),
             Engine::Command(_) => None,
         }
     }
 
-    /// Plays one episode. Unless `all`, a term that weighs nothing may be NaN.
-    pub(super) fn play(&self, genome: &Genome, seed: u64, all: bool, record: Option<Detail>) -> Result<Played> {
+    /// Plays one episode, or takes the one that a caller has `stepped` through.
+    /// Unless `all`, a term that weighs nothing may be NaN.
+    pub(super) fn play(
+        &self,
+        genome: &Genome,
+        seed: u64,
+        all: bool,
+        record: Option<Detail>,
+        stepped: Option<Measured>,
+    ) -> Result<Played> {
         let is_wanted = |term: &Term| term.compared && (all || term.weight != 0.0);
         let wants = |name: &str| self.terms.iter().any(|term| term.name == name && is_wanted(term));
         let reference = self.reference.as_ref().filter(|_| self.terms.iter().any(is_wanted));
@@ -115,7 +128,7 @@ impl Part {
             }
         };
         let record = record.or(reference.map(|_| Detail::Positions));
-        let episode = sim::run(scene, plan, genome, seed, meters, record)?;
+        let episode = stepped.map_or_else(|| sim::run(scene, plan, genome, seed, meters, record), Ok)?;
         let compared = reference.zip(episode.playback.as_ref()).map(|(reference, Playback { tracks, .. })| {
             let replayed = scene.replay.as_ref().map(|_| scene.party_index(scene.replayed().start));
             reference.comparisons.compare(&Candidate { tracks, replayed, wants: &wants })

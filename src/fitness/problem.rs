@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::derive_seed;
 use crate::scenario::Scene;
-use crate::sim::{Detail, Playback};
+use crate::sim::{Detail, Measured, Playback};
 use crate::trajectory::{ReadOptions, Tracks};
 
 /// What follows from an [`Outcome::cut_off`] above 0.
@@ -141,17 +141,18 @@ impl Problem {
 
     /// Scores a genome of [`Self::space`] for a search. An objective that weighs nothing may be NaN.
     pub(crate) fn evaluate(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
-        Ok(self.play(genome, seeds, false, None)?.0)
+        Ok(self.play(genome, seeds, false, None, None)?.0)
     }
 
     /// Like [`Self::evaluate`], with every objective.
     pub(crate) fn assess(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
-        Ok(self.play(genome, seeds, true, None)?.0)
+        Ok(self.play(genome, seeds, true, None, None)?.0)
     }
 
     /// Like [`Self::assess`], with the first episode's tracks in each part if only a user's program can make them again.
     pub(crate) fn assess_to_keep(&self, genome: &Genome, seeds: &[u64]) -> Result<(Outcome, Vec<Tracks>)> {
-        let (outcome, playbacks) = self.play(genome, seeds, true, self.is_command().then_some(Detail::Positions))?;
+        let (outcome, playbacks) =
+            self.play(genome, seeds, true, self.is_command().then_some(Detail::Positions), None)?;
         Ok((outcome, playbacks.into_iter().map(|playback| playback.tracks).collect()))
     }
 
@@ -162,7 +163,17 @@ impl Problem {
 
     /// Assesses one episode, and records it in each part.
     pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
-        self.play(genome, &[seed], true, Some(Detail::Everything))
+        self.play(genome, &[seed], true, Some(Detail::Everything), None)
+    }
+
+    /// The same for an episode of its only part, which a caller has stepped through.
+    pub(super) fn watch_stepped(
+        &self,
+        genome: &Genome,
+        seed: u64,
+        stepped: Measured,
+    ) -> Result<(Outcome, Vec<Playback>)> {
+        self.play(genome, &[seed], true, Some(Detail::Everything), Some(stepped))
     }
 
     /// Each part, in the order of the playbacks.
@@ -201,6 +212,7 @@ impl Problem {
         seeds: &[u64],
         all: bool,
         record: Option<Detail>,
+        mut stepped: Option<Measured>,
     ) -> Result<(Outcome, Vec<Playback>)> {
         let (mut fitness, mut task_fitness, mut cut_off) = (Mean::default(), Mean::default(), 0);
         let mut objectives = vec![Mean::default(); self.objectives.len()];
@@ -210,7 +222,8 @@ impl Problem {
             for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
                 let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
                 let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
-                let Played { values, cut_off: cut, playback } = part.play(genome, seed, all, record).map_err(locate)?;
+                let Played { values, cut_off: cut, playback } =
+                    part.play(genome, seed, all, record, stepped.take()).map_err(locate)?;
                 cut_off += cut;
                 for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
                     fitness.add(weighted(term.weight, value));

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::assignments::Assignments;
 use super::precedence::impose;
-use super::{Champion, Problem, Programs, Setup, Trial};
+use super::{Champion, Episode, Outcome, Problem, Programs, Setup, Trial};
 use crate::anomaly::Rates;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
@@ -53,7 +53,7 @@ pub struct Simulated {
     pub(crate) seed: u64,
     fitness: f64,
     objectives: IndexMap<String, f64>,
-    /// As in [`Outcome`](super::Outcome).
+    /// As in [`Outcome`].
     pub(crate) cut_off: usize,
     /// One for each part of the scenario.
     pub(crate) playbacks: Vec<Playback>,
@@ -97,15 +97,17 @@ impl Simulation {
     /// As [`run`](Self::run), or if the genome is not one of [`space`](Self::space).
     pub fn run_genome(&self, genome: &Genome, seed: u64) -> Result<Simulated> {
         self.space().check(genome)?;
-        let (outcome, playbacks) = self.problem.watch(genome, seed)?;
-        let names = self.problem.objectives().iter().map(|(name, _)| name.clone());
-        Ok(Simulated {
-            seed,
-            fitness: outcome.fitness,
-            objectives: names.zip(outcome.objectives).collect(),
-            cut_off: outcome.cut_off,
-            playbacks,
-        })
+        Ok(Simulated::of(&self.problem, seed, self.problem.watch(genome, seed)?))
+    }
+
+    /// Begins the episode that [`run`](Self::run) would play, for you to step through and to steer.
+    ///
+    /// # Errors
+    ///
+    /// If the agents do not fit their start areas with this seed, or the scenario has a `command` or combines others.
+    pub fn episode(&self, seed: u64) -> Result<Episode<'_>> {
+        self.space().check(&self.genome)?;
+        Episode::new(&self.problem, &self.genome, seed)
     }
 
     /// The fitness alone, which is faster because nothing is recorded that the fitness does not need.
@@ -232,6 +234,12 @@ impl SimulationBuilder {
 }
 
 impl Simulated {
+    pub(super) fn of(problem: &Problem, seed: u64, (outcome, playbacks): (Outcome, Vec<Playback>)) -> Self {
+        let names = problem.objectives().iter().map(|(name, _)| name.clone());
+        let objectives = names.zip(outcome.objectives).collect();
+        Self { seed, fitness: outcome.fitness, objectives, cut_off: outcome.cut_off, playbacks }
+    }
+
     /// The weighted sum of the objectives. Lower is better.
     pub fn fitness(&self) -> f64 {
         self.fitness

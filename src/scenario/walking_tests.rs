@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::replay::Replay;
 use super::routes::{Cursor, Field, Routes, Target};
-use crate::control::avoid::{Avoider, Mover};
 use crate::geometry::{Geometry, Polygon, Segment, Vec2, Walls};
+use crate::model::avoid::{Agent, Avoider};
 use crate::random::Rng;
 use crate::trajectory::{ReadOptions, Tracks, Unit};
 
@@ -18,7 +18,7 @@ struct Crowd<'a> {
     /// What the routes lead round: the walls, and a replay's porches.
     limits: &'a Walls,
     routes: &'a Routes,
-    agents: Vec<Mover>,
+    agents: Vec<Agent>,
     /// Each agent's number, field and cursor.
     plans: Vec<(usize, &'a Field, Cursor)>,
     avoider: Avoider,
@@ -40,10 +40,10 @@ impl<'a> Crowd<'a> {
 
     fn add(&mut self, number: usize, position: Vec2, velocity: Vec2, radius: f32, field: &'a Field) {
         self.plans.push((number, field, Cursor::default()));
-        self.agents.push(Mover {
+        self.agents.push(Agent {
             position,
             velocity,
-            wish: Vec2::ZERO,
+            preferred: Vec2::ZERO,
             radius,
             max_speed: 1.8,
             neighbor_distance: 5.0,
@@ -59,7 +59,7 @@ impl<'a> Crowd<'a> {
         for (agent, (_, field, cursor)) in self.agents.iter_mut().zip(&mut self.plans) {
             let way = self.routes.next_point(self.limits, field, agent.position, agent.radius, cursor) - agent.position;
             let nudge = Vec2::from([self.rng.between(-0.05, 0.05), self.rng.between(-0.05, 0.05)]);
-            agent.wish = way.unit_or_zero() * SPEED.min(way.length() / DT) + nudge;
+            agent.preferred = way.unit_or_zero() * SPEED.min(way.length() / DT) + nudge;
         }
         let mut velocities = Vec::new();
         self.avoider.solve(&self.agents, self.walls, DT, &mut velocities);

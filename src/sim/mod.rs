@@ -18,7 +18,7 @@ pub(crate) use meter::Meter;
 pub(crate) use playback::{Detail, Playback};
 
 use crate::body::{Crowd, Sight, spans};
-use crate::control::{Pilot, Plan};
+use crate::control::{Controllers, Plan};
 use crate::error::Result;
 use crate::genome::Genome;
 use crate::scenario::{Measure, Scene};
@@ -30,7 +30,7 @@ use playback::Recorder;
 use weapons::Weapons;
 
 /// What one episode gives.
-pub(crate) struct Episode {
+pub(crate) struct Measured {
     /// The value of each meter.
     pub values: Vec<f64>,
     pub playback: Option<Playback>,
@@ -44,45 +44,123 @@ pub(crate) fn run(
     seed: u64,
     meters: &[Meter],
     record: Option<Detail>,
-) -> Result<Episode> {
-    let mut crowd = scene.start(seed)?;
-    let mut pilot = Pilot::new(scene, plan, genome, &crowd, seed);
-    let mut sight = Sight::new(&plan.fans, &crowd, &scene.world);
-    let mut weapons = Weapons::new(scene);
-    let mut progress = Progress::new(scene);
-    let mut gauges = Gauges::new(meters);
-    let mut recorder = record.map(|detail| Recorder::new(scene, detail));
-    let counts_contacts = meters.iter().any(|meter| meter.measure() == Measure::Contacts);
-    let mut motion = Motion::new(&crowd, counts_contacts);
+) -> Result<Measured> {
+    Episode::new(scene, plan, genome, seed, meters, record)?.finish()
+}
 
-    let mut until_decision = 0;
-    for step in 0..scene.steps {
-        progress.admit(scene, &mut crowd, step);
-        if let Some(recorder) = &mut recorder {
-            recorder.note(&crowd)?;
+/// An episode under way. Between two calls it waits just before a decision, with every ray cast, or is over.
+pub(crate) struct Episode<'a> {
+    pub scene: &'a Scene,
+    plan: &'a Plan,
+    pub crowd: Crowd,
+    pub controllers: Controllers<'a>,
+    sight: Sight<'a>,
+    weapons: Weapons,
+    progress: Progress,
+    gauges: Gauges<'a>,
+    recorder: Option<Recorder<'a>>,
+    motion: Motion,
+    /// How many of the scene's steps have been played.
+    pub step: usize,
+}
+
+impl<'a> Episode<'a> {
+    pub(crate) fn new(
+        scene: &'a Scene,
+        plan: &'a Plan,
+        genome: &'a Genome,
+        seed: u64,
+        meters: &'a [Meter],
+        record: Option<Detail>,
+    ) -> Result<Self> {
+        let crowd = scene.start(seed)?;
+        let counts_contacts = meters.iter().any(|meter| meter.measure() == Measure::Contacts);
+        let mut episode = Self {
+            scene,
+            plan,
+            controllers: Controllers::new(scene, plan, genome, &crowd, seed)?,
+            sight: Sight::new(&plan.fans, &crowd, &scene.world),
+            weapons: Weapons::new(scene),
+            progress: Progress::new(scene),
+            gauges: Gauges::new(meters),
+            recorder: record.map(|detail| Recorder::new(scene, detail)),
+            motion: Motion::new(&crowd, counts_contacts),
+            crowd,
+            step: 0,
+        };
+        if !episode.is_over() {
+            episode.begin_step(true)?;
         }
-        if until_decision == 0 {
-            until_decision = scene.spec.decide_every;
-            sight.look(&crowd, &scene.world);
-            gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: Some(&sight), step });
-            crowd.packs.iter_mut().for_each(|pack| pack.touched = 0);
-            pilot.decide(&mut crowd, &sight, step);
-            actuate(scene, plan, &mut crowd, &sight);
-            let shots = weapons.fire(scene, plan, &mut crowd, &sight, step);
-            if let Some(recorder) = &mut recorder {
-                recorder.note_shots(&crowd, shots, step);
-            }
-        } else if gauges.is_due(step) {
-            gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step });
-        }
-        until_decision -= 1;
-        motion.advance(scene, &mut crowd, &mut progress.reached);
-        openings::keep_to_their_own(scene, &mut crowd);
-        progress.settle(scene, &mut crowd, step + 1);
+        Ok(episode)
     }
-    gauges.sample(&Moment { scene, plan, crowd: &crowd, progress: &progress, sight: None, step: scene.steps });
-    let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress, &pilot)).transpose()?;
-    Ok(Episode { values: gauges.values(), playback })
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.step == self.scene.steps
+    }
+
+    /// Works out the inputs of the coming decision's networks ahead of it, which changes no result.
+    pub(crate) fn sense(&mut self) {
+        if self.is_over() {
+            self.sight.look(&self.crowd, &self.scene.world);
+        }
+        self.controllers.policies.sense(&self.crowd, &self.sight, self.step);
+    }
+
+    /// Takes one decision, and plays the steps up to the next. The episode must not be over.
+    pub(crate) fn advance(&mut self) -> Result<()> {
+        let Self { scene, plan, step, .. } = *self;
+        self.controllers.decide(&mut self.crowd, &self.sight, step)?;
+        actuate(scene, plan, &mut self.crowd, &self.sight);
+        let shots = self.weapons.fire(scene, plan, &mut self.crowd, &self.sight, step);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note_shots(&self.crowd, shots, step);
+        }
+        for left in (0..scene.spec.decide_every).rev() {
+            self.motion.advance(scene, &mut self.crowd, &mut self.progress.reached);
+            openings::keep_to_their_own(scene, &mut self.crowd);
+            self.step += 1;
+            self.progress.settle(scene, &mut self.crowd, self.step);
+            if self.is_over() {
+                break;
+            }
+            self.begin_step(left == 0)?;
+        }
+        Ok(())
+    }
+
+    /// Plays what is left.
+    pub(crate) fn finish(mut self) -> Result<Measured> {
+        while !self.is_over() {
+            self.advance()?;
+        }
+        self.sample(false);
+        let Self { crowd, progress, controllers, gauges, recorder, .. } = self;
+        let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress, &controllers)).transpose()?;
+        Ok(Measured { values: gauges.values(), playback })
+    }
+
+    /// Lets people in, records and measures. At a step with a decision, it also casts the rays.
+    #[inline(always)]
+    fn begin_step(&mut self, decides: bool) -> Result<()> {
+        self.progress.admit(self.scene, &mut self.crowd, self.step);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(&self.crowd)?;
+        }
+        if decides {
+            self.sight.look(&self.crowd, &self.scene.world);
+            self.sample(true);
+            self.crowd.packs.iter_mut().for_each(|pack| pack.touched = 0);
+        } else if self.gauges.is_due(self.step) {
+            self.sample(false);
+        }
+        Ok(())
+    }
+
+    fn sample(&mut self, has_looked: bool) {
+        let Self { scene, plan, step, .. } = *self;
+        let sight = has_looked.then_some(&self.sight);
+        self.gauges.sample(&Moment { scene, plan, crowd: &self.crowd, progress: &self.progress, sight, step });
+    }
 }
 
 /// Turns every agent's controls into its speed and turn rate.

@@ -3,7 +3,7 @@
 use super::goals::Progress;
 use super::run_out::RunOut;
 use crate::body::{Crowd, Lanes, State};
-use crate::control::Pilot;
+use crate::control::Controllers;
 use crate::error::{Error, Result};
 use crate::geometry::Vec3;
 use crate::scenario::Scene;
@@ -118,7 +118,12 @@ impl<'a> Recorder<'a> {
         }));
     }
 
-    pub(super) fn finish(mut self, crowd: &Crowd, progress: &Progress, pilot: &Pilot<'_>) -> Result<Playback> {
+    pub(super) fn finish(
+        mut self,
+        crowd: &Crowd,
+        progress: &Progress,
+        controllers: &Controllers<'_>,
+    ) -> Result<Playback> {
         self.note(crowd)?;
         let (scene, rate) = (self.scene, self.scene.spec.rate);
         let mut tracks = Tracks {
@@ -140,7 +145,7 @@ impl<'a> Recorder<'a> {
                     axes: std::mem::take(axes),
                     finished_at,
                     end: crowd.state(agent),
-                    profile: pilot.profile(agent),
+                    profile: controllers.profile(agent),
                     run_out: RunOut::of(scene, crowd, agent),
                 });
             }

@@ -17,7 +17,7 @@ pub(super) struct Sums {
 }
 
 #[derive(Default)]
-pub(super) struct Throng {
+pub(super) struct NeighborSensor {
     /// For each agent, the distance at which neighbours fade from its senses; 0 if it does not sense them.
     scales: Vec<f32>,
     sums: Vec<Sums>,
@@ -28,7 +28,7 @@ pub(super) struct Throng {
     near: Vec<usize>,
 }
 
-impl Throng {
+impl NeighborSensor {
     pub(super) fn new(scales: Vec<f32>) -> Self {
         Self { sums: vec![Sums::default(); scales.len()], scales, ..Self::default() }
     }

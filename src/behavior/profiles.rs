@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::personality::{Personality, Population};
+use crate::body::{Body, Parameters};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::Parameter;
 use crate::settings::within;
@@ -14,7 +16,7 @@ use crate::settings::within;
 pub(super) const RATIOS: [&str; 6] =
     ["radius", "speed", "time_horizon", "time_horizon_obstacle", "max_neighbors", "neighbor_distance"];
 /// The quality that is a head count, and so the same at any scale.
-pub(super) const AFFECT: &str = "affect_neighbors";
+const AFFECT: &str = "affect_neighbors";
 
 /// Values or ratings by quality.
 type Qualities = IndexMap<String, f64>;
@@ -56,31 +58,31 @@ impl ProfileTable {
         }
     }
 
-    pub(super) fn names(self) -> impl Iterator<Item = &'static str> {
+    fn names(self) -> impl Iterator<Item = &'static str> {
         self.profiles().keys().map(String::as_str)
     }
 
     /// A table with the profiles of a set of parameters, which `has` looks up by name.
-    pub(super) fn behind(has: impl Fn(&str) -> bool) -> Self {
+    pub(crate) fn behind(has: impl Fn(&str) -> bool) -> Self {
         if Self::Pen.names().any(|profile| has(&share_of(profile))) { Self::Pen } else { Self::Intuitive }
     }
 }
 
 /// Where the profiles' parameters start.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Cast<'a> {
+pub(crate) struct Cast<'a> {
     pub table: ProfileTable,
     pub mix: Option<&'a IndexMap<String, f64>>,
     pub ratings: Option<&'a Profiles>,
 }
 
-pub(super) fn share_of(profile: &str) -> String {
+fn share_of(profile: &str) -> String {
     format!("{profile}_share")
 }
 
 impl Cast<'_> {
     /// An error is under `mix` or `ratings`.
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         let known = |profile: &str| match self.table.profiles().contains_key(profile) {
             true => Ok(()),
             false if profile == "default" => Err(Error::setting(profile, "default agents have no keys of their own")
@@ -102,7 +104,7 @@ impl Cast<'_> {
     }
 
     /// The starts that `mix` and `ratings` give, and with `whole_table` those of every quality.
-    pub(super) fn stated(&self, whole_table: bool) -> IndexMap<String, f64> {
+    pub(crate) fn stated(&self, whole_table: bool) -> IndexMap<String, f64> {
         let mut names = Vec::new();
         for profile in self.table.names() {
             let ratings = self.ratings.and_then(|ratings| ratings.get(profile));
@@ -112,7 +114,10 @@ impl Cast<'_> {
             names.extend(RATIOS.into_iter().filter(is_given).map(|quality| format!("{profile}_{quality}_ratio")));
             names.extend(Some(AFFECT).filter(is_given).map(|quality| format!("{profile}_{quality}")));
         }
-        let given = self.parameters(true).into_iter().filter(|parameter| names.contains(&parameter.name));
+        // No profile's parameter depends on the body.
+        let mut parameters = Parameters::new(Body::Pedestrian, 1.0, 1.0, Vec::new());
+        self.declare(&mut parameters, true);
+        let given = parameters.declared.into_iter().filter(|parameter| names.contains(&parameter.name));
         given.map(|parameter| (parameter.name, parameter.start)).collect()
     }
 
@@ -124,7 +129,7 @@ impl Cast<'_> {
     }
 
     /// The parameters that come on top of ORCA's. Without an `alarm`, those of the escape rule have nothing to tune.
-    pub(super) fn parameters(&self, alarm: bool) -> Vec<Parameter> {
+    pub(super) fn declare(&self, parameters: &mut Parameters, alarm: bool) -> Population {
         let of_escape = |parameter: Parameter| match alarm {
             true => parameter,
             false => Parameter::fixed(parameter.name, parameter.start),
@@ -132,25 +137,33 @@ impl Cast<'_> {
         let head_count = |name: String, start: f64| {
             of_escape(Parameter::new(name, STUDY.lowest[AFFECT], STUDY.highest[AFFECT], start.round()).integer())
         };
-        let mut parameters = vec![
-            Parameter::new("blend", 0.0, 1.0, 0.0),
-            head_count(AFFECT.to_owned(), STUDY.default[AFFECT]),
-            of_escape(Parameter::new("escape_rate", 0.005, 1.0, 0.05).log()),
-            Parameter::fixed("notice_by_profile", 0.0).integer(),
-        ];
+        let blend = parameters.single(Parameter::new("blend", 0.0, 1.0, 0.0));
+        let default = Personality {
+            profile: "default",
+            ratios: [1.0; 6],
+            affect_neighbors: parameters.single(head_count(AFFECT.to_owned(), STUDY.default[AFFECT])),
+            escape_rate: parameters.single(of_escape(Parameter::new("escape_rate", 0.005, 1.0, 0.05).log())),
+            notice_distance: 0.0,
+        };
+        let notice_by_profile = parameters.single(Parameter::fixed("notice_by_profile", 0.0).integer()) > 0.0;
+        let mut profiles = Vec::new();
         for profile in self.table.names() {
             let share = self.mix.map_or(0.25, |mix| mix.get(profile).copied().unwrap_or(0.0));
-            parameters.push(Parameter::new(share_of(profile), 0.0, 1.0, share));
-            parameters.extend(RATIOS.map(|quality| {
+            let share = parameters.single(Parameter::new(share_of(profile), 0.0, 1.0, share));
+            let ratios = RATIOS.map(|quality| {
                 let [least, most, start] =
                     [STUDY.lowest[quality], STUDY.highest[quality], self.value(profile, quality)]
                         .map(|value| value / STUDY.default[quality]);
-                Parameter::new(format!("{profile}_{quality}_ratio"), least.min(start), most.max(start), start).log()
-            }));
-            parameters.push(head_count(format!("{profile}_{AFFECT}"), self.value(profile, AFFECT)));
-            parameters.push(of_escape(Parameter::new(format!("{profile}_escape_rate_ratio"), 0.1, 10.0, 1.0).log()));
+                let name = format!("{profile}_{quality}_ratio");
+                parameters.single(Parameter::new(name, least.min(start), most.max(start), start).log())
+            });
+            let affect_neighbors =
+                parameters.single(head_count(format!("{profile}_{AFFECT}"), self.value(profile, AFFECT)));
+            let ratio = of_escape(Parameter::new(format!("{profile}_escape_rate_ratio"), 0.1, 10.0, 1.0).log());
+            let escape_rate = default.escape_rate * parameters.single(ratio);
+            profiles.push((Personality { profile, ratios, affect_neighbors, escape_rate, ..default }, share));
         }
-        parameters
+        Population { default, profiles, blend, notice_by_profile }
     }
 }
 

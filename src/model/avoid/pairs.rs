@@ -4,7 +4,7 @@
 //! cap. The half-plane is square to the shortest way out of that shape, and asks for the agent's share of the way.
 
 use super::lanes::{HalfPlanes, Squad, Vectors};
-use super::{Mover, finite};
+use super::{Agent, finite};
 use crate::geometry::Vec2;
 use crate::simd::{Block, Floats, Ints, LANES, Select, Simd, SimdBase, SimdFloat, SimdMask};
 use crate::spatial::Rank;
@@ -22,7 +22,7 @@ pub(super) struct Presence {
 }
 
 impl Presence {
-    pub(super) fn of(agent: &Mover) -> Self {
+    pub(super) fn of(agent: &Agent) -> Self {
         let velocity = finite(agent.velocity);
         Self {
             motion: [agent.position.x, agent.position.y, velocity.x, velocity.y],
@@ -31,7 +31,7 @@ impl Presence {
     }
 }
 
-pub(super) fn share_left_by<V>(agent: &Mover<V>) -> f32 {
+pub(super) fn share_left_by<V>(agent: &Agent<V>) -> f32 {
     if agent.steered { 0.5 } else { 1.0 }
 }
 

@@ -1,7 +1,7 @@
 //! Optimal reciprocal collision avoidance (van den Berg, Guy, Lin and Manocha 2011).
 //!
 //! Each neighbour and each wall forbids half of an agent's velocities, and a linear program picks the allowed one
-//! nearest to its wish. In the plane, 16 agents that stand near each other go through every stage together.
+//! nearest to its preferred velocity. In the plane, 16 agents that stand near each other go through every stage together.
 
 mod lanes;
 mod pairs;
@@ -22,11 +22,11 @@ use walls::Nearby;
 
 /// An agent, as the solver sees it. A horizon shorter than the time step counts as one step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Mover<V = Vec2> {
+pub(crate) struct Agent<V = Vec2> {
     pub position: V,
     pub velocity: V,
     /// The velocity it would choose if it were alone.
-    pub wish: V,
+    pub preferred: V,
     pub radius: f32,
     pub max_speed: f32,
     /// It heeds the `max_neighbors` nearest agents whose centres are nearer than this.
@@ -56,7 +56,7 @@ pub(crate) struct Avoider {
 
 impl Avoider {
     /// Replaces `velocities` with a finite velocity for each agent, to hold for the next `dt` seconds.
-    pub(crate) fn solve(&mut self, agents: &[Mover], walls: &Walls, dt: f32, velocities: &mut Vec<Vec2>) {
+    pub(crate) fn solve(&mut self, agents: &[Agent], walls: &Walls, dt: f32, velocities: &mut Vec<Vec2>) {
         velocities.clear();
         velocities.extend(agents.iter().map(|agent| finite(agent.velocity)));
         let [xs, ys] = &mut self.axes;

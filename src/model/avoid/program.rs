@@ -20,7 +20,7 @@ pub(super) enum Aim<V> {
     Along(V),
 }
 
-/// The allowed velocity nearest to the wish. Where none is allowed, the one that least violates the neighbours'
+/// The allowed velocity nearest to the preferred velocity. Where none is allowed, the one that least violates the neighbours'
 /// half-planes; the first `walls` of `planes` always hold.
 #[inline(always)]
 pub(super) fn choose<S: Simd>(
@@ -30,9 +30,11 @@ pub(super) fn choose<S: Simd>(
     walls: usize,
     spare: &mut Vec<HalfPlanes>,
 ) -> Vectors<S> {
-    let speed = squad.wish.length_squared().sqrt();
-    let start = Vectors::select(speed.simd_gt(squad.max_speed), squad.wish * (squad.max_speed / speed), squad.wish);
-    let (mut velocity, met) = optimize(simd, planes, squad.max_speed, Aim::NearestTo(squad.wish), start, squad.steered);
+    let speed = squad.preferred.length_squared().sqrt();
+    let start =
+        Vectors::select(speed.simd_gt(squad.max_speed), squad.preferred * (squad.max_speed / speed), squad.preferred);
+    let (mut velocity, met) =
+        optimize(simd, planes, squad.max_speed, Aim::NearestTo(squad.preferred), start, squad.steered);
     if met.simd_lt(planes.len() as f32).any_true() {
         // Standing still meets every wall, so only rounding fails on one.
         velocity = Vectors::select(met.simd_lt(walls as f32), Vectors::splat(simd, Vec2::ZERO), velocity);
@@ -98,7 +100,7 @@ fn best_on_line<S: Simd>(
         has_room &= rises | falls | lack.simd_le(ROUNDING);
     }
     let along = match aim {
-        Aim::NearestTo(wish) => simd::min(simd::max(wish.dot(direction), low), high),
+        Aim::NearestTo(preferred) => simd::min(simd::max(preferred.dot(direction), low), high),
         Aim::Along(unit) => unit.dot(direction).simd_gt(0.0).select(high, low),
     };
     (has_room & low.simd_le(high), foot + direction * along)

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Mover, finite};
+use super::{Agent, finite};
 use crate::geometry::Vec2;
 use crate::simd::{self, Block, Floats, Mask, Select, Simd, SimdBase, SimdFloat, SimdMask};
 
@@ -132,7 +132,7 @@ pub(super) struct Squad<S: Simd> {
     pub steered: Mask<S>,
     pub position: Vectors<S>,
     pub velocity: Vectors<S>,
-    pub wish: Vectors<S>,
+    pub preferred: Vectors<S>,
     pub radius: Floats<S>,
     pub max_speed: Floats<S>,
     pub range_squared: Floats<S>,
@@ -147,8 +147,8 @@ pub(super) struct Squad<S: Simd> {
 
 impl<S: Simd> Squad<S> {
     #[inline(always)]
-    pub(super) fn new(simd: S, agents: &[Mover], members: &[u32], dt: f32) -> Self {
-        let [mut position, mut velocity, mut wish] = [[Block::default(); 2]; 3];
+    pub(super) fn new(simd: S, agents: &[Agent], members: &[u32], dt: f32) -> Self {
+        let [mut position, mut velocity, mut preferred] = [[Block::default(); 2]; 3];
         let [mut radius, mut max_speed, mut range, mut neighbors, mut horizon, mut wall_horizon] =
             [Block::default(); 6];
         let (mut steered, mut most_neighbors) = (0, 0);
@@ -159,7 +159,7 @@ impl<S: Simd> Squad<S> {
                 let max_neighbors = agent.max_neighbors.min(agents.len() - 1);
                 put(&mut position, agent.position);
                 put(&mut velocity, finite(agent.velocity));
-                put(&mut wish, finite(agent.wish));
+                put(&mut preferred, finite(agent.preferred));
                 radius.0[lane] = agent.radius;
                 max_speed.0[lane] = agent.max_speed;
                 range.0[lane] = agent.neighbor_distance;
@@ -175,7 +175,7 @@ impl<S: Simd> Squad<S> {
             steered: Mask::from_bitmask(simd, steered),
             position: Vectors::load(simd, &position),
             velocity: Vectors::load(simd, &velocity),
-            wish: Vectors::load(simd, &wish),
+            preferred: Vectors::load(simd, &preferred),
             radius: simd::max(radius.load(simd), zero),
             max_speed: simd::max(max_speed.load(simd), zero),
             range_squared: simd::max(range.load(simd) * range.load(simd), zero),

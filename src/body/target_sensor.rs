@@ -1,10 +1,10 @@
-//! Rays against agents and balls: each agent casts its rays, eight at a time, at the targets that pass its sieve.
+//! Rays against agents and balls: each agent casts its rays, eight at a time, at the targets that pass its broad phase.
 
 use fearless_simd::{f32x8, u32x8};
 
+use super::broad_phase::{BATCH, BroadPhase};
 use super::crowd::read;
 use super::rays::{Eyes, NOTHING};
-use super::sieve::{BATCH, Sieve};
 use super::targets::{TargetBlock, Targets};
 use crate::geometry::Vec3;
 use crate::simd::*;
@@ -27,7 +27,7 @@ struct Hits {
     agent: [[f32; BUNDLE]; BUNDLE],
 }
 
-/// One agent, with the targets of a batch that passed its sieve.
+/// One agent, with the targets of a batch that passed its broad phase.
 #[derive(Clone, Copy)]
 struct Look<'a> {
     eyes: Eyes<'a>,
@@ -37,15 +37,15 @@ struct Look<'a> {
 }
 
 /// Finds the targets that a fan's rays meet.
-pub(super) struct Spotter {
-    pub sieve: Sieve,
+pub(super) struct TargetSensor {
+    pub broad_phase: BroadPhase,
     range: f32,
     bundles: Vec<Bundle>,
     /// For each bundle.
     hits: Vec<Hits>,
 }
 
-impl Spotter {
+impl TargetSensor {
     pub(super) fn new(directions: &[Vec3], range: f32, largest_radius: f32) -> Self {
         let mut bundles = vec![Bundle::default(); directions.len().div_ceil(BUNDLE).next_multiple_of(MOST_BUNDLES)];
         for (ray, direction) in directions.iter().enumerate() {
@@ -53,7 +53,7 @@ impl Spotter {
             (x[ray % BUNDLE], y[ray % BUNDLE], z[ray % BUNDLE]) = (direction.x, direction.y, direction.z);
         }
         Self {
-            sieve: Sieve::new(directions, range, largest_radius),
+            broad_phase: BroadPhase::new(directions, range, largest_radius),
             range,
             hits: vec![Hits::default(); bundles.len()],
             bundles,
@@ -61,7 +61,7 @@ impl Spotter {
     }
 
     /// Shortens each ray of `eyes` that meets a target, and notes that target if `IDENTIFY`. From inside a target,
-    /// every ray reads 0. Of two at one distance the earlier counts. The sieve must hold `targets`.
+    /// every ray reads 0. Of two at one distance the earlier counts. The broad phase must hold `targets`.
     #[inline(always)]
     pub(super) fn meet<S: Simd, const THREE_D: bool, const IDENTIFY: bool>(
         &mut self,
@@ -71,7 +71,8 @@ impl Spotter {
         distances: &mut [Block],
         met: &mut [Block],
     ) {
-        let (bundles, coarse) = (distances.len().div_ceil(BUNDLE), self.sieve.coarse_eyes::<S, THREE_D>(simd, eyes));
+        let (bundles, coarse) =
+            (distances.len().div_ceil(BUNDLE), self.broad_phase.coarse_eyes::<S, THREE_D>(simd, eyes));
         for half in 0..LANES / BUNDLE {
             let lookers = eyes.lanes & 0xff << (half * BUNDLE);
             if lookers == 0 {
@@ -80,12 +81,13 @@ impl Spotter {
             self.hits[..bundles].iter_mut().for_each(|hits| hits.distance = [[self.range; BUNDLE]; BUNDLE]);
             let (mut inside, mut inside_of) = (0, [NOTHING; BUNDLE]);
             for (number, batch) in targets.blocks.chunks(BATCH).enumerate() {
-                // All eight sieve first, so that no branch waits for a sieve's answer.
+                // All eight take the broad phase first, so that no branch waits for a broad phase's answer.
                 let (mut remaining, mut busy) = ([0; BUNDLE], 0);
                 for lane in lanes_of(lookers).map(|lane| lane % LANES) {
                     let own = targets.place(eyes.agent.0[lane] as u32 as usize);
                     let own = u128::from(own / (BATCH * LANES) == number) << (own % (BATCH * LANES));
-                    remaining[lane % BUNDLE] = self.sieve.remaining::<S, THREE_D>(simd, &coarse, lane, number) & !own;
+                    remaining[lane % BUNDLE] =
+                        self.broad_phase.remaining::<S, THREE_D>(simd, &coarse, lane, number) & !own;
                     busy |= u64::from(remaining[lane % BUNDLE] != 0) << lane;
                 }
                 for lane in lanes_of(busy).map(|lane| lane % LANES) {

@@ -1,21 +1,51 @@
-//! Networks at work: inputs in, sixteen agents at a time, and controls out.
+//! Policies: sensors feed a network, sixteen agents at a time, and its outputs are their controls.
 
-use super::layout::Slot;
-use super::plan::{Job, Plan, Wiring};
-use super::senses::Input;
-use super::surroundings::Surroundings;
-use super::throng::Throng;
-use crate::body::{Body, Crowd, Pack, Sight};
-use crate::genome::{Genome, Network};
+mod neighbor_sensor;
+pub(crate) mod sensors;
+mod surroundings;
+
+pub(crate) use sensors::Input;
+
+use std::ops::Range;
+
+use ndarray::Array2;
+
+use crate::body::{Actuators, Body, Crowd, Lanes, Pack, Sight};
+use crate::genome::Network;
 use crate::geometry::Vec3;
 use crate::network;
-use crate::scenario::Scene;
+use crate::scenario::{Navigation, Scene};
 use crate::simd::*;
+use neighbor_sensor::NeighborSensor;
+use surroundings::Surroundings;
+
+/// How one network is connected to one kind of agent.
+#[derive(PartialEq)]
+pub(crate) struct Wiring {
+    pub inputs: Vec<Input>,
+    /// How many of the first inputs are the first rays, in their order.
+    pub leading_rays: usize,
+    /// Each output that this body uses, with the control that it sets.
+    pub outputs: Vec<(usize, usize)>,
+    /// Whether the outputs change a preferred velocity, and not the controls.
+    pub advises: bool,
+    pub fan: usize,
+    pub scale: f32,
+    pub actuators: Actuators,
+}
+
+/// One run of a network per decision, for some lanes of a pack.
+pub(crate) struct Job {
+    pub wiring: usize,
+    pub pack: usize,
+    pub lanes: Lanes,
+}
 
 /// The networks of one episode, with each agent's own state.
-pub(super) struct Brains<'a> {
+pub(crate) struct Policies<'a> {
     scene: &'a Scene,
-    plan: &'a Plan,
+    wirings: &'a [Wiring],
+    jobs: &'a [Job],
     /// The network of each wiring.
     networks: Vec<&'a Network>,
     /// The values of each job's network, one job after the other.
@@ -23,19 +53,24 @@ pub(super) struct Brains<'a> {
     /// The centroid of each party that some network reads.
     centroids: Vec<(usize, Vec3)>,
     surroundings: Option<Surroundings<'a>>,
-    /// For each agent, if there are hybrids: the change to its wish along, left of and above its route, in its speeds.
+    /// For each agent, if there are hybrids: the change to its preferred velocity along, left of and above its
+    /// route, in its speeds.
     advice: Vec<[f32; 3]>,
+    /// Whether `values` hold the inputs of the coming decision.
+    has_sensed: bool,
 }
 
-impl<'a> Brains<'a> {
-    pub(super) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome, crowd: &Crowd) -> Self {
-        let network = |wiring: &'a Wiring| match &wiring.network {
-            Slot::Gene(index) => &genome.networks[*index],
-            Slot::Fixed(network) => &**network,
-        };
-        let networks: Vec<&Network> = plan.wirings.iter().map(network).collect();
-        let values = vec![Block::default(); plan.jobs.iter().map(|job| networks[job.wiring].slots()).sum()];
-        let inputs = || plan.wirings.iter().flat_map(|wiring| &wiring.inputs);
+impl<'a> Policies<'a> {
+    pub(crate) fn new(
+        scene: &'a Scene,
+        wirings: &'a [Wiring],
+        networks: Vec<&'a Network>,
+        jobs: &'a [Job],
+        navigation: Option<&'a Navigation>,
+        crowd: &Crowd,
+    ) -> Self {
+        let values = vec![Block::default(); jobs.iter().map(|job| networks[job.wiring].slots()).sum()];
+        let inputs = || wirings.iter().flat_map(|wiring| &wiring.inputs);
         let mut centroids = Vec::new();
         for input in inputs() {
             match *input {
@@ -46,28 +81,29 @@ impl<'a> Brains<'a> {
             }
         }
         let is_of_neighbors = |input: &Input| matches!(input, Input::Neighbors(_));
-        let throng = inputs().any(is_of_neighbors).then(|| {
+        let sensor = inputs().any(is_of_neighbors).then(|| {
             let mut scales = vec![0.0; scene.agents()];
-            for job in &plan.jobs {
-                let wiring = &plan.wirings[job.wiring];
+            for job in jobs {
+                let wiring = &wirings[job.wiring];
                 if wiring.inputs.iter().any(is_of_neighbors) {
                     lanes_of(job.lanes).for_each(|lane| scales[job.pack * LANES + lane] = wiring.scale);
                 }
             }
-            Throng::new(scales)
+            NeighborSensor::new(scales)
         });
         let companions = inputs().any(|input| matches!(input, Input::Companions(_)));
-        let navigation = plan.navigation.as_ref().filter(|_| inputs().any(Input::is_of_surroundings));
-        let surroundings = navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, throng, companions));
-        let advice = vec![[0.0; 3]; if plan.wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
-        Self { scene, plan, networks, values, centroids, surroundings, advice }
+        let navigation = navigation.filter(|_| inputs().any(Input::is_of_surroundings));
+        let surroundings = navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, sensor, companions));
+        let advice = vec![[0.0; 3]; if wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
+        Self { scene, wirings, jobs, networks, values, centroids, surroundings, advice, has_sensed: false }
     }
 
-    pub(super) fn advice(&self) -> &[[f32; 3]] {
+    pub(crate) fn advice(&self) -> &[[f32; 3]] {
         &self.advice
     }
 
-    pub(super) fn decide(&mut self, crowd: &mut Crowd, sight: &Sight<'_>, step: usize) {
+    /// Works out what all jobs share at one decision.
+    fn refresh(&mut self, crowd: &Crowd) {
         for (party, centroid) in &mut self.centroids {
             let agents = self.scene.parties[*party].agents.clone();
             let entered = crowd.select(agents, |pack| pack.present | pack.finished | pack.dead);
@@ -78,26 +114,79 @@ impl<'a> Brains<'a> {
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.refresh(crowd);
         }
+    }
+
+    /// Fills in the inputs of the coming decision ahead of it, so that they can be read.
+    pub(crate) fn sense(&mut self, crowd: &Crowd, sight: &Sight<'_>, step: usize) {
+        self.refresh(crowd);
         let mut rest = &mut self.values[..];
-        for job in &self.plan.jobs {
-            let (wiring, network) = (&self.plan.wirings[job.wiring], self.networks[job.wiring]);
+        for job in self.jobs {
+            let values;
+            (values, rest) = rest.split_at_mut(self.networks[job.wiring].slots());
+            let job = Job { lanes: job.lanes & crowd.packs[job.pack].present, ..*job };
+            if job.lanes != 0 {
+                let (scene, centroids, wiring) = (self.scene, &self.centroids, &self.wirings[job.wiring]);
+                Sensors { scene, crowd, sight, centroids, job: &job, wiring, step }
+                    .read(&mut self.surroundings, values);
+            }
+        }
+        self.has_sensed = true;
+    }
+
+    /// The names of the inputs that [`Self::sense`] gave to `agents`, and a row of them for each: NaN if it is not in
+    /// the world. `None` unless they have networks, and all of those have the same inputs.
+    pub(crate) fn observations(&self, crowd: &Crowd, agents: Range<usize>) -> Option<(&'a [String], Array2<f64>)> {
+        let (mut found, mut rest) = (None, &self.values[..]);
+        for job in self.jobs {
+            let network: &'a Network = self.networks[job.wiring];
+            let values;
+            (values, rest) = rest.split_at(network.slots());
+            for agent in lanes_of(job.lanes).map(|lane| job.pack * LANES + lane).filter(|agent| agents.contains(agent))
+            {
+                let blank = || (network.inputs(), Array2::from_elem((agents.len(), network.inputs().len()), f64::NAN));
+                let (names, rows) = found.get_or_insert_with(blank);
+                if *names != network.inputs() {
+                    return None;
+                }
+                if crowd.is(agent, |pack| pack.present) {
+                    for (cell, value) in rows.row_mut(agent - agents.start).iter_mut().zip(values) {
+                        *cell = value.0[agent % LANES].into();
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// Runs the networks of all agents in the world.
+    pub(crate) fn decide(&mut self, crowd: &mut Crowd, sight: &Sight<'_>, step: usize) {
+        let has_sensed = std::mem::take(&mut self.has_sensed);
+        if !has_sensed {
+            self.refresh(crowd);
+        }
+        let mut rest = &mut self.values[..];
+        for job in self.jobs {
+            let (wiring, network) = (&self.wirings[job.wiring], self.networks[job.wiring]);
             let values;
             (values, rest) = rest.split_at_mut(network.slots());
             let job = Job { lanes: job.lanes & crowd.packs[job.pack].present, ..*job };
             if job.lanes == 0 {
                 continue;
             }
-            let senses =
-                Senses { scene: self.scene, crowd, sight, centroids: &self.centroids, job: &job, wiring, step };
-            if let Some(surroundings) = &mut self.surroundings {
-                senses.surroundings(surroundings, values);
+            if !has_sensed {
+                let (scene, centroids) = (self.scene, &self.centroids);
+                Sensors { scene, crowd, sight, centroids, job: &job, wiring, step }
+                    .read(&mut self.surroundings, values);
             }
-            vectorize!(simd => senses.in_lanes(simd, values));
             let pack = &mut crowd.packs[job.pack];
             vectorize!(simd => {
                 network::run(simd, network, values);
                 if !wiring.advises {
-                    set_controls(simd, pack, job.lanes, wiring, network, values);
+                    let mut outputs = [&values[0]; 3];
+                    for &(output, control) in &wiring.outputs {
+                        outputs[control] = &values[network.output_slot(output)];
+                    }
+                    set_controls(simd, pack, job.lanes, &wiring.actuators, outputs);
                 }
             });
             for &(output, axis) in wiring.outputs.iter().filter(|_| wiring.advises) {
@@ -117,7 +206,7 @@ impl<'a> Brains<'a> {
 }
 
 /// What one job's agents can sense.
-struct Senses<'a> {
+struct Sensors<'a> {
     scene: &'a Scene,
     crowd: &'a Crowd,
     sight: &'a Sight<'a>,
@@ -127,7 +216,15 @@ struct Senses<'a> {
     step: usize,
 }
 
-impl Senses<'_> {
+impl Sensors<'_> {
+    /// Fills in all inputs.
+    fn read(&self, surroundings: &mut Option<Surroundings<'_>>, values: &mut [Block]) {
+        if let Some(surroundings) = surroundings {
+            self.surroundings(surroundings, values);
+        }
+        vectorize!(simd => self.in_lanes(simd, values));
+    }
+
     /// Fills in the inputs that are columns of the pack.
     #[inline(always)]
     fn in_lanes<S: Simd>(&self, simd: S, values: &mut [Block]) {
@@ -203,19 +300,29 @@ impl Senses<'_> {
     }
 }
 
-/// Copies a network's outputs to the controls. A pedestrian's two outputs are accelerations in its own frame.
+/// Sets one agent's controls as if its network had given `outputs`, which are in the order of [`Body::controls`].
+pub(crate) fn act(crowd: &mut Crowd, agent: usize, actuators: &Actuators, outputs: [f32; 3]) {
+    let mut blocks = [Block::default(); 3];
+    for (&(_, control), output) in actuators.body.controls().iter().zip(outputs) {
+        blocks[control] = Block([output; LANES]);
+    }
+    let (pack, lane) = crowd.slot_mut(agent);
+    vectorize!(simd => set_controls(simd, pack, 1 << lane, actuators, blocks.each_ref()));
+}
+
+/// Copies a network's output for each control to it. A pedestrian's two outputs are accelerations in its own frame.
 #[inline(always)]
-fn set_controls<S: Simd>(simd: S, pack: &mut Pack, lanes: u64, wiring: &Wiring, network: &Network, values: &[Block]) {
+fn set_controls<S: Simd>(simd: S, pack: &mut Pack, lanes: Lanes, actuators: &Actuators, outputs: [&Block; 3]) {
     let mask = Mask::from_bitmask(simd, lanes);
-    if wiring.actuators.body != Body::Pedestrian {
-        for &(output, control) in &wiring.outputs {
-            pack.controls[control].store_where(mask, values[network.output_slot(output)].load(simd));
+    if actuators.body != Body::Pedestrian {
+        for &(_, control) in actuators.body.controls() {
+            pack.controls[control].store_where(mask, outputs[control].load(simd));
         }
         return;
     }
-    let gain = wiring.actuators.throttle_gain * wiring.actuators.interval;
-    let ahead = (values[network.output_slot(wiring.outputs[0].0)].load(simd) - 0.5) * gain + pack.speed.load(simd);
-    let aside = (values[network.output_slot(wiring.outputs[1].0)].load(simd) - 0.5) * gain;
+    let gain = actuators.throttle_gain * actuators.interval;
+    let ahead = (outputs[0].load(simd) - 0.5) * gain + pack.speed.load(simd);
+    let aside = (outputs[1].load(simd) - 0.5) * gain;
     for axis in 0..2 {
         let velocity = pack.forward[axis].load(simd) * ahead + pack.left[axis].load(simd) * aside;
         pack.controls[axis].store_where(mask, velocity);

@@ -2,8 +2,7 @@
 //!
 //! No value depends on where a place lies or how it is turned, so a network that reads only these works anywhere.
 
-use super::throng::{Sums, Throng};
-use super::together;
+use super::neighbor_sensor::{NeighborSensor, Sums};
 use crate::body::Crowd;
 use crate::geometry::{Vec2, Vec3};
 use crate::scenario::routes::Cursor;
@@ -22,7 +21,7 @@ pub(super) struct Surroundings<'a> {
     navigation: &'a Navigation,
     cursors: Vec<Cursor>,
     /// Set if any network reads its neighbours.
-    throng: Option<Throng>,
+    sensor: Option<NeighborSensor>,
     groups: Vec<Vec<usize>>,
     /// For each agent, the way to the middle of its companions. Empty unless a network reads it.
     to_companions: Vec<Vec3>,
@@ -53,23 +52,23 @@ impl<'a> Surroundings<'a> {
         scene: &'a Scene,
         navigation: &'a Navigation,
         crowd: &Crowd,
-        throng: Option<Throng>,
+        sensor: Option<NeighborSensor>,
         companions: bool,
     ) -> Self {
         Self {
             scene,
             navigation,
             cursors: vec![Cursor::default(); scene.agents()],
-            throng,
-            groups: if companions { together::groups(scene, crowd) } else { Vec::new() },
+            sensor,
+            groups: if companions { crowd.walking_groups(|agent| scene.party_index(agent)) } else { Vec::new() },
             to_companions: vec![Vec3::ZERO; if companions { scene.agents() } else { 0 }],
         }
     }
 
     /// Takes in the state of one decision.
     pub(super) fn refresh(&mut self, crowd: &Crowd) {
-        if let Some(throng) = &mut self.throng {
-            throng.refresh(crowd);
+        if let Some(sensor) = &mut self.sensor {
+            sensor.refresh(crowd);
         }
         for group in &self.groups {
             let present = || group.iter().copied().filter(|&agent| crowd.is(agent, |pack| pack.present));
@@ -103,7 +102,7 @@ impl<'a> Surroundings<'a> {
     /// How crowded it is, on which side, how the others move relative to the agent, and where the nearest is.
     pub(super) fn neighbors(&self, outlook: &Outlook) -> [f32; 7] {
         let Sums { total, side, flow, nearest } =
-            self.throng.as_ref().map(|throng| throng.round(outlook.agent)).unwrap_or_default();
+            self.sensor.as_ref().map(|sensor| sensor.round(outlook.agent)).unwrap_or_default();
         let [[a, b], [c, d], [e, f]] = [side, flow / total.max(1.0), nearest].map(|vector| outlook.split(vector));
         [total / (1.0 + total), a, b, c, d, e, f]
     }

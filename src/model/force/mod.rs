@@ -5,18 +5,20 @@
 
 mod lanes;
 
-use super::wish::Walker;
-use crate::body::{Crowd, Locator, steer};
+use std::ops::Range;
+
+use super::solver::{Solver, substeps};
+use crate::body::{Crowd, Intent, Locator, Locomotion, Parameters, WALKING_RADIUS, WALKING_SPEED, steer};
+use crate::error::Result;
+use crate::genome::Parameter;
 use crate::geometry::{Vec2, Vec3, Walls};
 use crate::scenario::Scene;
 use crate::simd::{LANES, vectorize};
 use crate::spatial::Neighbor;
-use lanes::{Gang, Recruit};
+use lanes::{Batch, Member};
 
 /// A repulsion is left out from this many of its ranges on, where it has fallen to a thousandth.
 const CUTOFF: f32 = 7.0;
-/// The most substeps in one decision.
-const MAX_SUBSTEPS: f32 = 1_000.0;
 
 /// An acceleration of `strength` at contact, which falls by a factor of e with each `range` of distance.
 #[derive(Clone, Copy, Debug)]
@@ -27,24 +29,24 @@ struct Repulsion {
 
 /// One agent's parameters.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Forces {
+struct Forces {
     relaxation_time: f32,
     of_agents: Repulsion,
     of_walls: Repulsion,
     stiffness: f32,
     friction: f32,
+    max_neighbors: usize,
     substep: f32,
 }
 
-impl Forces {
-    pub(super) fn new(value: impl Fn(&str) -> f32) -> Self {
+impl Repulsion {
+    /// For people, the published constants over a mass of 80 kg. Other bodies must begin to turn much further off.
+    fn declare(parameters: &mut Parameters, name: &str) -> Self {
+        let (strength, range) =
+            if parameters.walks() { (25.0, 0.08) } else { (2.0 * parameters.max_speed, 1.5 * parameters.radius) };
         Self {
-            relaxation_time: value("relaxation_time"),
-            of_agents: Repulsion { strength: value("repulsion"), range: value("repulsion_range") },
-            of_walls: Repulsion { strength: value("wall_repulsion"), range: value("wall_repulsion_range") },
-            stiffness: value("stiffness"),
-            friction: value("friction"),
-            substep: value("substep"),
+            strength: parameters.single(Parameter::new(name, strength / 50.0, strength * 2.0, strength).log()),
+            range: parameters.single(Parameter::new(format!("{name}_range"), range / 4.0, range * 5.0, range).log()),
         }
     }
 }
@@ -84,86 +86,96 @@ struct Solid {
 }
 
 /// The model in one episode.
-pub(super) struct SocialForce<'a> {
-    scene: &'a Scene,
-    /// With the discs among them.
-    walls: &'a Walls,
+#[derive(Default)]
+pub(super) struct SocialForce {
+    /// For each agent up to the last that the forces move.
+    forces: Vec<Option<Forces>>,
     /// For each agent.
     particles: Vec<Particle>,
     /// By how much each agent's velocity at the end of the last interval exceeded the mean that its body took.
     carried: Vec<Vec3>,
     /// The agents that the forces move.
-    gangs: Vec<Gang>,
+    batches: Vec<Batch>,
     solids: Vec<Solid>,
     locator: Locator,
     found: Vec<Neighbor>,
 }
 
-impl<'a> SocialForce<'a> {
-    pub(super) fn new(scene: &'a Scene, walls: &'a Walls) -> Self {
-        Self {
-            scene,
-            walls,
-            particles: vec![Particle::default(); scene.agents()],
-            carried: vec![Vec3::ZERO; scene.agents()],
-            gangs: Vec::new(),
-            solids: Vec::new(),
-            locator: Locator::default(),
-            found: Vec::new(),
-        }
+impl Solver for SocialForce {
+    fn add_team(&mut self, team: Range<usize>, parameters: &mut Parameters, _seed: u64) -> Locomotion {
+        let locomotion =
+            Locomotion::declare(parameters, WALKING_RADIUS, WALKING_SPEED).with_noise_and_steering(parameters);
+        let relaxation_time = parameters.single(Parameter::new("relaxation_time", 0.1, 2.0, 0.5).log());
+        let of_agents = Repulsion::declare(parameters, "repulsion");
+        let of_walls = Repulsion::declare(parameters, "wall_repulsion");
+        let stiffness = parameters.single(Parameter::fixed("stiffness", 1_500.0));
+        let friction = parameters.single(Parameter::fixed("friction", 3_000.0));
+        let speed_reserve = parameters.single(Parameter::fixed("speed_reserve", 0.3));
+        let max_neighbors = parameters.single(Parameter::fixed("max_neighbors", 12.0).integer()).round() as usize;
+        let substep = parameters.single(Parameter::fixed("substep", 0.01));
+        let forces = Forces { relaxation_time, of_agents, of_walls, stiffness, friction, max_neighbors, substep };
+        self.forces.resize(team.end, None);
+        self.forces[team].fill(Some(forces));
+        Locomotion { speed_reserve, ..locomotion }
     }
 
-    /// Sets the controls of every agent whose walker has forces. The others are taken to keep their velocity.
-    pub(super) fn steer(&mut self, crowd: &mut Crowd, walkers: &[Option<Walker>]) {
-        let interval = self.scene.dt * self.scene.spec.decide_every as f32;
-        let substep = self.survey(crowd, walkers, interval);
-        let substeps = (interval / substep - 1e-3).ceil().clamp(1.0, MAX_SUBSTEPS);
-        for _ in 0..substeps as usize {
-            self.advance(interval / substeps);
+    /// The agents of other controllers are taken to keep their velocity.
+    fn steer(&mut self, scene: &Scene, walls: &Walls, crowd: &mut Crowd, intents: &[Intent]) -> Result<()> {
+        self.forces.resize(crowd.len, None);
+        self.particles.resize(crowd.len, Particle::default());
+        self.carried.resize(crowd.len, Vec3::ZERO);
+        crowd.select(0..crowd.len, |pack| pack.remote).for_each(|agent| self.carried[agent] = Vec3::ZERO);
+        let interval = scene.dt * scene.spec.decide_every as f32;
+        let substeps = substeps(interval, self.survey(scene, walls, crowd, intents, interval));
+        for _ in 0..substeps {
+            self.advance(interval / substeps as f32);
         }
-        for (agent, velocity) in self.gangs.iter().flat_map(Gang::velocities) {
+        for (agent, velocity) in self.batches.iter().flat_map(Batch::velocities) {
             let mean = (self.particles[agent].position() - crowd.position(agent)) / interval;
             self.carried[agent] = velocity - mean;
-            let gain = walkers[agent].as_ref().map_or(0.0, |walker| walker.gait.steering);
-            steer(crowd, agent, &self.scene.party(agent).actuators, mean, gain);
+            steer(crowd, agent, &scene.party(agent).actuators, mean, intents[agent].steering);
         }
+        Ok(())
     }
+}
 
+impl SocialForce {
     /// Lists what can act on each driven agent within `interval`, and returns the shortest substep that any asks for.
-    fn survey(&mut self, crowd: &Crowd, walkers: &[Option<Walker>], interval: f32) -> f32 {
+    fn survey(&mut self, scene: &Scene, walls: &Walls, crowd: &Crowd, intents: &[Intent], interval: f32) -> f32 {
         self.locator.rebuild(crowd, crowd.present());
         let (mut widest, mut fastest) = (0.0_f32, 0.0_f32);
         for agent in crowd.present() {
-            let radius = walkers[agent].as_ref().map_or(crowd.radius(agent), |walker| walker.gait.radius);
+            let radius = intents[agent].radius;
             let velocity = crowd.velocity(agent) + self.carried[agent];
             self.particles[agent] = Particle::new(crowd.position(agent), velocity, radius);
             (widest, fastest) = (widest.max(radius), fastest.max(velocity.length()));
         }
-        self.gangs.iter_mut().for_each(Gang::clear);
+        self.batches.iter_mut().for_each(Batch::clear);
         let (mut substep, mut driven) = (interval, 0);
-        for agent in crowd.select(0..crowd.len, |pack| pack.present & !pack.standing) {
-            let Some(Walker { gait, forces: Some(forces), wish, haste, .. }) = &walkers[agent] else { continue };
-            let (here, own) = (crowd.position(agent), gait.radius + gait.max_speed * interval);
+        for agent in crowd.select(0..crowd.len, |pack| pack.present & !(pack.standing | pack.remote)) {
+            let Some(forces) = self.forces[agent] else { continue };
+            let Intent { preferred, radius, max_speed, haste, .. } = intents[agent];
+            let (here, own) = (crowd.position(agent), radius + max_speed * interval);
             let reach = own + widest + fastest * interval + CUTOFF * forces.of_agents.range;
-            self.locator.grid.nearest([here.x, here.y, here.z], gait.max_neighbors + 1, reach, &mut self.found);
+            self.locator.grid.nearest([here.x, here.y, here.z], forces.max_neighbors + 1, reach, &mut self.found);
             let flies = crowd.is(agent, |pack| pack.flying);
-            self.list_solids(here, own + CUTOFF * forces.of_walls.range, flies);
-            if driven == self.gangs.len() * LANES {
-                self.gangs.push(Gang::default());
+            self.list_solids(scene, walls, here, own + CUTOFF * forces.of_walls.range, flies);
+            if driven == self.batches.len() * LANES {
+                self.batches.push(Batch::default());
             }
             let others = self.found.iter().map(|found| self.locator.agents[found.index]);
-            let recruit = Recruit { agent, forces, wish: *wish, top_speed: gait.max_speed.max(*haste), flies };
-            self.gangs[driven / LANES].add(recruit, others.filter(|&other| other != agent), &self.solids);
+            let member = Member { agent, forces: &forces, preferred, top_speed: max_speed.max(haste), flies };
+            self.batches[driven / LANES].add(member, others.filter(|&other| other != agent), &self.solids);
             (substep, driven) = (substep.min(forces.substep), driven + 1);
         }
-        self.gangs.truncate(driven.div_ceil(LANES));
+        self.batches.truncate(driven.div_ceil(LANES));
         substep
     }
 
     /// Lists the solids within `reach`. A wall acts through its face or through a corner, never through both.
-    fn list_solids(&mut self, here: Vec3, reach: f32, flying: bool) {
+    fn list_solids(&mut self, scene: &Scene, walls: &Walls, here: Vec3, reach: f32, flying: bool) {
         self.solids.clear();
-        let walls = if flying { &self.scene.world.walls } else { self.walls };
+        let walls = if flying { &scene.world.walls } else { walls };
         let (flat, margin) = (here.xy(), Vec2::new(reach, reach));
         walls.tree().for_each_in_box(flat - margin, flat + margin, |index, _| {
             let edge = &walls.edges()[index];
@@ -176,7 +188,7 @@ impl<'a> SocialForce<'a> {
                 self.solids.push(Solid { start, direction, length: edge.length, radius: 0.0, upright: true });
             }
         });
-        for ball in self.scene.world.balls.iter().filter(|_| flying) {
+        for ball in scene.world.balls.iter().filter(|_| flying) {
             if (ball.center - here).length() < reach + ball.radius {
                 let (start, radius) = (ball.center, ball.radius);
                 self.solids.push(Solid { start, direction: Vec3::ZERO, length: 0.0, radius, upright: false });
@@ -186,11 +198,11 @@ impl<'a> SocialForce<'a> {
 
     fn advance(&mut self, dt: f32) {
         vectorize!(simd => {
-            for gang in &mut self.gangs {
-                gang.accelerate(simd, &self.particles, dt);
+            for batch in &mut self.batches {
+                batch.accelerate(simd, &self.particles, dt);
             }
         });
-        for (agent, velocity) in self.gangs.iter().flat_map(Gang::velocities) {
+        for (agent, velocity) in self.batches.iter().flat_map(Batch::velocities) {
             self.particles[agent].set_velocity(velocity);
         }
         self.locator.agents.iter().for_each(|&agent| self.particles[agent].advance(dt));

@@ -1,6 +1,6 @@
 //! The same method in three dimensions, with half-spaces, and fixed spheres in place of walls.
 
-use super::Mover;
+use super::Agent;
 use super::pairs::{STILL, share_left_by};
 use super::program::{Aim, PARALLEL, ROUNDING, WALL_SLACK};
 use crate::geometry::Vec3;
@@ -8,7 +8,7 @@ use crate::simd::{Block, LANES, vectorize};
 use crate::spatial::{Grid, Rank};
 
 /// An agent in space.
-pub(crate) type Mover3 = Mover<Vec3>;
+pub(crate) type Agent3 = Agent<Vec3>;
 
 /// A fixed obstacle in space.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub(crate) struct Avoider3 {
 impl Avoider3 {
     /// Replaces `velocities` with a finite velocity for each agent, to hold for the next `dt` seconds.
     /// An agent heeds every sphere that it could reach within `time_horizon_obstacle`.
-    pub(crate) fn solve(&mut self, agents: &[Mover3], spheres: &[Sphere], dt: f32, velocities: &mut Vec<Vec3>) {
+    pub(crate) fn solve(&mut self, agents: &[Agent3], spheres: &[Sphere], dt: f32, velocities: &mut Vec<Vec3>) {
         velocities.clear();
         velocities.extend(agents.iter().map(|agent| finite(agent.velocity)));
         for (axis, values) in self.axes.iter_mut().enumerate() {
@@ -85,7 +85,7 @@ fn finite(vector: Vec3) -> Vec3 {
 }
 
 /// Always allows standing still.
-fn sphere_limit(agent: &Mover3, sphere: &Sphere, dt: f32) -> Option<HalfSpace> {
+fn sphere_limit(agent: &Agent3, sphere: &Sphere, dt: f32) -> Option<HalfSpace> {
     let (towards, contact) = (sphere.center - agent.position, sphere.radius + agent.radius);
     let horizon = agent.time_horizon_obstacle.max(dt);
     let reach = horizon * agent.max_speed + contact;
@@ -98,7 +98,7 @@ fn sphere_limit(agent: &Mover3, sphere: &Sphere, dt: f32) -> Option<HalfSpace> {
     })
 }
 
-fn pair_limit(agent: &Mover3, other: &Mover3, is_earlier: bool, dt: f32) -> HalfSpace {
+fn pair_limit(agent: &Agent3, other: &Agent3, is_earlier: bool, dt: f32) -> HalfSpace {
     let (towards, contact) = (other.position - agent.position, other.radius + agent.radius);
     let overlapping = towards.length_squared() <= contact * contact;
     let per_horizon = 1.0 / if overlapping { dt } else { agent.time_horizon.max(dt) };
@@ -131,9 +131,9 @@ fn cone_normal(towards: Vec3, contact: f32, from_cap: Vec3) -> Vec3 {
 }
 
 /// Like [`super::program::choose`], where the first `fixed` limits always hold.
-fn choose(agent: &Mover3, limits: &[HalfSpace], fixed: usize, bounds: &mut Vec<HalfSpace>) -> Vec3 {
+fn choose(agent: &Agent3, limits: &[HalfSpace], fixed: usize, bounds: &mut Vec<HalfSpace>) -> Vec3 {
     let max_speed = agent.max_speed.max(0.0);
-    let (mut velocity, met) = optimize(limits, max_speed, Aim::NearestTo(finite(agent.wish)));
+    let (mut velocity, met) = optimize(limits, max_speed, Aim::NearestTo(finite(agent.preferred)));
     if met < fixed {
         velocity = Vec3::ZERO;
     }
@@ -178,7 +178,7 @@ fn optimize(limits: &[HalfSpace], max_speed: f32, aim: Aim<Vec3>) -> (Vec3, usiz
 
 fn best_in_ball(radius: f32, aim: Aim<Vec3>) -> Vec3 {
     match aim {
-        Aim::NearestTo(wish) if wish.length_squared() <= radius * radius => wish,
+        Aim::NearestTo(preferred) if preferred.length_squared() <= radius * radius => preferred,
         Aim::NearestTo(direction) | Aim::Along(direction) => direction.unit_or_zero() * radius,
     }
 }
@@ -193,7 +193,7 @@ fn best_on_plane(plane: &HalfSpace, earlier: &[HalfSpace], max_speed: f32, aim: 
     let foot = plane.normal * plane.offset;
     let flattened = |vector: Vec3| plane.normal.cross(vector.cross(plane.normal));
     let flat_aim = match aim {
-        Aim::NearestTo(wish) => Aim::NearestTo(flattened(wish)),
+        Aim::NearestTo(preferred) => Aim::NearestTo(flattened(preferred)),
         Aim::Along(unit) => Aim::Along(flattened(unit)),
     };
     let mut velocity = foot + best_in_ball(half_chord(max_speed, foot)?, flat_aim);
@@ -227,7 +227,7 @@ fn best_on_line(foot: Vec3, direction: Vec3, earlier: &[HalfSpace], max_speed: f
         }
     }
     let along = match aim {
-        Aim::NearestTo(wish) => wish.dot(direction).max(low).min(high),
+        Aim::NearestTo(preferred) => preferred.dot(direction).max(low).min(high),
         Aim::Along(unit) if unit.dot(direction) > 0.0 => high,
         Aim::Along(_) => low,
     };

@@ -1,6 +1,6 @@
 //! Ruling out the targets that lie between an agent's rays, which most do.
 //!
-//! The sieve works on 16-bit integers, so that one operation serves twice as many targets. Its margins cover all
+//! The broad phase works on 16-bit integers, so that one operation serves twice as many targets. Its margins cover all
 //! rounding, its own and that of the exact test: it never drops a target that a ray meets.
 
 use super::Vectors;
@@ -62,7 +62,7 @@ impl Sheets {
     }
 }
 
-/// Sixteen targets in the sieve's numbers.
+/// Sixteen targets in the broad phase's numbers.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 struct Coarse {
@@ -72,14 +72,14 @@ struct Coarse {
     clear: Row,
 }
 
-/// Sixteen eyes in the sieve's numbers.
+/// Sixteen eyes in the broad phase's numbers.
 #[derive(Default)]
 pub(super) struct CoarseEyes {
     cell: [Row; 3],
     axes: [[Row; 3]; 3],
 }
 
-pub(super) struct Sieve {
+pub(super) struct BroadPhase {
     /// About the body's vertical axis, and about its lateral one.
     sheets: [Sheets; 2],
     /// Whether no ray points backwards.
@@ -93,7 +93,7 @@ pub(super) struct Sieve {
     targets: Vec<Coarse>,
 }
 
-impl Sieve {
+impl BroadPhase {
     pub(super) fn new(directions: &[Vec3], range: f32, largest_radius: f32) -> Self {
         let sheets = [
             Sheets::of(directions.iter().map(|ray| Vec2::new(ray.x, ray.y))),
@@ -106,7 +106,7 @@ impl Sieve {
         Self { sheets, faces_ahead, reach, scale, octagon, targets: Vec::new() }
     }
 
-    /// Takes the targets that later calls sieve.
+    /// Takes the targets that later calls test.
     #[inline(always)]
     pub(super) fn load<S: Simd, const THREE_D: bool>(&mut self, simd: S, targets: &Targets) {
         self.targets.resize(targets.blocks.len(), Coarse::default());

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::space::Mover3;
+use super::space::Agent3;
 use super::*;
 use crate::geometry::{Geometry, Point, Polygon, Vec3};
 use crate::random::Rng;
@@ -8,11 +8,11 @@ use crate::simd::same_on_every_level;
 
 const DT: f32 = 0.1;
 
-fn person<V: Default>(position: V, wish: V) -> Mover<V> {
-    Mover {
+fn person<V: Default>(position: V, preferred: V) -> Agent<V> {
+    Agent {
         position,
         velocity: V::default(),
-        wish,
+        preferred,
         radius: 0.3,
         max_speed: 2.0,
         neighbor_distance: 5.0,
@@ -23,7 +23,7 @@ fn person<V: Default>(position: V, wish: V) -> Mover<V> {
     }
 }
 
-fn solve(agents: &[Mover], walls: &Walls, dt: f32) -> Vec<Vec2> {
+fn solve(agents: &[Agent], walls: &Walls, dt: f32) -> Vec<Vec2> {
     same_on_every_level(|| {
         let mut velocities = Vec::new();
         Avoider::default().solve(agents, walls, dt, &mut velocities);
@@ -31,13 +31,13 @@ fn solve(agents: &[Mover], walls: &Walls, dt: f32) -> Vec<Vec2> {
     })
 }
 
-fn step(agents: &mut [Mover], walls: &Walls) {
+fn step(agents: &mut [Agent], walls: &Walls) {
     for (velocity, agent) in solve(agents, walls, DT).into_iter().zip(agents) {
         (agent.velocity, agent.position) = (velocity, agent.position + velocity * DT);
     }
 }
 
-fn step_in_space(agents: &mut [Mover3], spheres: &[Sphere]) {
+fn step_in_space(agents: &mut [Agent3], spheres: &[Sphere]) {
     let mut velocities = Vec::new();
     Avoider3::default().solve(agents, spheres, DT, &mut velocities);
     for (velocity, agent) in velocities.into_iter().zip(agents) {
@@ -58,11 +58,11 @@ fn field<T: serde::de::DeserializeOwned>(value: &Value, key: &str) -> T {
     T::deserialize(&value[key]).unwrap()
 }
 
-fn scene(case: &Value) -> (Vec<Mover>, Walls) {
-    let agent = |agent: &Value| Mover {
+fn scene(case: &Value) -> (Vec<Agent>, Walls) {
+    let agent = |agent: &Value| Agent {
         position: field::<Point>(agent, "position").into(),
         velocity: field::<Point>(agent, "velocity").into(),
-        wish: Vec2::ZERO,
+        preferred: Vec2::ZERO,
         radius: field(agent, "radius"),
         max_speed: field(agent, "max_speed"),
         neighbor_distance: field(agent, "neighbor_dist"),
@@ -84,8 +84,8 @@ fn single_steps_agree_with_rvo2() {
     for name in ["sparse", "dense", "overlap", "heterogeneous", "convex", "concave", "walls", "parallel"] {
         for case in field::<Vec<Value>>(&oracle(name), "cases") {
             let (mut agents, walls) = scene(&case);
-            let wishes: Vec<Point> = field(&case, "preferred_velocities");
-            agents.iter_mut().zip(wishes).for_each(|(agent, wish)| agent.wish = wish.into());
+            let preferences: Vec<Point> = field(&case, "preferred_velocities");
+            agents.iter_mut().zip(preferences).for_each(|(agent, preferred)| agent.preferred = preferred.into());
             let (expected, sensitive): (Vec<Point>, Vec<usize>) =
                 (field(&case, "new_velocities"), field(&case, "sensitive"));
             for (index, velocity) in solve(&agents, &walls, field(&case, "time_step")).into_iter().enumerate() {
@@ -107,7 +107,7 @@ fn a_whole_trajectory_agrees_with_rvo2() {
     for expected in field::<Vec<Vec<Point>>>(case, "positions") {
         for (index, agent) in agents.iter_mut().enumerate() {
             let way = Vec2::from(goals[index]) - agent.position;
-            agent.wish = way.unit_or_zero() * way.length().min(speeds[index]);
+            agent.preferred = way.unit_or_zero() * way.length().min(speeds[index]);
         }
         step(&mut agents, &walls);
         assert!(
@@ -135,8 +135,8 @@ fn agents_that_start_at_one_point_separate() {
 
 #[test]
 fn a_steered_agent_does_all_the_avoiding_of_an_unsteered_one() {
-    let drifter = Mover { velocity: Vec2::new(-1.0, 0.0), steered: false, ..person(Vec2::new(4.0, 0.1), Vec2::ZERO) };
-    let mut agents = [Mover { time_horizon: DT, ..person(Vec2::ZERO, Vec2::new(1.0, 0.0)) }, drifter];
+    let drifter = Agent { velocity: Vec2::new(-1.0, 0.0), steered: false, ..person(Vec2::new(4.0, 0.1), Vec2::ZERO) };
+    let mut agents = [Agent { time_horizon: DT, ..person(Vec2::ZERO, Vec2::new(1.0, 0.0)) }, drifter];
     for _ in 0..50 {
         step(&mut agents, &Walls::default());
         assert_eq!(agents[1].velocity, drifter.velocity);
@@ -152,7 +152,7 @@ fn a_pressing_crowd_never_gets_further_into_a_wall() {
     let walls = Walls::new(&Geometry::from_wkt(plan).unwrap(), &[]);
     let (mut rng, mut avoider, mut velocities) = (Rng::new(1), Avoider::default(), Vec::new());
     for _ in 0..150 {
-        let kind = Mover {
+        let kind = Agent {
             radius: rng.between(0.1, 0.5) as f32,
             max_speed: rng.between(0.5, 3.0) as f32,
             max_neighbors: 1 + rng.below(20),
@@ -162,10 +162,10 @@ fn a_pressing_crowd_never_gets_further_into_a_wall() {
         };
         let places = std::iter::repeat_with(|| random_vector(&mut rng, 4.0));
         let free = places.filter(|&place| walls.is_free(place) && walls.distance(place) > 0.02);
-        let mut agents: Vec<Mover> = free.take(48).map(|position| Mover { position, ..kind }).collect();
+        let mut agents: Vec<Agent> = free.take(48).map(|position| Agent { position, ..kind }).collect();
         let lure = random_vector(&mut rng, 5.0);
         for _ in 0..60 {
-            agents.iter_mut().for_each(|agent| agent.wish = (lure - agent.position) * 3.0);
+            agents.iter_mut().for_each(|agent| agent.preferred = (lure - agent.position) * 3.0);
             avoider.solve(&agents, &walls, DT, &mut velocities);
             for (agent, &velocity) in agents.iter_mut().zip(&velocities) {
                 let next = agent.position + velocity * DT;
@@ -186,7 +186,7 @@ fn broken_agents_get_finite_velocities() {
     let mut rng = Rng::new(2);
     let mut number = || [f32::NAN, f32::INFINITY, -1.0, 1e30, 0.0, 0.0, 1.0, 1.0, 0.5, 0.3][rng.below(10)];
     for count in 0..60 {
-        let mut ship = || Mover {
+        let mut ship = || Agent {
             velocity: Vec3::new(number(), number(), 0.0),
             radius: number(),
             max_speed: number(),
@@ -196,19 +196,19 @@ fn broken_agents_get_finite_velocities() {
             time_horizon_obstacle: number(),
             ..person(Vec3::new(number(), number(), 0.0), Vec3::new(number(), number(), 0.0))
         };
-        let mut ships: Vec<Mover3> = (0..count).map(|_| ship()).collect();
-        let flat: Vec<Mover> = ships.iter().map(flattened).collect();
+        let mut ships: Vec<Agent3> = (0..count).map(|_| ship()).collect();
+        let flat: Vec<Agent> = ships.iter().map(flattened).collect();
         assert!(solve(&flat, &walls, DT).iter().all(|velocity| velocity.length().is_finite()));
         step_in_space(&mut ships, &[Sphere { center: Vec3::ZERO, radius: 0.5 }]);
         assert!(ships.iter().all(|ship| ship.velocity.length().is_finite()));
     }
 }
 
-fn flattened(ship: &Mover3) -> Mover {
-    Mover {
+fn flattened(ship: &Agent3) -> Agent {
+    Agent {
         position: ship.position.xy(),
         velocity: ship.velocity.xy(),
-        wish: ship.wish.xy(),
+        preferred: ship.preferred.xy(),
         radius: ship.radius,
         max_speed: ship.max_speed,
         neighbor_distance: ship.neighbor_distance,
@@ -223,8 +223,8 @@ fn flattened(ship: &Mover3) -> Mover {
 fn ships_in_one_plane_do_as_agents_on_the_floor() {
     let mut rng = Rng::new(3);
     let mut vector = |range| random_vector(&mut rng, range).with_z(0.0);
-    let mut ships: Vec<Mover3> =
-        (0..300).map(|_| Mover { velocity: vector(1.0), ..person(vector(12.0), vector(2.0)) }).collect();
+    let mut ships: Vec<Agent3> =
+        (0..300).map(|_| Agent { velocity: vector(1.0), ..person(vector(12.0), vector(2.0)) }).collect();
     let expected = solve(&ships.iter().map(flattened).collect::<Vec<_>>(), &Walls::default(), DT);
     step_in_space(&mut ships, &[]);
     // Where nothing is allowed, height is free, and only the part in the plane is decided.
@@ -240,11 +240,11 @@ fn ships_cross_a_ball_and_keep_off_its_core_whatever_their_neighbors() {
         let mut on_shell =
             || Vec3::new(rng.normal() as f32, rng.normal() as f32, rng.normal() as f32).unit_or_zero() * 10.0;
         let starts: Vec<Vec3> = (0..40).map(|_| on_shell()).collect();
-        let mut ships: Vec<Mover3> =
-            starts.iter().map(|&start| Mover { max_neighbors, ..person(start, Vec3::ZERO) }).collect();
+        let mut ships: Vec<Agent3> =
+            starts.iter().map(|&start| Agent { max_neighbors, ..person(start, Vec3::ZERO) }).collect();
         let goal = |index: usize| Vec3::new(0.3, 0.2, 0.1) - starts[index];
         for _ in 0..400 {
-            ships.iter_mut().enumerate().for_each(|(index, ship)| ship.wish = goal(index) - ship.position);
+            ships.iter_mut().enumerate().for_each(|(index, ship)| ship.preferred = goal(index) - ship.position);
             step_in_space(&mut ships, &[core]);
             assert!(ships.iter().all(|ship| ship.position.length() > 2.299));
         }

@@ -9,7 +9,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 
 /// Where an input's value comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Input {
+pub(crate) enum Input {
     Ray(usize),
     /// What a ray meets: 1 for an enemy, -1 for a friend, else 0.
     Side(usize),
@@ -36,13 +36,13 @@ pub(super) enum Input {
 }
 
 impl Input {
-    pub(super) fn is_of_surroundings(&self) -> bool {
+    pub(crate) fn is_of_surroundings(&self) -> bool {
         matches!(self, Self::Route(_) | Self::Neighbors(_) | Self::Walls(_) | Self::Companions(_))
     }
 }
 
 /// A party's rays: the angles that name each, and its direction along forward, left and forward x left.
-pub(super) fn rays(party: &Party) -> Vec<(String, Vec3)> {
+pub(crate) fn rays(party: &Party) -> Vec<(String, Vec3)> {
     let angles = &party.spec.rays;
     let label = |angle: f64| ((angle * 10.0).round() / 10.0 + 0.0).to_string();
     if !party.spec.body.flies() {
@@ -124,7 +124,7 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
 }
 
 /// The names of the inputs that a new network of this party gets, in order. An error is under the party's key.
-pub(super) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
+pub(crate) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
     let here = |error: Error| error.under("senses").under(&party.name).under("group");
     let mut names = indexmap::IndexSet::new();
     let is_useful = |(_, sense): &(usize, &String)| *sense != "companions" || party.has_companions;
@@ -145,6 +145,6 @@ pub(super) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
 }
 
 /// Every input that this party can give, whatever its `senses` choose.
-pub(super) fn offered(scene: &Scene, party: &Party) -> indexmap::IndexMap<String, Input> {
+pub(crate) fn offered(scene: &Scene, party: &Party) -> indexmap::IndexMap<String, Input> {
     sense_names(scene).iter().filter_map(|sense| inputs_of(scene, party, sense)).flatten().collect()
 }

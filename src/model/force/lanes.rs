@@ -31,10 +31,10 @@ struct Solids {
 
 /// Up to sixteen agents that the forces move, with all that acts on them until the next decision.
 #[derive(Clone, Default)]
-pub(super) struct Gang {
+pub(super) struct Batch {
     agents: [usize; LANES],
     len: usize,
-    wish: [Block; 3],
+    preferred: [Block; 3],
     top_speed: Block,
     flying: Lanes,
     /// One over the relaxation time.
@@ -50,11 +50,11 @@ pub(super) struct Gang {
     velocity: [Block; 3],
 }
 
-/// An agent that joins a gang.
-pub(super) struct Recruit<'a> {
+/// An agent that joins a batch.
+pub(super) struct Member<'a> {
     pub agent: usize,
     pub forces: &'a Forces,
-    pub wish: Vec3,
+    pub preferred: Vec3,
     pub top_speed: f32,
     pub flies: bool,
 }
@@ -67,19 +67,19 @@ struct Load<S: Simd> {
     stiffness: Floats<S>,
 }
 
-impl Gang {
+impl Batch {
     pub(super) fn clear(&mut self) {
         (self.len, self.flying) = (0, 0);
         self.neighbors.clear();
         self.solids.clear();
     }
 
-    pub(super) fn add(&mut self, recruit: Recruit<'_>, neighbors: impl Iterator<Item = usize>, solids: &[Solid]) {
-        let (Recruit { agent, forces, wish, top_speed, flies }, lane) = (recruit, self.len);
+    pub(super) fn add(&mut self, member: Member<'_>, neighbors: impl Iterator<Item = usize>, solids: &[Solid]) {
+        let (Member { agent, forces, preferred, top_speed, flies }, lane) = (member, self.len);
         self.len += 1;
         self.agents[lane] = agent;
         self.flying |= u64::from(flies) << lane;
-        put(&mut self.wish, lane, wish);
+        put(&mut self.preferred, lane, preferred);
         (self.top_speed.0[lane], self.damping.0[lane]) = (top_speed, 1.0 / forces.relaxation_time.max(1e-3));
         (self.stiffness.0[lane], self.friction.0[lane]) = (forces.stiffness, forces.friction);
         for (all, Repulsion { strength, range }) in
@@ -115,7 +115,7 @@ impl Gang {
     pub(super) fn accelerate<S: Simd>(&mut self, simd: S, particles: &[Particle], dt: f32) {
         let (position, velocity, radius) = gather(simd, particles, &self.agents);
         let (damping, zero) = (self.damping.load(simd), Floats::splat(simd, 0.0));
-        let acceleration = (Vectors::load(simd, &self.wish) - velocity) * damping;
+        let acceleration = (Vectors::load(simd, &self.preferred) - velocity) * damping;
         let mut load = Load { acceleration, damping, stiffness: zero };
         for rank in &self.neighbors {
             let (place, motion, size) = gather(simd, particles, rank);
@@ -211,20 +211,28 @@ mod tests {
     fn a_substep_follows_the_formula() {
         let of_agents = Repulsion { strength: 25.0, range: 0.08 };
         let of_walls = Repulsion { strength: 10.0, range: 0.2 };
-        let forces =
-            Forces { relaxation_time: 0.5, of_agents, of_walls, stiffness: 1500.0, friction: 3000.0, substep: 0.01 };
+        let forces = Forces {
+            relaxation_time: 0.5,
+            of_agents,
+            of_walls,
+            stiffness: 1500.0,
+            friction: 3000.0,
+            max_neighbors: 12,
+            substep: 0.01,
+        };
         // The first overlaps the second, which slides past it, by 0.1. A wall lies 0.2 from its rim. The third is alone.
         let particles = [(0.0, 0.0), (0.5, 1.0), (9.0, 0.0)]
             .map(|(x, speed)| Particle::new(Vec3::new(x, 0.0, 0.0), Vec3::new(0.0, speed, 0.0), 0.3));
         let (start, direction) = (Vec3::new(-1.0, -0.5, 0.0), Vec3::new(1.0, 0.0, 0.0));
         let wall = Solid { start, direction, length: 2.0, radius: 0.0, upright: true };
-        let recruit = |agent, top_speed| Recruit { agent, forces: &forces, wish: direction, top_speed, flies: false };
+        let member =
+            |agent, top_speed| Member { agent, forces: &forces, preferred: direction, top_speed, flies: false };
         let found = same_on_every_level(|| {
-            let mut gang = Gang::default();
-            gang.add(recruit(2, 0.01), [].into_iter(), &[]);
-            gang.add(recruit(0, 9.0), [1, 2].into_iter(), &[wall]);
-            vectorize!(simd => gang.accelerate(simd, &particles, 0.01));
-            gang.velocities().collect::<Vec<_>>()
+            let mut batch = Batch::default();
+            batch.add(member(2, 0.01), [].into_iter(), &[]);
+            batch.add(member(0, 9.0), [1, 2].into_iter(), &[wall]);
+            vectorize!(simd => batch.accelerate(simd, &particles, 0.01));
+            batch.velocities().collect::<Vec<_>>()
         });
         let (by_agent, by_wall) = (25.0 * libm::expf(0.1 / 0.08), 10.0 * libm::expf(-1.0));
         let inertia = 1.0 + 0.01 * (2.0 + 300.0 + 0.01 * (by_agent / 0.08 + 1500.0 + by_wall / 0.2));
