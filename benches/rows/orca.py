@@ -42,12 +42,12 @@ def moving_crowd(agents: int, seed: int) -> Any:
     places = np.stack(np.divmod(rng.permutation(agents), columns), axis=1) * pitch
     places += rng.uniform(-slack, slack, places.shape)
     ways = rng.uniform(0, columns * pitch, places.shape) - places
-    wishes = SPEED * ways / np.linalg.norm(ways, axis=1, keepdims=True)
+    preferred = SPEED * ways / np.linalg.norm(ways, axis=1, keepdims=True)
     simulator = pyrvo.RVOSimulator()
     simulator.set_time_step(TIME_STEP)
-    for place, wish in zip(places.tolist(), wishes.tolist(), strict=True):
+    for place, velocity in zip(places.tolist(), preferred.tolist(), strict=True):
         agent = simulator.add_agent(place, NEIGHBOR_DISTANCE, MAX_NEIGHBORS, TIME_HORIZON, TIME_HORIZON, RADIUS, SPEED)
-        simulator.set_agent_pref_velocity(agent, wish)
+        simulator.set_agent_pref_velocity(agent, velocity)
     for _ in range(WARM_UP_STEPS):
         simulator.do_step()
     return simulator

@@ -80,7 +80,7 @@ impl<'a> Escape<'a> {
     /// Stops those who have not set off, whatever a network asked for.
     pub(crate) fn hold(&self, crowd: &mut Crowd) {
         for &Waiter { agent, .. } in &self.waiters {
-            steer(crowd, agent, &self.scene.party(agent).actuators, Vec3::ZERO, 0.0);
+            steer(crowd, agent, &self.scene.group(agent).actuators, Vec3::ZERO, 0.0);
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) use preferred::PreferredVelocities;
 pub(crate) use profiles::{Cast, ProfileTable};
 
 use crate::body::Parameters;
-use crate::scenario::{Party, Scene};
+use crate::scenario::{Group, Scene};
 use companions::Bond;
 use personality::Population;
 use pursuit::Pursuit;
@@ -34,15 +34,15 @@ impl Circumstances {
     /// Under these, a controller has every parameter that it can have.
     pub(crate) const ALL: Self = Self { hunt: Some((1.0, 1)), threat: Some(1.0), alarm: true, companions: true };
 
-    pub(crate) fn of(scene: &Scene, party: &Party) -> Self {
-        let range = |party: &Party| party.spec.weapon.map(|weapon| weapon.range).filter(|&range| range > 0.0);
-        let enemies = || scene.parties.iter().filter(|other| other.side != party.side && !other.agents.is_empty());
+    pub(crate) fn of(scene: &Scene, group: &Group) -> Self {
+        let range = |group: &Group| group.spec.weapon.map(|weapon| weapon.range).filter(|&range| range > 0.0);
+        let enemies = || scene.groups.iter().filter(|other| other.side != group.side && !other.agents.is_empty());
         let count: usize = enemies().map(|enemy| enemy.agents.len()).sum();
         Self {
-            hunt: range(party).filter(|_| count > 0).map(|range| (range, count)),
-            threat: enemies().filter_map(range).reduce(f64::max).filter(|_| range(party).is_none()),
+            hunt: range(group).filter(|_| count > 0).map(|range| (range, count)),
+            threat: enemies().filter_map(range).reduce(f64::max).filter(|_| range(group).is_none()),
             alarm: scene.danger.is_some(),
-            companions: party.has_companions,
+            companions: group.has_companions,
         }
     }
 }

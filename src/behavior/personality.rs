@@ -1,4 +1,4 @@
-//! How each agent of a `self-conscious` squad differs from the default agent.
+//! How each agent of a `self-conscious` team differs from the default agent.
 
 use std::ops::Range;
 

@@ -74,7 +74,7 @@ impl<'a> PreferredVelocities<'a> {
             memory: libm::expf(-scene.dt * scene.spec.decide_every as f32 / NOISE_TIME),
             enemies: Enemies::default(),
             personalities: Vec::new(),
-            groups: crowd.walking_groups(|agent| scene.party_index(agent)),
+            groups: crowd.walking_groups(|agent| scene.group_index(agent)),
             companions: Vec::new(),
             noisy: Vec::new(),
             draws: Vec::new(),
@@ -84,7 +84,7 @@ impl<'a> PreferredVelocities<'a> {
 
     /// Gives each of a team's agents its personality, its own speed and its part in a hunt.
     pub(crate) fn add_team(&mut self, team: Range<usize>, locomotion: &Locomotion, tactics: &Tactics) {
-        let body = self.scene.party(team.start).actuators;
+        let body = self.scene.group(team.start).actuators;
         if let Some(population) = &tactics.population {
             let dealt = personality::deal(population, team.clone(), locomotion.neighbor_distance, self.seed);
             self.personalities.resize(self.agents.len(), None);
@@ -142,7 +142,7 @@ impl<'a> PreferredVelocities<'a> {
         self.enemies.forget();
         for agent in crowd.present().filter(|&agent| !crowd.hesitates(agent)) {
             let (Some(own), intent) = (&mut self.agents[agent], &mut self.intents[agent]) else { continue };
-            let (actuators, mut preferred) = (scene.party(agent).actuators, intent.preferred);
+            let (actuators, mut preferred) = (scene.group(agent).actuators, intent.preferred);
             if own.pursuit.heeds_enemies() {
                 self.enemies.find(scene, crowd, agent);
                 preferred = self.enemies.react(scene, crowd, agent, own.pursuit, own.speed, preferred);
@@ -169,7 +169,7 @@ impl<'a> PreferredVelocities<'a> {
     pub(crate) fn replace(&mut self, agent: usize, preferred: Vec3) {
         let intent = &mut self.intents[agent];
         (intent.preferred, intent.haste) =
-            (preferred, preferred.length().min(self.scene.party(agent).actuators.max_speed));
+            (preferred, preferred.length().min(self.scene.group(agent).actuators.max_speed));
     }
 
     /// Chooses the agents who get noise, and draws it.
@@ -178,7 +178,7 @@ impl<'a> PreferredVelocities<'a> {
         self.draws.clear();
         for agent in crowd.present().filter(|&agent| !crowd.hesitates(agent)) {
             if let Some(own) = self.agents[agent].as_mut().filter(|own| own.noise > 0.0) {
-                let axes = if self.scene.party(agent).actuators.body.flies() { 3 } else { 2 };
+                let axes = if self.scene.group(agent).actuators.body.flies() { 3 } else { 2 };
                 self.noisy.push(agent);
                 self.draws.extend((0..axes).map(|_| own.rng.polar()));
             }
@@ -194,7 +194,7 @@ impl<'a> PreferredVelocities<'a> {
             (intent.preferred, intent.haste) = (Vec3::ZERO, 0.0);
             if crowd.has_goal(agent) && !crowd.hesitates(agent) {
                 let next = navigation.next_point(scene, crowd, agent, intent.radius, &mut own.cursor);
-                intent.preferred = towards(crowd, agent, next, own.speed, scene.party(agent).actuators.interval);
+                intent.preferred = towards(crowd, agent, next, own.speed, scene.group(agent).actuators.interval);
             }
         }
     }

@@ -66,9 +66,9 @@ impl Enemies {
 
     /// Finds the nearest enemies of `agent`.
     pub(super) fn find(&mut self, scene: &Scene, crowd: &Crowd, agent: usize) {
-        let side = scene.party(agent).side;
+        let side = scene.group(agent).side;
         if self.side.replace(side) != Some(side) {
-            let is_enemy = |other: &usize| scene.party(*other).side != side;
+            let is_enemy = |other: &usize| scene.group(*other).side != side;
             self.alive = crowd.select(0..crowd.len, |pack| pack.present | pack.finished).filter(is_enemy).count();
             self.locator.rebuild(crowd, crowd.present().filter(is_enemy));
         }
@@ -86,14 +86,14 @@ impl Enemies {
         errand: Vec3,
     ) -> Vec3 {
         let here = crowd.position(agent);
-        let level = |way: Vec3| if scene.party(agent).spec.body.flies() { way } else { way.xy().with_z(0.0) };
+        let level = |way: Vec3| if scene.group(agent).spec.body.flies() { way } else { way.xy().with_z(0.0) };
         let mut ways = self.nearest.iter().map(|enemy| level(crowd.position(enemy.index) - here));
         let Some(nearest) = ways.clone().next() else { return errand };
         let away = -nearest.unit_or_zero() * speed;
         match pursuit.hunt {
             // A weapon fires by itself, so to spare an enemy is to turn away from it.
             Some((_, spare)) if self.alive <= spare => {
-                let range = scene.party(agent).spec.weapon.map_or(0.0, |weapon| weapon.range as f32);
+                let range = scene.group(agent).spec.weapon.map_or(0.0, |weapon| weapon.range as f32);
                 if nearest.length() < 1.5 * range { away * CREEP } else { errand }
             }
             Some((standoff, _)) => {

@@ -11,7 +11,7 @@ mod settings;
 mod stated;
 
 pub(crate) use kind::Kind;
-pub(crate) use layout::{Driver, Member, Policy, Slot, Squad, layout};
+pub(crate) use layout::{Driver, Member, Policy, Slot, Team, layout};
 pub(crate) use parameters::check_declarations;
 pub(crate) use plan::Plan;
 pub(crate) use settings::Settings;
@@ -60,20 +60,20 @@ impl<'a> Controllers<'a> {
     /// `crowd` is the episode's start.
     pub(crate) fn new(scene: &'a Scene, plan: &'a Plan, genome: &'a Genome, crowd: &Crowd, seed: u64) -> Result<Self> {
         let mut steering = None;
-        for squad in &plan.squads {
-            let (Some(model), Some(navigation)) = (squad.kind.model_name(), &plan.navigation) else { continue };
+        for team in &plan.teams {
+            let (Some(model), Some(navigation)) = (team.kind.model_name(), &plan.navigation) else { continue };
             let Steering { preferred, solvers, .. } = steering.get_or_insert_with(|| Steering {
                 preferred: PreferredVelocities::new(scene, navigation, crowd, seed),
                 solvers: IndexMap::new(),
                 walls: &navigation.walls,
             });
             if !solvers.contains_key(model) {
-                solvers.extend(squad.kind.model()?.map(|entry| (model, (entry.solver)())));
+                solvers.extend(team.kind.model()?.map(|entry| (model, (entry.solver)())));
             }
             let solver = &mut *solvers[model];
-            let (locomotion, tactics) = parameters::read(scene, squad, genome, solver, seed)?;
-            preferred.add_team(squad.agents.clone(), &locomotion, &tactics);
-            for agent in squad.agents.clone() {
+            let (locomotion, tactics) = parameters::read(scene, team, genome, solver, seed)?;
+            preferred.add_team(team.agents.clone(), &locomotion, &tactics);
+            for agent in team.agents.clone() {
                 preferred.personality(agent).into_iter().for_each(|own| solver.personalize(agent, own.ratios));
             }
         }
@@ -111,7 +111,7 @@ impl<'a> Controllers<'a> {
         while let Some((agent, given)) = self.overrides.pop_first() {
             match given {
                 Override::Controls(outputs) => {
-                    policy::act(crowd, agent, &self.scene.party(agent).actuators, outputs);
+                    policy::act(crowd, agent, &self.scene.group(agent).actuators, outputs);
                     let (pack, lane) = crowd.slot_mut(agent);
                     pack.remote |= 1 << lane;
                 }

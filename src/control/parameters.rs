@@ -3,19 +3,19 @@
 use indexmap::IndexSet;
 
 use super::kind::Kind;
-use super::layout::{Slot, Squad};
+use super::layout::{Slot, Team};
 use crate::behavior::{Cast, Circumstances, ProfileTable, Tactics};
 use crate::body::{Body, Locomotion, Parameters};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Parameter};
 use crate::model::solver::{Entry, MAX_NEIGHBORS, Solver};
-use crate::scenario::{Group, Party, Scene};
+use crate::scenario::{Group, GroupSpec, Scene};
 use crate::settings::within;
 
 /// No parameter is further from 0, unless its model gives it a wider range.
 const LARGEST: f64 = 1_000_000.0;
 
-fn blank(group: &Group) -> Parameters {
+fn blank(group: &GroupSpec) -> Parameters {
     Parameters::new(group.body, group.radius, group.max_speed, Vec::new())
 }
 
@@ -38,21 +38,21 @@ fn cast_of(kind: Kind, cast: Cast<'_>) -> Option<Cast<'_>> {
 }
 
 /// The parameters of a controller in a group of a scene.
-pub(super) fn defaults(kind: Kind, scene: &Scene, party: &Party, cast: Cast<'_>) -> Result<Vec<Parameter>> {
+pub(super) fn defaults(kind: Kind, scene: &Scene, group: &Group, cast: Cast<'_>) -> Result<Vec<Parameter>> {
     let model = kind.model()?;
-    if party.spec.body.flies() && model.is_some_and(|model| model.is_plain) {
+    if group.spec.body.flies() && model.is_some_and(|model| model.is_plain) {
         let error =
             Error::setting("body", format!("the model `{}` works in the plane, so it cannot fly a ship", kind.name()));
         return Err(error
             .remedy("give this group a `controller` that can, such as \"orca\"")
-            .under(&party.name)
+            .under(&group.name)
             .under("group"));
     }
-    Ok(declared(model, blank(&party.spec), Circumstances::of(scene, party), cast_of(kind, cast)))
+    Ok(declared(model, blank(&group.spec), Circumstances::of(scene, group), cast_of(kind, cast)))
 }
 
 /// Those of a controller's parameters that depend on nothing but the body. None are known of an unregistered model.
-pub(super) fn of_body(kind: Kind, group: &Group) -> Vec<Parameter> {
+pub(super) fn of_body(kind: Kind, group: &GroupSpec) -> Vec<Parameter> {
     declared(kind.model().ok().flatten(), blank(group), Circumstances::default(), None)
 }
 
@@ -63,29 +63,29 @@ pub(super) fn names(kind: Kind, cast: Cast<'_>) -> Option<Vec<String>> {
     Some(all.into_iter().map(|parameter| parameter.name).collect())
 }
 
-/// Adds a squad to its model's `solver` with the genome's values, and returns those that its behaviour needs.
+/// Adds a team to its model's `solver` with the genome's values, and returns those that its behaviour needs.
 pub(super) fn read(
     scene: &Scene,
-    squad: &Squad,
+    team: &Team,
     genome: &Genome,
     solver: &mut dyn Solver,
     seed: u64,
 ) -> Result<(Locomotion, Tactics)> {
-    let party = &scene.parties[squad.party];
-    let names = || squad.parameters.iter().map(|(name, _)| name);
-    let values = squad.parameters.iter().map(|(_, slot)| match *slot {
+    let group = &scene.groups[team.group];
+    let names = || team.parameters.iter().map(|(name, _)| name);
+    let values = team.parameters.iter().map(|(_, slot)| match *slot {
         Slot::Gene(index) => genome.parameters[index],
         Slot::Fixed(value) => value,
     });
-    let mut parameters = Parameters::new(party.spec.body, party.spec.radius, party.spec.max_speed, values.collect());
-    let cast = (squad.kind == Kind::SelfConscious)
+    let mut parameters = Parameters::new(group.spec.body, group.spec.radius, group.spec.max_speed, values.collect());
+    let cast = (team.kind == Kind::SelfConscious)
         .then(|| Cast { table: ProfileTable::behind(|name| names().any(|own| own == name)), ..Cast::default() });
-    let locomotion = solver.add_team(squad.agents.clone(), &mut parameters, seed);
-    let tactics = Tactics::declare(&mut parameters, Circumstances::of(scene, party), cast);
+    let locomotion = solver.add_team(team.agents.clone(), &mut parameters, seed);
+    let tactics = Tactics::declare(&mut parameters, Circumstances::of(scene, group), cast);
     if !names().eq(parameters.declared.iter().map(|parameter| &parameter.name)) {
         return Err(Error::failed(format!(
             "the model `{}` declares other parameters than it did at first",
-            squad.kind.name()
+            team.kind.name()
         ))
         .remedy("declare the same ones in the same order, whatever their values"));
     }

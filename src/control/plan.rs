@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::kind::Kind;
-use super::layout::{self, Slot, Squad};
+use super::layout::{self, Slot, Team};
 use crate::body::{Body, Fan, spans};
 use crate::error::{Error, Result};
 use crate::genome::{Network, Space};
 use crate::geometry::Vec3;
 use crate::policy::{Input, Job, Wiring, sensors};
-use crate::scenario::{Navigation, Party, Scene};
+use crate::scenario::{Group, Navigation, Scene};
 use crate::simd::LANES;
 
 /// The most rays that all agents of a scene cast together.
@@ -17,9 +17,9 @@ const MAX_RAYS: usize = 50_000_000;
 
 /// All about driving a scene's agents that does not depend on the genome's values.
 pub(crate) struct Plan {
-    pub squads: Vec<Squad>,
+    pub teams: Vec<Team>,
     pub fans: Vec<Fan>,
-    /// For each party, its rays, if any are cast.
+    /// For each group, its rays, if any are cast.
     pub optics: Vec<Option<Optics>>,
     pub(super) wirings: Vec<Wiring>,
     /// The network of each wiring.
@@ -28,7 +28,7 @@ pub(crate) struct Plan {
     pub(super) navigation: Option<Navigation>,
 }
 
-/// A party's rays among the plan's fans.
+/// A group's rays among the plan's fans.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Optics {
     pub fan: usize,
@@ -40,9 +40,9 @@ pub(crate) struct Optics {
 
 impl Plan {
     /// An error has the key of the group at fault, but no file.
-    pub(crate) fn new(scene: &Scene, squads: Vec<Squad>, space: &Space) -> Result<Self> {
+    pub(crate) fn new(scene: &Scene, teams: Vec<Team>, space: &Space) -> Result<Self> {
         let mut plan = Self {
-            squads,
+            teams,
             fans: Vec::new(),
             optics: Vec::new(),
             wirings: Vec::new(),
@@ -50,22 +50,18 @@ impl Plan {
             jobs: Vec::new(),
             navigation: None,
         };
-        for (index, party) in scene.parties.iter().enumerate() {
-            let offered = sensors::offered(scene, party);
+        for (index, group) in scene.groups.iter().enumerate() {
+            let offered = sensors::offered(scene, group);
             let mut wirings = Vec::new();
-            for squad in plan.squads.iter().filter(|squad| squad.party == index) {
-                if let Some(network) = &squad.network {
-                    wirings.push((
-                        squad.agents.clone(),
-                        network.clone(),
-                        wire(party, &offered, squad, network, space)?,
-                    ));
+            for team in plan.teams.iter().filter(|team| team.group == index) {
+                if let Some(network) = &team.network {
+                    wirings.push((team.agents.clone(), network.clone(), wire(group, &offered, team, network, space)?));
                 }
             }
             let reads = |test: fn(&Input) -> bool| wirings.iter().any(|(.., wiring)| wiring.inputs.iter().any(test));
             let sides = reads(|input| matches!(input, Input::Side(_)));
             let rays = sides || reads(|input| matches!(input, Input::Ray(_))) || scene.spec.options.proximity;
-            let optics = plan.add_fan(scene, party, rays, sides);
+            let optics = plan.add_fan(scene, group, rays, sides);
             plan.optics.push(optics);
             for (agents, network, wiring) in wirings {
                 plan.add_jobs(agents, network, Wiring { fan: optics.map_or(0, |optics| optics.fan), ..wiring });
@@ -76,34 +72,34 @@ impl Plan {
                 .remedy("use fewer rays, or the same rays for all groups"));
         }
         let routed = plan.wirings.iter().any(|wiring| wiring.inputs.iter().any(Input::is_of_surroundings));
-        if routed || plan.squads.iter().any(|squad| squad.kind.has_parameters()) {
+        if routed || plan.teams.iter().any(|team| team.kind.has_parameters()) {
             plan.navigation = Some(Navigation::new(scene)?);
         }
         Ok(plan)
     }
 
-    /// Gives a party the rays that it needs, sharing a fan with an earlier party where they are the same.
-    fn add_fan(&mut self, scene: &Scene, party: &Party, rays: bool, sides: bool) -> Option<Optics> {
-        let mut directions: Vec<Vec3> = sensors::rays(party).into_iter().filter(|_| rays).map(|ray| ray.1).collect();
+    /// Gives a group the rays that it needs, sharing a fan with an earlier group where they are the same.
+    fn add_fan(&mut self, scene: &Scene, group: &Group, rays: bool, sides: bool) -> Option<Optics> {
+        let mut directions: Vec<Vec3> = sensors::rays(group).into_iter().filter(|_| rays).map(|ray| ray.1).collect();
         let inputs = directions.len();
-        let armed = party.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
-        let ahead = (armed || party.spec.body == Body::Mouse).then(|| {
+        let armed = group.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
+        let ahead = (armed || group.spec.body == Body::Mouse).then(|| {
             let forward = Vec3::new(1.0, 0.0, 0.0);
             directions.iter().position(|&direction| direction == forward).unwrap_or_else(|| {
                 directions.push(forward);
                 inputs
             })
         });
-        if directions.is_empty() || party.agents.is_empty() {
+        if directions.is_empty() || group.agents.is_empty() {
             return None;
         }
-        let (range, identify) = (party.spec.ray_range as f32, sides || armed);
+        let (range, identify) = (group.spec.ray_range as f32, sides || armed);
         let same = |fan: &Fan| fan.directions == directions && fan.range == range && fan.identify == identify;
         let fan = self.fans.iter().position(same).unwrap_or_else(|| {
             self.fans.push(Fan { directions, range, identify, members: vec![0; scene.agents().div_ceil(LANES)] });
             self.fans.len() - 1
         });
-        spans(party.agents.clone()).for_each(|(pack, lanes)| self.fans[fan].members[pack] |= lanes);
+        spans(group.agents.clone()).for_each(|(pack, lanes)| self.fans[fan].members[pack] |= lanes);
         Some(Optics { fan, inputs, ahead })
     }
 
@@ -126,9 +122,9 @@ impl Plan {
 
 /// Connects a network by the names of its inputs and outputs, so that a saved one works wherever they exist.
 fn wire(
-    party: &Party,
+    group: &Group,
     offered: &indexmap::IndexMap<String, Input>,
-    squad: &Squad,
+    team: &Team,
     network: &Slot<Arc<Network>>,
     space: &Space,
 ) -> Result<Wiring> {
@@ -138,10 +134,10 @@ fn wire(
     };
     let misfit = |message: String| {
         let remedy = "use a network that was evolved for the same body, rays and kind of goal";
-        Error::setting(&party.name, message).under("group").remedy(remedy)
+        Error::setting(&group.name, message).under("group").remedy(remedy)
     };
     let input = |name: &String| match offered.get(name) {
-        _ if squad.absent.contains(name) => Ok(Input::Absent),
+        _ if team.absent.contains(name) => Ok(Input::Absent),
         Some(&input) => Ok(input),
         None => Err(misfit(format!("the saved network reads `{name}`, which this group cannot sense"))),
     };
@@ -153,10 +149,10 @@ fn wire(
     Ok(Wiring {
         leading_rays: (0..).zip(&inputs).take_while(|&(ray, &input)| input == Input::Ray(ray)).count(),
         inputs,
-        outputs: layout::outputs(party, squad.kind).iter().map(output).collect::<Result<_>>()?,
-        advises: squad.kind == Kind::Hybrid,
+        outputs: layout::outputs(group, team.kind).iter().map(output).collect::<Result<_>>()?,
+        advises: team.kind == Kind::Hybrid,
         fan: 0,
-        scale: party.spec.sense_scale as f32,
-        actuators: party.actuators,
+        scale: group.spec.sense_scale as f32,
+        actuators: group.actuators,
     })
 }

@@ -10,7 +10,7 @@ use super::parameters;
 use crate::behavior::{Cast, ProfileTable};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::{Activation, Parameter, ParameterSpec, Shape};
-use crate::scenario::{Group, Teams};
+use crate::scenario::{GroupSpec, Teams};
 use crate::settings::{Document, chain, decode, lookup, merge};
 
 /// The settings of a controller.
@@ -121,8 +121,8 @@ impl Settings {
     /// Writes out the range of each parameter that the bodies of all `groups` agree on.
     ///
     /// A range that is wrong stays as it was given, for the error that comes when the genome is laid out.
-    pub(crate) fn spell_out(&mut self, groups: &[&Group]) {
-        let of = |group: &&Group| parameters::of_body(self.base, group);
+    pub(crate) fn spell_out(&mut self, groups: &[&GroupSpec]) {
+        let of = |group: &&GroupSpec| parameters::of_body(self.base, group);
         let defaults: Vec<Vec<Parameter>> = groups.iter().map(of).collect();
         let agreed = defaults.iter().take(1).flatten().filter(|one| defaults.iter().all(|all| all.contains(one)));
         let spelled = agreed.filter_map(|default| {

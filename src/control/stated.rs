@@ -8,7 +8,7 @@ use super::parameters;
 use super::settings::Settings;
 use crate::behavior::{Cast, ProfileTable};
 use crate::genome::{Parameter, ParameterSpec};
-use crate::scenario::{Group, Scene};
+use crate::scenario::{GroupSpec, Scene};
 use crate::settings::decode;
 
 /// Values by the name of a parameter, which may have a team's in front.
@@ -21,8 +21,8 @@ pub(crate) fn stated_by(specs: &IndexMap<String, ParameterSpec>) -> Stated {
 
 impl Settings {
     /// Its `parameters`, without the defaults that [`Self::spell_out`] writes for `groups`.
-    pub(crate) fn own_parameters(&self, groups: &[&Group]) -> IndexMap<String, ParameterSpec> {
-        let of = |group: &&Group| parameters::of_body(self.base, group);
+    pub(crate) fn own_parameters(&self, groups: &[&GroupSpec]) -> IndexMap<String, ParameterSpec> {
+        let of = |group: &&GroupSpec| parameters::of_body(self.base, group);
         let defaults: Vec<Parameter> = groups.iter().flat_map(of).collect();
         let own = |(key, spec): (&String, &ParameterSpec)| {
             let mut defaults = defaults.iter().filter(|default| default.name == *key);
@@ -33,14 +33,14 @@ impl Settings {
 
     /// Whether a group of `scene` has the parameter `key` when this controller drives it at its defaults.
     pub(crate) fn has_parameter(&self, scene: &Scene, key: &str) -> bool {
-        scene.parties.iter().any(|party| {
-            let name = key.strip_prefix(&format!("{}.", party.name)).unwrap_or(key);
-            parameters::defaults(self.base, scene, party, self.cast()).iter().flatten().any(|own| own.name == name)
+        scene.groups.iter().any(|group| {
+            let name = key.strip_prefix(&format!("{}.", group.name)).unwrap_or(key);
+            parameters::defaults(self.base, scene, group, self.cast()).iter().flatten().any(|own| own.name == name)
         })
     }
 
     /// What it states, apart from the defaults for `groups`.
-    pub(crate) fn stated(&self, groups: &[&Group]) -> Stated {
+    pub(crate) fn stated(&self, groups: &[&GroupSpec]) -> Stated {
         self.stated_with(self.cast(), self.profiles == Some(ProfileTable::Tuned), &self.own_parameters(groups))
     }
 

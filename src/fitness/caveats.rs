@@ -1,7 +1,7 @@
 //! Objectives that do not measure what they seem to: constant ones, and those that overlook the dead.
 
 use super::part::Part;
-use crate::scenario::{Measure, Objective, Party, Scene, Who, figure_at};
+use crate::scenario::{Group, Measure, Objective, Scene, Who, figure_at};
 
 /// What makes the numbers of a part misleading, whatever the genome.
 pub(super) fn warnings(part: &Part) -> Vec<String> {
@@ -30,20 +30,20 @@ pub(super) fn warnings(part: &Part) -> Vec<String> {
 /// A notice if agents can be shot and the fitness does not show it. A search would get rid of them, then.
 pub(super) fn uncounted_dead(part: &Part) -> Option<String> {
     let (scene, _) = part.staged()?;
-    let counts = |party: &Party, objective: &Objective| {
-        objective.group.as_ref().is_none_or(|group| *group == party.name)
+    let counts = |group: &Group, objective: &Objective| {
+        objective.group.as_ref().is_none_or(|name| *name == group.name)
             && match (objective.agents.unwrap_or(Who::Present), objective.measure) {
                 (Who::Dead, _) => true,
-                (Who::All, Measure::Unfinished | Measure::TravelTime) => has_goal(scene, party),
+                (Who::All, Measure::Unfinished | Measure::TravelTime) => has_goal(scene, group),
                 (Who::All, measure) => measure == Measure::Distance,
                 (_, measure) => measure == Measure::Count,
             }
     };
-    let mortal = || scene.parties.iter().filter(|party| can_die(scene, party));
-    if mortal().any(|party| weighted(part, scene).any(|(_, objective)| counts(party, objective))) {
+    let mortal = || scene.groups.iter().filter(|group| can_die(scene, group));
+    if mortal().any(|group| weighted(part, scene).any(|(_, objective)| counts(group, objective))) {
         return None;
     }
-    let names = mortal().map(|party| format!("`{}`", party.name)).reduce(|all, name| format!("{all}, {name}"))?;
+    let names = mortal().map(|group| format!("`{}`", group.name)).reduce(|all, name| format!("{all}, {name}"))?;
     Some(format!(
         "{names} can be shot, and no objective counts the dead, who drop out of the others; add `population` or \
          `unfinished`. Opponents share one fitness, so a search makes them work together, unless one side is `frozen` \
@@ -58,24 +58,24 @@ fn weighted<'a>(part: &'a Part, scene: &'a Scene) -> impl Iterator<Item = (&'a S
         .filter_map(|term| scene.spec.objective.get_key_value(&term.name))
 }
 
-fn has_goal(scene: &Scene, party: &Party) -> bool {
-    !party.agents.is_empty() && (!party.goals().is_empty() || scene.entry(party.agents.start).is_some())
+fn has_goal(scene: &Scene, group: &Group) -> bool {
+    !group.agents.is_empty() && (!group.goals().is_empty() || scene.entry(group.agents.start).is_some())
 }
 
-fn can_die(scene: &Scene, party: &Party) -> bool {
-    let shoots = |other: &Party| {
-        other.side != party.side && !other.agents.is_empty() && other.spec.weapon.is_some_and(|gun| gun.range > 0.0)
+fn can_die(scene: &Scene, group: &Group) -> bool {
+    let shoots = |other: &Group| {
+        other.side != group.side && !other.agents.is_empty() && other.spec.weapon.is_some_and(|gun| gun.range > 0.0)
     };
-    !party.agents.is_empty() && scene.parties.iter().any(shoots)
+    !group.agents.is_empty() && scene.groups.iter().any(shoots)
 }
 
 /// Why no controller can change an objective, if that is plain from the scene.
 fn why_constant(scene: &Scene, objective: &Objective) -> Option<&'static str> {
-    let is_measured = |party: &&Party| objective.group.as_ref().is_none_or(|group| *group == party.name);
-    let measured = || scene.parties.iter().filter(is_measured).filter(|party| !party.agents.is_empty());
+    let is_measured = |group: &&Group| objective.group.as_ref().is_none_or(|name| *name == group.name);
+    let measured = || scene.groups.iter().filter(is_measured).filter(|group| !group.agents.is_empty());
     let (measure, who) = (objective.measure, objective.agents.unwrap_or(Who::Present));
     let (arrives, dies) =
-        (measured().any(|party| has_goal(scene, party)), measured().any(|party| can_die(scene, party)));
+        (measured().any(|group| has_goal(scene, group)), measured().any(|group| can_die(scene, group)));
     let needs_goal = who == Who::Finished
         || matches!(measure, Measure::Unfinished | Measure::TravelTime)
         || (matches!(measure, Measure::Distance | Measure::CentroidDistance) && objective.to.is_none());
@@ -90,7 +90,7 @@ fn why_constant(scene: &Scene, objective: &Objective) -> Option<&'static str> {
     let is_outside = region.zip(floor).is_some_and(|(region, [low, high])| {
         (0..2).any(|axis| region[axis][1] < low[axis] || region[axis][0] > high[axis])
     });
-    let has_winner = scene.parties.iter().any(|party| has_goal(scene, party));
+    let has_winner = scene.groups.iter().any(|group| has_goal(scene, group));
     let reasons = [
         (measured().next().is_none(), "its group is empty"),
         (needs_goal && !arrives, "nobody that it measures has a goal"),
@@ -100,7 +100,7 @@ fn why_constant(scene: &Scene, objective: &Objective) -> Option<&'static str> {
         (measure == Measure::Unfinished && who == Who::Finished, "it measures only those who finished"),
         (measure == Measure::ReactionTime && scene.danger.is_none(), "there is no alarm"),
         (measure == Measure::NearestDistance && scene.agents() < 2, "there is only one agent"),
-        (measure == Measure::Z && measured().all(|party| !party.spec.body.flies()), "only ships leave z = 0"),
+        (measure == Measure::Z && measured().all(|group| !group.spec.body.flies()), "only ships leave z = 0"),
         (objective.at == Some(0.0), "it is measured before anybody moves"),
         (is_outside, "its `region` lies outside the floor"),
     ];

@@ -12,7 +12,7 @@ use crate::body::Body;
 use crate::control::{Kind, Member, Policy, Settings};
 use crate::error::{Error, Result, unknown_name};
 use crate::genome::Network;
-use crate::scenario::{Group, Spec};
+use crate::scenario::{GroupSpec, Spec};
 
 pub(super) const FORMAT: &str = "evocrowd-champion";
 pub(super) const VERSION: u32 = 1;
@@ -38,14 +38,14 @@ pub(crate) struct Champion {
     pub parameters: IndexMap<String, f64>,
     pub networks: Vec<Network>,
     /// Who uses which of them.
-    pub teams: Vec<Team>,
+    pub teams: Vec<SavedTeam>,
     #[serde(flatten, serialize_with = "without_nulls")]
     pub setup: Setup,
 }
 
 /// Agents of one group that share a network and parameters. A group's teams are listed in the order of its agents.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Team {
+pub(crate) struct SavedTeam {
     pub scenario: String,
     pub group: String,
     pub body: Body,
@@ -67,7 +67,7 @@ pub(crate) struct Team {
 pub(super) struct Origin<'a> {
     pub policy: Policy,
     /// That group in each scenario that has it.
-    pub trained: Vec<(&'a Spec, &'a Group)>,
+    pub trained: Vec<(&'a Spec, &'a GroupSpec)>,
 }
 
 /// Leaves out the keys that are not set.
@@ -125,7 +125,7 @@ impl Champion {
 
     /// The controller for the group `name` of another scenario: that of the group that it asks for, or of the one
     /// with its name, or the one that all groups with its body share.
-    pub(super) fn origin(&self, name: &str, group: &Group) -> Result<Origin<'_>> {
+    pub(super) fn origin(&self, name: &str, group: &GroupSpec) -> Result<Origin<'_>> {
         let mut saved: IndexMap<&str, Origin> = IndexMap::new();
         for (scenario, spec) in self.setup.specs() {
             for (name, group) in &spec.group {
@@ -167,7 +167,7 @@ impl Champion {
 
     fn policy_of(&self, scenario: &str, group: &str) -> Option<Policy> {
         let teams = || self.teams.iter().filter(|team| team.scenario == scenario && team.group == group);
-        let member = |team: &Team| {
+        let member = |team: &SavedTeam| {
             let own = |(name, &value): (&String, &f64)| {
                 Some((name.strip_prefix(&team.prefix).filter(|rest| !rest.contains('.'))?.to_owned(), value))
             };

@@ -78,7 +78,7 @@ impl<'a> Episode<'a> {
 
     /// The name of each group, with the numbers of its agents.
     pub fn groups(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
-        self.inner.scene.parties.iter().map(|party| (party.name.as_str(), party.agents.clone()))
+        self.inner.scene.groups.iter().map(|group| (group.name.as_str(), group.agents.clone()))
     }
 
     /// Whether each agent is in the world: it has entered, and has neither left nor died.
@@ -213,7 +213,7 @@ impl<'a> Episode<'a> {
             if crowd.is(agent, |pack| pack.standing) {
                 return refuse("is held in its place by a formation", "leave it out");
             }
-            let names = columns(self.inner.scene.party(agent).spec.body);
+            let names = columns(self.inner.scene.group(agent).spec.body);
             if row.len() != names.len() {
                 return refuse(
                     &format!("needs {} columns, not {}", names.len(), row.len()),

@@ -9,10 +9,10 @@ use super::part::Part;
 use super::setup::Setup;
 use crate::anomaly::Method;
 use crate::body::Body;
-use crate::control::{Kind, Plan, Slot, Squad};
+use crate::control::{Kind, Plan, Slot, Team};
 use crate::genome::Space;
 use crate::scenario::builtin::OBJECTIVES;
-use crate::scenario::{Figure, Measure, Operator, Party, Scene, Spec, Teams};
+use crate::scenario::{Figure, Group, Measure, Operator, Scene, Spec, Teams};
 use crate::settings::{encode, lookup};
 
 /// The parameters of the escape rule end like this.
@@ -56,8 +56,8 @@ pub(super) fn of_part(setup: &Setup, spec: &Spec, part: &Part) -> Vec<String> {
         idle.add("", [("alarm", spec.alarm.is_some(), "the scenario's program simulates")]);
         return idle.notices();
     };
-    for (index, party) in scene.parties.iter().enumerate().filter(|(_, party)| !party.agents.is_empty()) {
-        group(&mut idle, scene, plan, index, party);
+    for (index, group) in scene.groups.iter().enumerate().filter(|(_, group)| !group.agents.is_empty()) {
+        of_group(&mut idle, scene, plan, index, group);
     }
     let objectives = || part.terms.iter().filter_map(|term| spec.objective.get_key_value(&term.name));
     for (name, objective) in objectives() {
@@ -89,20 +89,20 @@ pub(super) fn of_part(setup: &Setup, spec: &Spec, part: &Part) -> Vec<String> {
     idle.notices()
 }
 
-fn group(idle: &mut Idle, scene: &Scene, plan: &Plan, index: usize, party: &Party) {
-    let (group, options) = (&party.spec, scene.spec.options);
-    let Some(squad) = plan.squads.iter().find(|squad| squad.party == index) else { return };
-    let (walks, has_network) = (group.body == Body::Pedestrian, squad.network.is_some());
-    let is_replayed = scene.entry(party.agents.start).is_some();
+fn of_group(idle: &mut Idle, scene: &Scene, plan: &Plan, index: usize, group: &Group) {
+    let (spec, options) = (&group.spec, scene.spec.options);
+    let Some(team) = plan.teams.iter().find(|team| team.group == index) else { return };
+    let (walks, has_network) = (spec.body == Body::Pedestrian, team.network.is_some());
+    let is_replayed = scene.entry(group.agents.start).is_some();
     let has_rays = plan.optics[index].is_some_and(|optics| optics.inputs > 0);
     // A mouse stops at three radii from what its forward ray meets, or from that ray's end.
     let looks_ahead =
-        (options.wall_reflex && !walks) || (group.body == Body::Mouse && group.ray_range <= 3.0 * group.radius);
-    let is_armed = |party: &Party| party.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
-    let heeds_sides = |party: &Party| is_armed(party) || party.spec.senses.iter().any(|sense| sense == "ray_sides");
-    let has_enemies = scene.parties.iter().any(|other| other.side != party.side && !other.agents.is_empty());
+        (options.wall_reflex && !walks) || (spec.body == Body::Mouse && spec.ray_range <= 3.0 * spec.radius);
+    let is_armed = |group: &Group| group.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
+    let heeds_sides = |group: &Group| is_armed(group) || group.spec.senses.iter().any(|sense| sense == "ray_sides");
+    let has_enemies = scene.groups.iter().any(|other| other.side != group.side && !other.agents.is_empty());
     let is_on_points =
-        matches!(party.start, Some(Figure::Points { radius: 0.0, .. } | Figure::Ball { radius: 0.0, .. }));
+        matches!(group.start, Some(Figure::Points { radius: 0.0, .. } | Figure::Ball { radius: 0.0, .. }));
     let (recorded, no_network) = ("the recording says how its people enter", "the group's controller has no network");
     let (no_steering, no_rays) = ("pedestrians turn at once", "no network reads the group's rays");
     let rules = [
@@ -110,26 +110,26 @@ fn group(idle: &mut Idle, scene: &Scene, plan: &Plan, index: usize, party: &Part
         ("speed", is_replayed, recorded),
         ("spacing", is_replayed, recorded),
         ("spacing", is_on_points, "`start` gives each agent its point"),
-        ("heading", group.formation.is_some(), "the formation turns its people"),
-        ("on_goal", party.goals().is_empty() && !is_replayed, "the group has no goal"),
+        ("heading", spec.formation.is_some(), "the formation turns its people"),
+        ("on_goal", group.goals().is_empty() && !is_replayed, "the group has no goal"),
         ("max_turn_rate", walks, no_steering),
         ("turn_gain", walks, no_steering),
-        ("throttle_gain", walks && squad.kind != Kind::Network, "only a `network` gives a pedestrian a throttle"),
+        ("throttle_gain", walks && team.kind != Kind::Network, "only a `network` gives a pedestrian a throttle"),
         ("senses", !has_network, no_network),
         ("sense_scale", !has_network, no_network),
         ("rays", !has_rays, no_rays),
         ("ray_range", !has_rays && !looks_ahead, no_rays),
-        ("side", !scene.parties.iter().any(heeds_sides), "nobody is armed, or senses `ray_sides`"),
-        ("weapon", is_armed(party) && !has_enemies, "the group has no enemies"),
-        ("evolve", group.frozen.is_some(), "a `frozen` group never evolves"),
+        ("side", !scene.groups.iter().any(heeds_sides), "nobody is armed, or senses `ray_sides`"),
+        ("weapon", is_armed(group) && !has_enemies, "the group has no enemies"),
+        ("evolve", spec.frozen.is_some(), "a `frozen` group never evolves"),
     ];
-    let changed = group.changed_keys();
-    let prefix = format!("group.{}.", party.name);
+    let changed = spec.changed_keys();
+    let prefix = format!("group.{}.", group.name);
     idle.add(&prefix, rules.into_iter().filter(|rule| changed.iter().any(|key| key == rule.0)));
-    let detects = group.companions.as_ref().is_some_and(|companions| companions.detect == Some(true));
-    idle.add(&prefix, [("companions.detect", detects && !party.has_companions, "nobody is found to walk together")]);
-    if let Some(formation) = &group.formation {
-        let rules = formation.idle_keys(group.goal.is_some());
+    let detects = spec.companions.as_ref().is_some_and(|companions| companions.detect == Some(true));
+    idle.add(&prefix, [("companions.detect", detects && !group.has_companions, "nobody is found to walk together")]);
+    if let Some(formation) = &spec.formation {
+        let rules = formation.idle_keys(spec.goal.is_some());
         idle.add(&format!("{prefix}formation."), rules);
     }
 }
@@ -174,17 +174,17 @@ fn detector(idle: &mut Idle, spec: &Spec) {
 pub(super) fn of_whole(setup: &Setup, parts: &[Part], space: &Space) -> Vec<String> {
     let mut idle = Idle::default();
     let staged = || parts.iter().filter_map(Part::staged);
-    let squads = || staged().flat_map(|(scene, plan)| plan.squads.iter().map(move |squad| (scene, squad)));
+    let teams = || staged().flat_map(|(scene, plan)| plan.teams.iter().map(move |team| (scene, team)));
     let has = |key: &str| {
-        let of_team = |(scene, squad): (&Scene, &Squad)| {
-            let group = &scene.parties[squad.party].name;
-            squad.parameters.iter().any(|(name, slot)| match *slot {
+        let of_team = |(scene, team): (&Scene, &Team)| {
+            let group = &scene.groups[team.group].name;
+            team.parameters.iter().any(|(name, slot)| match *slot {
                 _ if name == key => true,
                 Slot::Gene(index) => space.parameters[index].name == key,
                 Slot::Fixed(_) => key == format!("{group}.{name}"),
             })
         };
-        squads().any(of_team)
+        teams().any(of_team)
     };
     let (unknown, no_alarm) = ("no team here has such a parameter", "there is no `alarm`");
     let is_of_absent_alarm =

@@ -130,7 +130,7 @@ impl Part {
         let record = record.or(reference.map(|_| Detail::Positions));
         let episode = stepped.map_or_else(|| sim::run(scene, plan, genome, seed, meters, record), Ok)?;
         let compared = reference.zip(episode.playback.as_ref()).map(|(reference, Playback { tracks, .. })| {
-            let replayed = scene.replay.as_ref().map(|_| scene.party_index(scene.replayed().start));
+            let replayed = scene.replay.as_ref().map(|_| scene.group_index(scene.replayed().start));
             reference.comparisons.compare(&Candidate { tracks, replayed, wants: &wants })
         });
         let (compared, mut measured) = (compared.transpose()?.unwrap_or_default(), episode.values.into_iter());
@@ -204,9 +204,9 @@ pub(super) fn first_reference_episode(setup: &Setup, scene: &Scene) -> Result<Op
 /// Episodes in which `controller`, at its defaults, drives every group.
 fn simulate(setup: &Setup, scene: &Scene, controller: &str, starts: Option<usize>) -> Result<Vec<Tracks>> {
     let (name, settings) = setup.controller(controller)?;
-    let drivers = vec![Driver::Default(name, settings); scene.parties.len()];
-    let (space, mut squads) = layout(&[(scene, drivers)], |_, error| error)?;
-    let (plan, genome) = (Plan::new(scene, squads.remove(0), &space)?, space.default_genome());
+    let drivers = vec![Driver::Default(name, settings); scene.groups.len()];
+    let (space, mut teams) = layout(&[(scene, drivers)], |_, error| error)?;
+    let (plan, genome) = (Plan::new(scene, teams.remove(0), &space)?, space.default_genome());
     let starts = starts.unwrap_or(REFERENCE_AGENTS.div_ceil(scene.agents()).max(REFERENCE_STARTS));
     let episode = |start: usize| {
         let seed = derive_seed(scene.spec.seed, &["reference"], start as u64);

@@ -11,7 +11,7 @@ use crate::body::Body;
 use crate::control::{Policy, Settings, Stated, stated_by};
 use crate::error::Result;
 use crate::genome::{Genome, Space};
-use crate::scenario::{Group, Spec};
+use crate::scenario::{GroupSpec, Spec};
 use crate::settings::{encode, lookup};
 
 /// The keys of a controller that shape a network.
@@ -164,7 +164,7 @@ impl Setup {
 
 impl Origin<'_> {
     /// Lists the settings of `group` and its scenario that this controller depends on, and was not trained with.
-    pub(super) fn warning(&self, name: &str, group: &Group, spec: &Spec) -> Option<String> {
+    pub(super) fn warning(&self, name: &str, group: &GroupSpec, spec: &Spec) -> Option<String> {
         let networks = || self.policy.teams.iter().filter_map(|member| member.network.as_ref());
         let reads = |starts: &[&str]| {
             networks().flat_map(|network| network.inputs()).any(|name| starts.iter().any(|&it| name.starts_with(it)))
@@ -190,7 +190,7 @@ impl Origin<'_> {
             ("options.wall_reflex", steered && !group.body.flies()),
             ("duration", reads(&["time"])),
         ]);
-        let against = |&(its_spec, its_group): &(&Spec, &Group)| {
+        let against = |&(its_spec, its_group): &(&Spec, &GroupSpec)| {
             [differing(&of_group, group, its_group), differing(&of_scenario, spec, its_spec)].concat()
         };
         // Of the parts of a combination, the most alike counts.

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
-use super::champion::{self, Champion, Team};
+use super::champion::{self, Champion, SavedTeam};
 use super::command::shared_space;
 use super::part::{Part, Played, first_reference_episode, stage};
 use super::setup::Setup;
 use super::{NUMERICS, caveats, idle, weighted};
 use crate::anomaly::Detector;
-use crate::control::{Kind, Plan, Slot, Squad, layout};
+use crate::control::{Kind, Plan, Slot, Team, layout};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::derive_seed;
@@ -271,8 +271,8 @@ impl Problem {
     pub(crate) fn champion(&self, genome: &Genome, seeds: &[u64], outcome: &Outcome) -> Champion {
         let names = self.space.parameters.iter().map(|parameter| parameter.name.clone());
         let teams = self.parts.iter().flat_map(|part| {
-            let squads = part.staged().into_iter().flat_map(|(_, plan)| &plan.squads);
-            squads.filter_map(move |squad| self.team(part, squad))
+            let teams = part.staged().into_iter().flat_map(|(_, plan)| &plan.teams);
+            teams.filter_map(move |team| self.saved_team(part, team))
         });
         Champion {
             format: champion::FORMAT.to_owned(),
@@ -295,22 +295,22 @@ impl Problem {
         }
     }
 
-    /// How a squad reads the genome, if it does.
-    fn team(&self, part: &Part, squad: &Squad) -> Option<Team> {
-        let network = if let Some(Slot::Gene(index)) = squad.network { Some(index) } else { None };
-        let prefix = squad.parameters.first().and_then(|(name, slot)| match *slot {
+    /// How a team reads the genome, if it does.
+    fn saved_team(&self, part: &Part, team: &Team) -> Option<SavedTeam> {
+        let network = if let Some(Slot::Gene(index)) = team.network { Some(index) } else { None };
+        let prefix = team.parameters.first().and_then(|(name, slot)| match *slot {
             Slot::Gene(index) => self.space.parameters[index].name.strip_suffix(name.as_str()),
             Slot::Fixed(_) => None,
         });
-        let party = &part.staged()?.0.parties[squad.party];
-        (network.is_some() || prefix.is_some()).then(|| Team {
+        let group = &part.staged()?.0.groups[team.group];
+        (network.is_some() || prefix.is_some()).then(|| SavedTeam {
             scenario: part.name.clone(),
-            group: party.name.clone(),
-            body: party.spec.body,
-            agents: squad.agents.len(),
-            controller: squad.kind,
+            group: group.name.clone(),
+            body: group.spec.body,
+            agents: team.agents.len(),
+            controller: team.kind,
             network,
-            absent: squad.absent.clone(),
+            absent: team.absent.clone(),
             prefix: prefix.unwrap_or_default().to_owned(),
         })
     }
@@ -351,17 +351,17 @@ fn own_parts(setup: &Setup) -> Result<(Space, Vec<Part>)> {
     let staged = setup.specs().enumerate().map(|(index, (_, spec))| stage(spec).map_err(located(index)));
     let staged: Vec<_> = staged.collect::<Result<_>>()?;
     let driven = setup.specs().zip(&staged).map(|((name, spec), (scene, _))| Ok((scene, setup.drivers(name, spec)?)));
-    let (mut space, squads) = layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
+    let (mut space, teams) = layout(&driven.collect::<Result<Vec<_>>>()?, |index, error| setup.locate(index, error))?;
     space.validate().map_err(|error| located(0)(error.under(&setup.controller_name).under("controller")))?;
 
     // Zero weights make a hybrid plain ORCA, which its search should have to beat.
-    if squads.iter().flatten().any(|squad| squad.kind == Kind::Hybrid && matches!(squad.network, Some(Slot::Gene(_)))) {
+    if teams.iter().flatten().any(|team| team.kind == Kind::Hybrid && matches!(team.network, Some(Slot::Gene(_)))) {
         space.start = Some(space.default_genome());
     }
 
     let mut parts = Vec::new();
-    for (index, (((name, _), (scene, recording)), squads)) in setup.specs().zip(staged).zip(squads).enumerate() {
-        let part = Plan::new(&scene, squads, &space).and_then(|plan| Part::new(setup, name, scene, plan, recording));
+    for (index, (((name, _), (scene, recording)), teams)) in setup.specs().zip(staged).zip(teams).enumerate() {
+        let part = Plan::new(&scene, teams, &space).and_then(|plan| Part::new(setup, name, scene, plan, recording));
         parts.push(part.map_err(located(index))?);
     }
     Ok((space, parts))

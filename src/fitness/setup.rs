@@ -13,7 +13,7 @@ use super::idle::no_effect;
 use super::precedence::beyond_reach;
 use crate::control::{self, Driver, Policy};
 use crate::error::{Error, Result};
-use crate::scenario::{Draft, Group, Spec};
+use crate::scenario::{Draft, GroupSpec, Spec};
 use crate::settings::{Document, decode, encode};
 
 /// All that decides a genome's fitness, with every default filled in and every path absolute.
@@ -149,17 +149,18 @@ impl Setup {
     }
 
     /// The name of a group's controller, unless a saved one drives it.
-    pub(super) fn controller_of<'a>(&'a self, group: &'a Group) -> &'a String {
+    pub(super) fn controller_of<'a>(&'a self, group: &'a GroupSpec) -> &'a String {
         group.controller.as_ref().unwrap_or(&self.controller_name)
     }
 
     /// The groups that the controller `name` drives, in an episode or in a simulated reference.
-    pub(super) fn driven_by(&self, name: &str) -> Vec<&Group> {
+    pub(super) fn driven_by(&self, name: &str) -> Vec<&GroupSpec> {
         let mut driven = Vec::new();
         for (scenario, spec) in self.specs() {
             let is_reference = spec.reference.as_ref().is_some_and(|keys| keys.simulate.as_deref() == Some(name));
-            let uses =
-                |own: &str, group: &Group| self.policy(scenario, own).is_none() && self.controller_of(group) == name;
+            let uses = |own: &str, group: &GroupSpec| {
+                self.policy(scenario, own).is_none() && self.controller_of(group) == name
+            };
             driven.extend(spec.group.iter().filter(|(own, group)| is_reference || uses(own, group)).map(|pair| pair.1));
         }
         driven
@@ -326,7 +327,7 @@ impl Setup {
 
     /// What drives each group of a scenario.
     pub(super) fn drivers(&self, scenario: &str, spec: &Spec) -> Result<Vec<Driver<'_>>> {
-        let driver = |(name, group): (&String, &Group)| {
+        let driver = |(name, group): (&String, &GroupSpec)| {
             if let Some(policy) = self.policy(scenario, name) {
                 return Ok(Driver::Frozen(policy));
             }

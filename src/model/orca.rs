@@ -105,7 +105,7 @@ impl Solver for Orca {
             for (index, &agent) in self.agents.iter().enumerate() {
                 if let Some((_, intent)) = steered(crowd, agent, flying) {
                     let wanted = if flying { self.space.2[index] } else { self.plane.2[index].with_z(0.0) };
-                    steer(crowd, agent, &scene.party(agent).actuators, wanted, intent.steering);
+                    steer(crowd, agent, &scene.group(agent).actuators, wanted, intent.steering);
                 }
             }
         }

@@ -68,7 +68,7 @@ impl<M: Model> Solver for Substepper<M> {
             self.advance(scene, walls, interval / count as f64)?;
         }
         for &(agent, velocity, heading) in &self.decided {
-            let actuators = &scene.party(agent).actuators;
+            let actuators = &scene.group(agent).actuators;
             let mean =
                 way(crowd.position(agent).xy().into(), self.snapshot.positions[agent]).map(|part| part / interval);
             // A vehicle cannot turn at once, so its models see what it has really done.
@@ -133,7 +133,7 @@ impl<M: Model> Substepper<M> {
                     let what = if speed.is_finite() { "heading" } else { "velocity" };
                     return Err(fault::<M>(format!("gave agent {agent} no finite {what}")));
                 }
-                let share = (f64::from(scene.party(agent).actuators.max_speed) / speed).min(1.0);
+                let share = (f64::from(scene.group(agent).actuators.max_speed) / speed).min(1.0);
                 let heading = if size > 0.0 { facing.map(|part| part / size) } else { self.snapshot.headings[agent] };
                 self.decided.push((agent, velocity.map(|part| part * share), heading));
             }

@@ -50,7 +50,7 @@ pub(crate) struct Policies<'a> {
     networks: Vec<&'a Network>,
     /// The values of each job's network, one job after the other.
     values: Vec<Block>,
-    /// The centroid of each party that some network reads.
+    /// The centroid of each group that some network reads.
     centroids: Vec<(usize, Vec3)>,
     surroundings: Option<Surroundings<'a>>,
     /// For each agent, if there are hybrids: the change to its preferred velocity along, left of and above its
@@ -74,8 +74,8 @@ impl<'a> Policies<'a> {
         let mut centroids = Vec::new();
         for input in inputs() {
             match *input {
-                Input::Centroid(party, _) if !centroids.contains(&(party, Vec3::ZERO)) => {
-                    centroids.push((party, Vec3::ZERO))
+                Input::Centroid(group, _) if !centroids.contains(&(group, Vec3::ZERO)) => {
+                    centroids.push((group, Vec3::ZERO))
                 }
                 _ => {}
             }
@@ -104,8 +104,8 @@ impl<'a> Policies<'a> {
 
     /// Works out what all jobs share at one decision.
     fn refresh(&mut self, crowd: &Crowd) {
-        for (party, centroid) in &mut self.centroids {
-            let agents = self.scene.parties[*party].agents.clone();
+        for (group, centroid) in &mut self.centroids {
+            let agents = self.scene.groups[*group].agents.clone();
             let entered = crowd.select(agents, |pack| pack.present | pack.finished | pack.dead);
             let (sum, count) =
                 entered.fold((Vec3::ZERO, 0.0), |(sum, count), agent| (sum + crowd.position(agent), count + 1.0));
@@ -247,12 +247,12 @@ impl Sensors<'_> {
                 Input::TurnRate => pack.turn_rate.load(simd),
                 Input::Goal(end, axis) => pack.goal[end][axis].load(simd) * shrink,
                 Input::Time => Floats::splat(simd, self.step as f32 / self.scene.steps as f32),
-                Input::Centroid(party, axis) => {
-                    let at = self.centroids.iter().find(|pair| pair.0 == party).map_or(Vec3::ZERO, |pair| pair.1);
+                Input::Centroid(group, axis) => {
+                    let at = self.centroids.iter().find(|pair| pair.0 == group).map_or(Vec3::ZERO, |pair| pair.1);
                     Floats::splat(simd, [at.x, at.y, at.z][axis] * shrink)
                 }
-                Input::Member(party) => {
-                    let (agents, own) = (&self.scene.parties[party].agents, pack.number.load(simd));
+                Input::Member(group) => {
+                    let (agents, own) = (&self.scene.groups[group].agents, pack.number.load(simd));
                     (own.simd_ge(agents.start as f32) & own.simd_lt(agents.end as f32)).select(zero + 1.0, zero)
                 }
                 Input::Side(ray) => {
@@ -276,8 +276,8 @@ impl Sensors<'_> {
     #[inline(always)]
     fn sides<S: Simd>(&self, simd: S, agents: Floats<S>) -> Floats<S> {
         let mut sides = Floats::splat(simd, 0.0);
-        for party in &self.scene.parties {
-            sides = agents.simd_ge(party.agents.start as f32).select(Floats::splat(simd, party.side as f32), sides);
+        for group in &self.scene.groups {
+            sides = agents.simd_ge(group.agents.start as f32).select(Floats::splat(simd, group.side as f32), sides);
         }
         sides
     }

@@ -3,7 +3,7 @@
 use super::surroundings::{COMPANIONS, NEIGHBORS, ROUTE, WALLS};
 use crate::error::{Error, Result, unknown_name};
 use crate::geometry::Vec3;
-use crate::scenario::{Figure, Party, Scene, direction};
+use crate::scenario::{Figure, Group, Scene, direction};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -28,7 +28,7 @@ pub(crate) enum Input {
     Walls(usize),
     Companions(usize),
     Time,
-    /// The centroid of a party, and an axis.
+    /// The centroid of a group, and an axis.
     Centroid(usize, usize),
     Member(usize),
     /// An input that only other groups of the team have. It reads 0.
@@ -41,11 +41,11 @@ impl Input {
     }
 }
 
-/// A party's rays: the angles that name each, and its direction along forward, left and forward x left.
-pub(crate) fn rays(party: &Party) -> Vec<(String, Vec3)> {
-    let angles = &party.spec.rays;
+/// A group's rays: the angles that name each, and its direction along forward, left and forward x left.
+pub(crate) fn rays(group: &Group) -> Vec<(String, Vec3)> {
+    let angles = &group.spec.rays;
     let label = |angle: f64| ((angle * 10.0).round() / 10.0 + 0.0).to_string();
-    if !party.spec.body.flies() {
+    if !group.spec.body.flies() {
         return angles.iter().map(|&angle| (label(angle), direction(angle).with_z(0.0))).collect();
     }
     let slope = |angle: f64| libm::tan(angle.to_radians()) as f32;
@@ -72,21 +72,21 @@ fn sense_names(scene: &Scene) -> Vec<String> {
         "time",
     ];
     let of_groups =
-        scene.parties.iter().flat_map(|party| ["position_of", "member_of"].map(|s| format!("{s}.{}", party.name)));
+        scene.groups.iter().flat_map(|group| ["position_of", "member_of"].map(|s| format!("{s}.{}", group.name)));
     plain.map(str::to_owned).into_iter().chain(of_groups).collect()
 }
 
 /// The inputs of one sense. A group without a goal has none for `goal` and `route`.
-fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, Input)>> {
-    let flies = party.spec.body.flies();
+fn inputs_of(scene: &Scene, group: &Group, sense: &str) -> Option<Vec<(String, Input)>> {
+    let flies = group.spec.body.flies();
     let axes = |name: &dyn Fn(&str) -> String, input: &dyn Fn(usize) -> Input| -> Vec<(String, Input)> {
         (0..if flies { 3 } else { 2 }).map(|axis| (name(AXES[axis]), input(axis))).collect()
     };
     let per_ray = |prefix: &str, input: fn(usize) -> Input| {
-        rays(party).iter().enumerate().map(|(ray, (angles, _))| (format!("{prefix}({angles})"), input(ray))).collect()
+        rays(group).iter().enumerate().map(|(ray, (angles, _))| (format!("{prefix}({angles})"), input(ray))).collect()
     };
     let one = |name: &str, input: Input| vec![(name.to_owned(), input)];
-    let has_goal = !party.goals().is_empty() || party.start.is_none();
+    let has_goal = !group.goals().is_empty() || group.start.is_none();
     let all = |names: &[&str], input: fn(usize) -> Input| -> Vec<(String, Input)> {
         names.iter().enumerate().map(|(part, &name)| (name.to_owned(), input(part))).collect()
     };
@@ -96,13 +96,13 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
         "position" => axes(&str::to_owned, &Input::Position),
         "velocity" => axes(&|axis| format!("v{axis}"), &Input::Velocity),
         "speed" => one("speed", Input::Speed),
-        "turn_rate" if flies || party.spec.body == crate::body::Body::Pedestrian => {
+        "turn_rate" if flies || group.spec.body == crate::body::Body::Pedestrian => {
             one("abs_turn_rate", Input::TurnRate)
         }
         "turn_rate" => one("turn_rate", Input::Spin),
         "time" => one("time", Input::Time),
         "goal" | "route" if !has_goal => Vec::new(),
-        "goal" if matches!(party.goal, Some(Figure::Lines(_))) => {
+        "goal" if matches!(group.goal, Some(Figure::Lines(_))) => {
             let ends = [(0, 0), (0, 1), (1, 0), (1, 1)];
             ends.map(|(end, axis)| (format!("goal_{}{end}", AXES[axis]), Input::Goal(end, axis))).into()
         }
@@ -112,24 +112,24 @@ fn inputs_of(scene: &Scene, party: &Party, sense: &str) -> Option<Vec<(String, I
         "walls" => all(&WALLS, Input::Walls),
         "companions" => all(&COMPANIONS, Input::Companions),
         _ => {
-            let (sense, group) = sense.split_once('.')?;
-            let other = scene.parties.iter().position(|party| party.name == group)?;
+            let (sense, name) = sense.split_once('.')?;
+            let other = scene.groups.iter().position(|group| group.name == name)?;
             match sense {
-                "position_of" => axes(&|axis| format!("{axis}_of({group})"), &|axis| Input::Centroid(other, axis)),
-                "member_of" => one(&format!("in({group})"), Input::Member(other)),
+                "position_of" => axes(&|axis| format!("{axis}_of({name})"), &|axis| Input::Centroid(other, axis)),
+                "member_of" => one(&format!("in({name})"), Input::Member(other)),
                 _ => return None,
             }
         }
     })
 }
 
-/// The names of the inputs that a new network of this party gets, in order. An error is under the party's key.
-pub(crate) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
-    let here = |error: Error| error.under("senses").under(&party.name).under("group");
+/// The names of the inputs that a new network of this group gets, in order. An error is under the group's key.
+pub(crate) fn chosen(scene: &Scene, group: &Group) -> Result<Vec<String>> {
+    let here = |error: Error| error.under("senses").under(&group.name).under("group");
     let mut names = indexmap::IndexSet::new();
-    let is_useful = |(_, sense): &(usize, &String)| *sense != "companions" || party.has_companions;
-    for (index, sense) in party.spec.senses.iter().enumerate().filter(is_useful) {
-        let inputs = inputs_of(scene, party, sense);
+    let is_useful = |(_, sense): &(usize, &String)| *sense != "companions" || group.has_companions;
+    for (index, sense) in group.spec.senses.iter().enumerate().filter(is_useful) {
+        let inputs = inputs_of(scene, group, sense);
         for (name, _) in inputs.ok_or_else(|| here(unknown_name("sense", sense, sense_names(scene)).under(index)))? {
             if let Some(twice) = names.replace(name) {
                 return Err(here(
@@ -144,7 +144,7 @@ pub(crate) fn chosen(scene: &Scene, party: &Party) -> Result<Vec<String>> {
     Ok(names.into_iter().collect())
 }
 
-/// Every input that this party can give, whatever its `senses` choose.
-pub(crate) fn offered(scene: &Scene, party: &Party) -> indexmap::IndexMap<String, Input> {
-    sense_names(scene).iter().filter_map(|sense| inputs_of(scene, party, sense)).flatten().collect()
+/// Every input that this group can give, whatever its `senses` choose.
+pub(crate) fn offered(scene: &Scene, group: &Group) -> indexmap::IndexMap<String, Input> {
+    sense_names(scene).iter().filter_map(|sense| inputs_of(scene, group, sense)).flatten().collect()
 }

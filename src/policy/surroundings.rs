@@ -60,7 +60,7 @@ impl<'a> Surroundings<'a> {
             navigation,
             cursors: vec![Cursor::default(); scene.agents()],
             sensor,
-            groups: if companions { crowd.walking_groups(|agent| scene.party_index(agent)) } else { Vec::new() },
+            groups: if companions { crowd.walking_groups(|agent| scene.group_index(agent)) } else { Vec::new() },
             to_companions: vec![Vec3::ZERO; if companions { scene.agents() } else { 0 }],
         }
     }

@@ -2,11 +2,11 @@
 
 use std::f64::consts::PI;
 
-use super::footage::{Footage, Staged};
 use super::format::rounded;
 use super::maps::Map;
 use super::page::Page;
 use super::plot::{Axis, Chart, Figure, INK, Key, PALETTE, Pen, nice_step};
+use super::view::{CrowdView, Staged};
 use crate::anomaly::{Detector, Metric, Segments, Settings};
 use crate::stats::{quantile, sorted};
 
@@ -24,7 +24,7 @@ pub(super) fn compare(page: &mut Page, staged: &Staged, detector: &Detector) {
         _ if index + 1 == crowds.len() => Pen::solid(PALETTE[0]),
         _ => Pen::nth(1),
     };
-    let map = |(index, crowd): (usize, &Footage)| {
+    let map = |(index, crowd): (usize, &CrowdView)| {
         let map = Map { scenery: staged.scenery_of(crowd), bounds: staged.bounds_of(crowd), tracks: crowd.tracks };
         map.paths(&["tracks", name, crowd.title], crowd.title, pen(index).colour)
     };
@@ -86,7 +86,7 @@ fn distributions(name: &[&str], metric: &str, unit: &str, mut samples: Vec<(&str
 }
 
 /// The density around each segment, and its speed.
-fn densities(crowd: &Footage, settings: &Settings, radius: f64) -> Vec<[f64; 2]> {
+fn densities(crowd: &CrowdView, settings: &Settings, radius: f64) -> Vec<[f64; 2]> {
     let settings = Settings {
         metrics: vec!["neighbors.mean".into(), "speed.mean".into()],
         neighbor_radius: Some(radius),

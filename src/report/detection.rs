@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::film::{MAX_FILM_SAMPLES, film};
-use super::footage::{Footage, Scenery};
 use super::format::{number, percent, rounded, word};
 use super::maps::Map;
 use super::markup::tag;
 use super::page::Page;
 use super::plot::{Axis, Chart, Figure, INK, Key, Pen, dot, ramp, thinned};
 use super::table::{Entry, Table};
+use super::view::{CrowdView, Scenery};
 use crate::anomaly::{Detection, Detector, Metric, OddAgent, OddMetric, Plausibility, Rates, Segment, Settings};
 use crate::error::{Error, Result};
 use crate::trajectory::Tracks;
@@ -64,8 +64,12 @@ impl Subject {
     }
 
     fn store_in(&self, scenery: &Scenery, page: &mut Page, direction: Direction) {
-        let film =
-            film(&Footage::recorded("", &self.tracks), scenery, scenery.bounds(&[&self.tracks]), 2 * MAX_FILM_SAMPLES);
+        let film = film(
+            &CrowdView::recorded("", &self.tracks),
+            scenery,
+            scenery.bounds(&[&self.tracks]),
+            2 * MAX_FILM_SAMPLES,
+        );
         page.store_as(&format!("film-{}", word(direction)), &film);
     }
 }

@@ -4,10 +4,10 @@ use indexmap::IndexSet;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::footage::{Footage, Scenery, Staged, lifetime, walk};
 use super::format::rounded;
 use super::page::Page;
 use super::plot::nice_step;
+use super::view::{CrowdView, Scenery, Staged, lifetime, walk};
 use crate::body::{Body, State};
 use crate::geometry::Vec3;
 
@@ -40,7 +40,7 @@ impl Show {
     }
 }
 
-pub(super) fn film(crowd: &Footage, scenery: &Scenery, bounds: [[f64; 3]; 2], budget: usize) -> Value {
+pub(super) fn film(crowd: &CrowdView, scenery: &Scenery, bounds: [[f64; 3]; 2], budget: usize) -> Value {
     let tracks = crowd.tracks;
     let stride = (tracks.tracks.len() * FEWEST_SAMPLES).div_ceil(budget.max(1)).max(1);
     let kept = || tracks.tracks.iter().enumerate().step_by(stride);

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::footage::{Scenery, lifetime, walk};
 use super::markup::{Markup, tag};
 use super::plot::{Chart, Figure, INK, Key, PALETTE, Pen, dot, nice_step, px, ramp, thinned};
+use super::view::{Scenery, lifetime, walk};
 use crate::anomaly::Segment;
 use crate::geometry::Point;
 use crate::trajectory::Tracks;

@@ -7,7 +7,6 @@ mod calibration;
 mod detection;
 mod files;
 mod film;
-mod footage;
 pub(crate) mod format;
 mod maps;
 pub(crate) mod markup;
@@ -18,6 +17,7 @@ mod plot;
 mod replay;
 mod sweep;
 mod table;
+mod view;
 
 use std::path::{Path, PathBuf};
 
@@ -29,9 +29,9 @@ use crate::analysis::Analysis;
 use crate::error::Result;
 use crate::fitness::{Simulated, Simulation};
 use film::{MAX_FILM_SAMPLES, Show};
-use footage::Staged;
 use format::number;
 use table::{Entry, Table};
+use view::Staged;
 
 /// Writes the report of an experiment into `folder`, and returns the path of its page.
 pub(crate) fn write_results(analysis: &Analysis, folder: &Path) -> Result<PathBuf> {

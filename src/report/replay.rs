@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::footage::{Footage, Scenery, Staged};
 use super::format::number;
+use super::view::{CrowdView, Scenery, Staged};
 use crate::anomaly::Detector;
 use crate::error::{Error, Result};
 use crate::fitness::{Champion, Problem};
@@ -77,14 +77,16 @@ impl Replay {
                 return (staged, None);
             };
             let mut reference =
-                Footage::recorded(if stage.synthetic { "Synthetic reference" } else { "Recording" }, tracks);
+                CrowdView::recorded(if stage.synthetic { "Synthetic reference" } else { "Recording" }, tracks);
             reference.segments = detector.own_outliers().segments;
             if !stage.synthetic && stage.scene.is_some_and(|scene| scene.spec.reference.is_some()) {
                 // It was recorded somewhere else.
                 reference.scenery = Some(Scenery::of_recording(tracks));
             }
-            let before =
-                self.defaults.get(index).map(|playback| Footage::simulated("Before tuning", playback, Some(detector)));
+            let before = self
+                .defaults
+                .get(index)
+                .map(|playback| CrowdView::simulated("Before tuning", playback, Some(detector)));
             staged.crowds[0].title = if before.is_some() { "After tuning" } else { "Simulation" };
             staged.crowds.splice(0..0, std::iter::once(reference).chain(before));
             (staged, Some(detector))

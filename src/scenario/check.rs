@@ -1,7 +1,7 @@
 //! The ranges and limits of a scenario's keys.
 
 use super::resolve::REPLAYED;
-use super::spec::{Group, Reference, Spec, World};
+use super::spec::{GroupSpec, Reference, Spec, World};
 use crate::anomaly::Scale;
 use crate::body::Body;
 use crate::comparison;
@@ -121,7 +121,7 @@ impl Reference {
     }
 }
 
-impl Group {
+impl GroupSpec {
     fn settle(&mut self, replayed: bool, rate: f64) -> Result<()> {
         if replayed {
             let given = [

@@ -51,20 +51,20 @@ impl Companions {
 }
 
 impl Scene {
-    /// Notes which parties have companions: in `crowd`, or by chance in another episode.
+    /// Notes which groups have companions: in `crowd`, or by chance in another episode.
     pub(super) fn note_companions(&mut self, crowd: &Crowd) {
-        for party in &mut self.parties {
-            let drawn = party.spec.companions.as_ref().is_some_and(|keys| keys.sizes.is_some());
-            let numbers = crowd.companions.get(party.agents.clone()).unwrap_or_default();
-            party.has_companions = drawn || numbers.iter().any(Option::is_some);
+        for group in &mut self.groups {
+            let drawn = group.spec.companions.as_ref().is_some_and(|keys| keys.sizes.is_some());
+            let numbers = crowd.companions.get(group.agents.clone()).unwrap_or_default();
+            group.has_companions = drawn || numbers.iter().any(Option::is_some);
         }
     }
 
     /// [`Crowd::companions`] with the groups of the recording. An error is under the key `companions`.
     pub(super) fn recorded_companions(&self, recording: &Tracks) -> Result<Vec<Option<u32>>> {
-        let party = self.party(self.replayed().start);
-        let here = |error: Error| error.under("companions").under(&party.name).under("group");
-        let groups = match &party.spec.companions {
+        let group = self.group(self.replayed().start);
+        let here = |error: Error| error.under("companions").under(&group.name).under("group");
+        let groups = match &group.spec.companions {
             Some(Companions { file: Some(path), .. }) => read_groups(path, recording).map_err(here)?,
             Some(Companions { detect: Some(true), .. }) => detect_groups(recording).map_err(here)?,
             _ => return Ok(Vec::new()),
@@ -74,21 +74,21 @@ impl Scene {
         Ok((0..self.agents()).map(|agent| numbers.get(&self.entry(agent)?.id).copied()).collect())
     }
 
-    /// Splits each party that has `sizes` into runs of companions. The last run takes those who are left.
+    /// Splits each group that has `sizes` into runs of companions. The last run takes those who are left.
     pub(super) fn draw_companions(&self, crowd: &mut Crowd, seed: u64) {
-        for party in &self.parties {
-            let Some(Companions { sizes: Some(shares), .. }) = &party.spec.companions else { continue };
+        for group in &self.groups {
+            let Some(Companions { sizes: Some(shares), .. }) = &group.spec.companions else { continue };
             crowd.companions.resize(crowd.len, None);
-            let mut rng = Rng::new(derive_seed(seed, &["companions"], party.agents.start as u64));
+            let mut rng = Rng::new(derive_seed(seed, &["companions"], group.agents.start as u64));
             let odds: Vec<f64> = (1..).zip(shares).map(|(size, share)| share / f64::from(size)).collect();
-            let mut first = party.agents.start;
-            while first < party.agents.end {
+            let mut first = group.agents.start;
+            while first < group.agents.end {
                 let mut ticket = rng.uniform() * odds.iter().sum::<f64>();
                 let smaller = odds.iter().take_while(|&&odds| {
                     ticket -= odds;
                     ticket >= 0.0
                 });
-                let end = (first + smaller.count() + 1).min(party.agents.end);
+                let end = (first + smaller.count() + 1).min(group.agents.end);
                 crowd.companions[first..end].fill((end - first > 1).then_some(first as u32));
                 first = end;
             }

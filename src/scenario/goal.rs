@@ -1,7 +1,7 @@
 //! A group's goal, as each of its agents has it.
 
 use super::routes::{Field, Routes, Target};
-use super::scene::{Party, Scene};
+use super::scene::{Group, Scene};
 use super::shape::Figure;
 use crate::body::Crowd;
 use crate::error::Result;
@@ -11,24 +11,24 @@ use crate::settings::at_most;
 /// The most goals times corners in a group: each goal stores its distance from every corner.
 const MAX_FIELD_ENTRIES: usize = 50_000_000;
 
-/// The routes to each of a party's [`Party::destinations`].
+/// The routes to each of a group's [`Group::destinations`].
 pub(super) struct Ways {
     pub routes: Routes,
     pub fields: Vec<Field>,
 }
 
 impl Ways {
-    pub(super) fn new(party: &Party, walls: &Walls) -> Result<Self> {
-        let radius = party.spec.radius as f32;
+    pub(super) fn new(group: &Group, walls: &Walls) -> Result<Self> {
+        let radius = group.spec.radius as f32;
         let routes = Routes::new(walls, radius).map_err(|error| error.under("world"))?;
-        let destinations = party.destinations();
+        let destinations = group.destinations();
         at_most("world", destinations.len() * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
         let fields = destinations.iter().map(|goal| routes.towards(walls, target(goal, walls, radius))).collect();
         Ok(Self { routes, fields })
     }
 }
 
-impl Party {
+impl Group {
     /// The places that its agents go to, each of them to one: the goal, its separate polygons, the point of each
     /// agent, or the exits of the formation.
     pub(super) fn destinations(&self) -> Vec<Figure> {
@@ -52,12 +52,12 @@ impl Party {
 impl Scene {
     /// Sends each agent that has a choice to the area that is nearest along its route, or else as the crow flies.
     pub(super) fn choose_goals(&self, crowd: &mut Crowd) {
-        for party in self.parties.iter().filter(|party| party.has_choice()) {
-            let areas = party.destinations();
-            for agent in party.agents.clone() {
+        for group in self.groups.iter().filter(|group| group.has_choice()) {
+            let areas = group.destinations();
+            for agent in group.agents.clone() {
                 let here = crowd.position(agent);
                 let cost = |index: usize| {
-                    let route = party
+                    let route = group
                         .ways
                         .as_ref()
                         .and_then(|Ways { routes, fields }| routes.length(self.limits(), &fields[index], here.xy()));

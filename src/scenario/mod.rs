@@ -32,6 +32,6 @@ pub(crate) use command::COMMAND;
 pub(crate) use draft::{Draft, anchored};
 pub(crate) use navigation::Navigation;
 pub(crate) use objective::{Measure, Objective, Operator, Who, unknown_objective};
-pub(crate) use scene::{Party, Scene, direction};
+pub(crate) use scene::{Group, Scene, direction};
 pub(crate) use shape::{Figure, figure_at};
-pub(crate) use spec::{Group, Spec, Teams};
+pub(crate) use spec::{GroupSpec, Spec, Teams};

@@ -3,7 +3,7 @@
 use super::formation::round_standing;
 use super::goal::{Ways, ends};
 use super::routes::{Cursor, Field, Routes};
-use super::scene::{Party, Scene, direction};
+use super::scene::{Group, Scene, direction};
 use super::shape::Figure;
 use crate::body::{Ball, Crowd};
 use crate::error::Result;
@@ -18,27 +18,27 @@ pub(crate) struct Navigation {
     pub walls: Walls,
     /// What routes lead round: the same with every door shut, so that none leads outside.
     limits: Walls,
-    /// For each party, with the ends of each of its destinations. Ships and replays have none.
+    /// For each group, with the ends of each of its destinations. Ships and replays have none.
     ways: Vec<Option<(Ways, Vec<[Vec3; 2]>)>>,
 }
 
 impl Navigation {
     pub(crate) fn new(scene: &Scene) -> Result<Self> {
         let discs: Vec<Polygon> = scene.world.balls.iter().filter_map(cross_section).collect();
-        let (walls, limits) = if discs.is_empty() || scene.parties.iter().all(|party| party.spec.body.flies()) {
+        let (walls, limits) = if discs.is_empty() || scene.groups.iter().all(|group| group.spec.body.flies()) {
             (scene.world.walls.clone(), scene.limits().clone())
         } else {
             let with_discs = Walls::new(&scene.plan, &[&scene.obstacles[..], &discs].concat());
             (with_discs.clone(), with_discs)
         };
-        let way = |party: &Party| {
-            if party.goals().is_empty() || party.spec.body.flies() {
+        let way = |group: &Group| {
+            if group.goals().is_empty() || group.spec.body.flies() {
                 return Ok(None);
             }
-            Ok(Some((Ways::new(party, &limits)?, party.destinations().iter().map(|goal| ends(goal, 0)).collect())))
+            Ok(Some((Ways::new(group, &limits)?, group.destinations().iter().map(|goal| ends(goal, 0)).collect())))
         };
-        let ways = scene.parties.iter().map(way).collect::<Result<_>>()?;
-        let doors: Vec<Segment> = scene.parties.iter().flat_map(|party| &party.doors).copied().collect();
+        let ways = scene.groups.iter().map(way).collect::<Result<_>>()?;
+        let doors: Vec<Segment> = scene.groups.iter().flat_map(|group| &group.doors).copied().collect();
         Ok(Self { walls: if doors.is_empty() { walls } else { walls.opened(&doors) }, limits, ways })
     }
 
@@ -65,7 +65,7 @@ impl Navigation {
     /// Whether walls keep an agent from its goal, and from any other place that would do.
     pub(super) fn is_lost(&self, scene: &Scene, crowd: &Crowd, agent: usize) -> bool {
         let here = crowd.position(agent);
-        let is_there = scene.party(agent).goal.as_ref().is_some_and(|goal| goal.contains(here));
+        let is_there = scene.group(agent).goal.as_ref().is_some_and(|goal| goal.contains(here));
         let way = self.way(scene, crowd, agent).filter(|_| !is_there);
         way.is_some_and(|(routes, field)| routes.length(&self.limits, field, here.xy()).is_none())
     }
@@ -75,10 +75,10 @@ impl Navigation {
         if let Some((replay, entry)) = scene.replay.as_ref().zip(scene.entry(agent)) {
             return Some((&replay.routes, &entry.field));
         }
-        let (Ways { routes, fields }, destinations) = self.ways[scene.party_index(agent)].as_ref()?;
-        let party = scene.party(agent);
-        let index = match party.goal {
-            Some(Figure::Points { .. }) => agent - party.agents.start,
+        let (Ways { routes, fields }, destinations) = self.ways[scene.group_index(agent)].as_ref()?;
+        let group = scene.group(agent);
+        let index = match group.goal {
+            Some(Figure::Points { .. }) => agent - group.agents.start,
             _ if fields.len() == 1 => 0,
             _ => {
                 let own = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]));

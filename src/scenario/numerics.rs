@@ -1,7 +1,7 @@
 //! Which scenes play as they did under earlier numerics.
 
 use super::goal::ends;
-use super::scene::{Party, Scene};
+use super::scene::{Group, Scene};
 use super::shape::Figure;
 use crate::geometry::{Geometry, Segment};
 
@@ -12,16 +12,16 @@ impl Scene {
         !(self.origin.is_moved()
             || replays_among_walls
             || self.world.walls.joins_rooms
-            || self.parties.iter().any(|party| self.reaches_its_goal_otherwise(party)))
+            || self.groups.iter().any(|group| self.reaches_its_goal_otherwise(group)))
     }
 
-    fn reaches_its_goal_otherwise(&self, party: &Party) -> bool {
+    fn reaches_its_goal_otherwise(&self, group: &Group) -> bool {
         let meets_a_wall = |goal: &Figure| match ends(goal, 0) {
-            [centre, same] if centre == same => !party.spec.body.flies() && !self.has_room(centre, 0.0),
+            [centre, same] if centre == same => !group.spec.body.flies() && !self.has_room(centre, 0.0),
             [a, b] => {
-                !self.limits().tree().stretches_along(Segment::new(a.xy(), b.xy()), party.spec.radius as f32).is_empty()
+                !self.limits().tree().stretches_along(Segment::new(a.xy(), b.xy()), group.spec.radius as f32).is_empty()
             }
         };
-        party.has_choice() || party.destinations().iter().any(meets_a_wall)
+        group.has_choice() || group.destinations().iter().any(meets_a_wall)
     }
 }

@@ -1,14 +1,14 @@
 //! A scenario's coordinates, measured from an origin within the scene.
 
 use super::shape::Shape;
-use super::spec::{Group, Spec};
+use super::spec::{GroupSpec, Spec};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, MAX_REACH, Origin, Point, bounds_of};
 
 impl Spec {
     /// The origin that suits the places where the agents start, or else the floor plan.
     pub(super) fn origin(&self) -> Origin {
-        let starts: Vec<Point> = self.group.values().flat_map(Group::start_points).collect();
+        let starts: Vec<Point> = self.group.values().flat_map(GroupSpec::start_points).collect();
         if !starts.is_empty() {
             return Origin::near(starts);
         }
@@ -38,7 +38,7 @@ impl Spec {
     }
 }
 
-impl Group {
+impl GroupSpec {
     fn start_points(&self) -> Vec<Point> {
         let mut points: Vec<Point> = self.start.iter().flat_map(Shape::corners).collect();
         if let Some(formation) = &self.formation {

@@ -1,6 +1,6 @@
 //! Where the agents stand when an episode begins.
 
-use super::scene::{Party, Scene};
+use super::scene::{Group, Scene};
 use super::shape::Figure;
 use crate::body::Crowd;
 use crate::error::{Error, Result};
@@ -18,23 +18,23 @@ impl Scene {
         let mut crowd = self.template.clone();
         self.draw_companions(&mut crowd, seed);
         let mut stream = StartStream::new(seed);
-        let widest = self.parties.iter().map(|party| party.spec.spacing).fold(1e-3, f64::max);
+        let widest = self.groups.iter().map(|group| group.spec.spacing).fold(1e-3, f64::max);
         let mut taken = Taken::new(crowd.len, widest, self.world.three_d);
         let mut fronts = Vec::new();
-        for party in &self.parties {
-            if let Some(formation) = &party.formation {
-                let placed = formation.place(self, party, seed, &mut taken, &mut crowd);
-                fronts.push(placed.map_err(|error| error.under("formation").under(&party.name).under("group"))?);
+        for group in &self.groups {
+            if let Some(formation) = &group.formation {
+                let placed = formation.place(self, group, seed, &mut taken, &mut crowd);
+                fronts.push(placed.map_err(|error| error.under("formation").under(&group.name).under("group"))?);
                 continue;
             }
-            let Some(start) = &party.start else { continue };
+            let Some(start) = &group.start else { continue };
             let bounds = start.bounds();
-            for (rank, agent) in party.agents.clone().enumerate() {
+            for (rank, agent) in group.agents.clone().enumerate() {
                 let beside =
-                    beside_companion(&crowd, party, agent, bounds).filter(|_| !matches!(start, Figure::Lines(_)));
-                let beside = beside.and_then(|near| self.place(party, start, near, rank, &taken, &mut stream).ok());
-                let place = beside.map_or_else(|| self.place(party, start, bounds, rank, &taken, &mut stream), Ok);
-                let place = place.map_err(|error| error.under("start").under(&party.name).under("group"))?;
+                    beside_companion(&crowd, group, agent, bounds).filter(|_| !matches!(start, Figure::Lines(_)));
+                let beside = beside.and_then(|near| self.place(group, start, near, rank, &taken, &mut stream).ok());
+                let place = beside.map_or_else(|| self.place(group, start, bounds, rank, &taken, &mut stream), Ok);
+                let place = place.map_err(|error| error.under("start").under(&group.name).under("group"))?;
                 taken.add(place);
                 crowd.set_vector(agent, |pack| &mut pack.position, narrow(place));
                 crowd.admit(agent);
@@ -49,7 +49,7 @@ impl Scene {
 
     fn place(
         &self,
-        party: &Party,
+        group: &Group,
         start: &Figure,
         bounds: [[f64; 2]; 3],
         rank: usize,
@@ -70,24 +70,24 @@ impl Scene {
             return Ok([center.x, center.y, center.z].map(f64::from));
         }
         // A box needs no test, and may be flat.
-        let is_box = party.spec.start.as_ref().is_some_and(|shape| shape.x.is_some());
+        let is_box = group.spec.start.as_ref().is_some_and(|shape| shape.x.is_some());
         for _ in 0..MAX_DRAWS {
             let point = if let Figure::Lines(lines) = start {
                 let (share, [a, b]) = (stream.between(0.0, 1.0), [lines[0][0], lines[0][1]]);
                 [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), 0.0]
             } else {
                 let mut draw = |axis: usize| stream.between(bounds[axis][0], bounds[axis][1]);
-                [draw(0), draw(1), if party.spec.body.flies() { draw(2) } else { 0.0 }]
+                [draw(0), draw(1), if group.spec.body.flies() { draw(2) } else { 0.0 }]
             };
             let inside = is_box || matches!(start, Figure::Lines(_)) || start.contains(narrow(point));
             if inside
-                && taken.is_clear(point, party.spec.spacing)
-                && self.has_room(narrow(point), party.spec.radius as f32)
+                && taken.is_clear(point, group.spec.spacing)
+                && self.has_room(narrow(point), group.spec.radius as f32)
             {
                 return Ok(point);
             }
         }
-        let (count, spacing) = (party.agents.len(), party.spec.spacing);
+        let (count, spacing) = (group.agents.len(), group.spec.spacing);
         Err(Error::input(format!("only {rank} of {count} agents fit, {spacing} apart and clear of the walls"))
             .remedy("enlarge the start area, or lower `count` or `spacing`"))
     }
@@ -102,9 +102,9 @@ impl Scene {
 }
 
 /// The part of `bounds` around the agent before this one, if they are companions.
-fn beside_companion(crowd: &Crowd, party: &Party, agent: usize, bounds: [[f64; 2]; 3]) -> Option<[[f64; 2]; 3]> {
-    let number = crowd.companions.get(agent).copied().flatten().filter(|_| agent > party.agents.start)?;
-    let (Vec3 { x, y, z }, reach) = (crowd.position(agent - 1), 1.5 * party.spec.spacing.max(2.0 * party.spec.radius));
+fn beside_companion(crowd: &Crowd, group: &Group, agent: usize, bounds: [[f64; 2]; 3]) -> Option<[[f64; 2]; 3]> {
+    let number = crowd.companions.get(agent).copied().flatten().filter(|_| agent > group.agents.start)?;
+    let (Vec3 { x, y, z }, reach) = (crowd.position(agent - 1), 1.5 * group.spec.spacing.max(2.0 * group.spec.radius));
     let near = |axis: usize| {
         let middle = f64::from([x, y, z][axis]);
         [middle - reach, middle + reach].map(|end| end.clamp(bounds[axis][0], bounds[axis][1]))

@@ -6,7 +6,7 @@ use super::builtin::{BODIES, OBJECTIVES, SCENARIOS};
 use super::command::COMMAND;
 use super::draft::{COMMON, Draft, Layer, overlay};
 use super::objective::unknown_objective;
-use super::spec::{Group, Spec};
+use super::spec::{GroupSpec, Spec};
 use crate::body::Body;
 use crate::comparison::{self, MISSING_RATE, OUTLIER_RATE, TRAVEL_TIME};
 use crate::error::{Error, Result, unknown_name};
@@ -79,7 +79,7 @@ impl Spec {
     }
 }
 
-impl Group {
+impl GroupSpec {
     /// Whether its controller has a part in the genome.
     pub(crate) fn evolves(&self) -> bool {
         self.frozen.is_none() && self.evolve != Some(false) && self.count != Some(0)

@@ -9,7 +9,7 @@ use super::goal::{Ways, aim, make_door, set_goal};
 use super::replay::{Entry, Replay};
 use super::resolve::REPLAYED;
 use super::shape::{Figure, figure_at, parse_wkt};
-use super::spec::{self, Group, OnGoal, Spec};
+use super::spec::{self, GroupSpec, OnGoal, Spec};
 use crate::body::{Actuators, Ball, Crowd, World};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, Origin, Polygon, Segment, Vec2, Walls};
@@ -26,12 +26,12 @@ const MAX_AGENT_STEPS: usize = 10_000_000_000;
 const SOFT_WALL_GAP: f32 = 0.1;
 
 /// A group, with its place among the agents.
-pub(crate) struct Party {
+pub(crate) struct Group {
     pub name: String,
-    pub spec: Group,
+    pub spec: GroupSpec,
     pub agents: Range<usize>,
     pub actuators: Actuators,
-    /// Parties with the same number are friends.
+    /// Groups with the same number are friends.
     pub side: usize,
     /// `None` for the people of a recording.
     pub start: Option<Figure>,
@@ -44,7 +44,7 @@ pub(crate) struct Party {
     pub(super) ways: Option<Ways>,
 }
 
-impl Party {
+impl Group {
     /// Its goal, or else the exits of its formation.
     pub(crate) fn goals(&self) -> &[Figure] {
         match &self.formation {
@@ -63,7 +63,7 @@ pub(crate) struct Scene {
     /// Seconds per step.
     pub dt: f32,
     pub world: World,
-    pub parties: Vec<Party>,
+    pub groups: Vec<Group>,
     pub replay: Option<Replay>,
     pub danger: Option<Danger>,
     /// The floor plan and the solid polygons from which the walls were made.
@@ -71,7 +71,7 @@ pub(crate) struct Scene {
     pub obstacles: Vec<Polygon>,
     /// The first agent of the replay.
     replayed: usize,
-    party_of: Vec<u16>,
+    group_of: Vec<u16>,
     /// The agents, with all but the places that depend on the seed.
     pub(super) template: Crowd,
 }
@@ -82,9 +82,9 @@ impl Scene {
         let origin = recording.map_or_else(|| spec.origin(), Tracks::origin);
         let replay = recording.map(|tracks| Replay::new(tracks, origin)).transpose();
         let (replay, spec) = (replay.map_err(|error| error.under("replay"))?, &spec.seen_from(origin)?);
-        let parties = parties(spec, replay.as_ref().map_or(0, |replay| replay.entries.len()))?;
-        let agents = parties.last().map_or(0, |party| party.agents.end);
-        let three_d = parties.iter().any(|party| party.spec.body.flies());
+        let groups = groups(spec, replay.as_ref().map_or(0, |replay| replay.entries.len()))?;
+        let agents = groups.last().map_or(0, |group| group.agents.end);
+        let three_d = groups.iter().any(|group| group.spec.body.flies());
         let (mut plan, obstacles, balls) = layout(&spec.world).map_err(|error| error.under("world"))?;
         let walls = match &replay {
             Some(replay) => replay.floor.walls.clone(),
@@ -101,13 +101,13 @@ impl Scene {
             danger: danger.transpose().map_err(|error| error.under("alarm"))?,
             dt: (1.0 / spec.rate) as f32,
             world: World { walls, balls, three_d },
-            replayed: parties
+            replayed: groups
                 .iter()
-                .find(|party| party.start.is_none() && party.spec.formation.is_none())
-                .map_or(0, |party| party.agents.start),
-            party_of: (0..).zip(&parties).flat_map(|(index, party)| party.agents.clone().map(move |_| index)).collect(),
+                .find(|group| group.start.is_none() && group.spec.formation.is_none())
+                .map_or(0, |group| group.agents.start),
+            group_of: (0..).zip(&groups).flat_map(|(index, group)| group.agents.clone().map(move |_| index)).collect(),
             template: Crowd::new(agents),
-            parties,
+            groups,
             replay,
             plan,
             obstacles,
@@ -125,14 +125,14 @@ impl Scene {
         Ok(scene)
     }
 
-    /// Lays each formation's grid over the world. Without a start area, a party has that of its grid.
+    /// Lays each formation's grid over the world. Without a start area, a group has that of its grid.
     fn bind_formations(&mut self) -> Result<()> {
-        for index in 0..self.parties.len() {
-            let party = &self.parties[index];
-            let formation = Formation::new(self, party).map_err(|error| error.under(&party.name).under("group"))?;
-            let party = &mut self.parties[index];
-            party.start = party.start.take().or_else(|| formation.as_ref().map(Formation::area));
-            party.formation = formation;
+        for index in 0..self.groups.len() {
+            let group = &self.groups[index];
+            let formation = Formation::new(self, group).map_err(|error| error.under(&group.name).under("group"))?;
+            let group = &mut self.groups[index];
+            group.start = group.start.take().or_else(|| formation.as_ref().map(Formation::area));
+            group.formation = formation;
         }
         Ok(())
     }
@@ -140,13 +140,13 @@ impl Scene {
     /// Finds the goal lines that are doors, and the routes by which agents choose among goals.
     fn bind_goals(&mut self) {
         let walls = self.replay.as_ref().map_or(&self.world.walls, |replay| &replay.floor.limits);
-        for party in &mut self.parties {
+        for group in &mut self.groups {
             let goals =
-                party.goal.iter_mut().chain(party.formation.iter_mut().flat_map(|formation| &mut formation.exits));
-            party.doors = goals.filter_map(|goal| make_door(goal, walls, party.spec.radius as f32)).collect();
+                group.goal.iter_mut().chain(group.formation.iter_mut().flat_map(|formation| &mut formation.exits));
+            group.doors = goals.filter_map(|goal| make_door(goal, walls, group.spec.radius as f32)).collect();
             // Among too many corners they choose as the crow flies, and a controller that needs routes says so.
-            party.ways =
-                (party.has_choice() && !party.spec.body.flies()).then(|| Ways::new(party, walls).ok()).flatten();
+            group.ways =
+                (group.has_choice() && !group.spec.body.flies()).then(|| Ways::new(group, walls).ok()).flatten();
         }
     }
 
@@ -159,22 +159,22 @@ impl Scene {
     /// The agent's goal, if that is a door.
     pub(crate) fn door_of(&self, crowd: &Crowd, agent: usize) -> Option<Segment> {
         let [a, b] = [0, 1].map(|end| crowd.vector(agent, |pack| &pack.goal[end]).xy());
-        Some(Segment::new(a, b)).filter(|goal| self.party(agent).doors.contains(goal))
+        Some(Segment::new(a, b)).filter(|goal| self.group(agent).doors.contains(goal))
     }
 
     pub(crate) fn agents(&self) -> usize {
         self.template.len
     }
 
-    /// The index of the agent's party.
+    /// The index of the agent's group.
     #[inline(always)]
-    pub(crate) fn party_index(&self, agent: usize) -> usize {
-        self.party_of[agent].into()
+    pub(crate) fn group_index(&self, agent: usize) -> usize {
+        self.group_of[agent].into()
     }
 
     #[inline(always)]
-    pub(crate) fn party(&self, agent: usize) -> &Party {
-        &self.parties[self.party_index(agent)]
+    pub(crate) fn group(&self, agent: usize) -> &Group {
+        &self.groups[self.group_index(agent)]
     }
 
     /// The agent's twin in the recording.
@@ -203,7 +203,7 @@ impl Scene {
     pub(crate) fn id(&self, agent: usize) -> String {
         match self.entry(agent) {
             Some(entry) => entry.id.clone(),
-            None if self.replay.is_some() => format!("{}-{agent}", self.party(agent).name),
+            None if self.replay.is_some() => format!("{}-{agent}", self.group(agent).name),
             None => agent.to_string(),
         }
     }
@@ -219,20 +219,20 @@ impl Scene {
     /// The agents with their bodies, goals and headings.
     fn equip(&self) -> Crowd {
         let mut crowd = self.template.clone();
-        for party in &self.parties {
-            let (group, radius) = (&party.spec, party.spec.radius as f32);
-            for agent in party.agents.clone() {
+        for group in &self.groups {
+            let (spec, radius) = (&group.spec, group.spec.radius as f32);
+            for agent in group.agents.clone() {
                 let (pack, lane) = crowd.slot_mut(agent);
                 pack.radius.0[lane] = radius;
-                pack.wall_gap.0[lane] = if group.solid { radius } else { radius * SOFT_WALL_GAP };
-                pack.speed.0[lane] = group.speed as f32;
-                pack.solid |= u64::from(group.solid) << lane;
-                pack.flying |= u64::from(group.body.flies()) << lane;
-                pack.leaves |= u64::from(group.on_goal == OnGoal::Leave) << lane;
-                crowd.face(agent, direction(group.heading));
-                match (self.entry(agent), &party.goal) {
-                    (Some(entry), _) => follow(&mut crowd, agent, entry, party.actuators.max_speed),
-                    (None, Some(goal)) => aim(&mut crowd, agent, goal, agent - party.agents.start),
+                pack.wall_gap.0[lane] = if spec.solid { radius } else { radius * SOFT_WALL_GAP };
+                pack.speed.0[lane] = spec.speed as f32;
+                pack.solid |= u64::from(spec.solid) << lane;
+                pack.flying |= u64::from(spec.body.flies()) << lane;
+                pack.leaves |= u64::from(spec.on_goal == OnGoal::Leave) << lane;
+                crowd.face(agent, direction(spec.heading));
+                match (self.entry(agent), &group.goal) {
+                    (Some(entry), _) => follow(&mut crowd, agent, entry, group.actuators.max_speed),
+                    (None, Some(goal)) => aim(&mut crowd, agent, goal, agent - group.agents.start),
                     (None, None) => {}
                 }
             }
@@ -261,8 +261,8 @@ fn follow(crowd: &mut Crowd, agent: usize, entry: &Entry, max_speed: f32) {
     pack.other_goal |= 1 << lane;
 }
 
-fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
-    let mut parties: Vec<Party> = Vec::new();
+fn groups(spec: &Spec, recorded: usize) -> Result<Vec<Group>> {
+    let mut groups: Vec<Group> = Vec::new();
     let mut sides = indexmap::IndexSet::new();
     let mut first = 0;
     for (name, group) in &spec.group {
@@ -279,7 +279,7 @@ fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
         };
         let side = sides.insert_full(group.side.as_ref().unwrap_or(name)).0;
         let agents = first..first + count;
-        parties.push(Party {
+        groups.push(Group {
             name: name.clone(),
             spec: group.clone(),
             agents,
@@ -297,11 +297,11 @@ fn parties(spec: &Spec, recorded: usize) -> Result<Vec<Party>> {
     if first == 0 {
         return Err(Error::setting("group", "every group is empty").remedy("give one a `count` of at least 1"));
     }
-    Ok(parties)
+    Ok(groups)
 }
 
 /// A group's start and goal.
-fn places(group: &Group, count: usize) -> Result<(Option<Figure>, Option<Figure>)> {
+fn places(group: &GroupSpec, count: usize) -> Result<(Option<Figure>, Option<Figure>)> {
     let (start, goal) = (figure_at(&group.start, "start")?, figure_at(&group.goal, "goal")?);
     for (key, figure) in [("start", &start), ("goal", &goal)] {
         let [low, high] = figure.as_ref().map_or([0.0; 2], |figure| figure.bounds()[2]);

@@ -68,7 +68,7 @@ pub(crate) struct Spec {
     pub world: World,
     /// The groups of agents, by name. They are placed and numbered in this order.
     #[serde(default)]
-    pub group: IndexMap<String, Group>,
+    pub group: IndexMap<String, GroupSpec>,
     /// A recording whose people are simulated again, as the group `people`. It gives the walls and the reference.
     pub replay: Option<Source>,
     /// The tracks that the outlier rates compare with.
@@ -104,7 +104,8 @@ pub(crate) struct World {
 /// Agents of one kind. Keys that are left out get the defaults of the body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Group {
+#[schemars(rename = "Group")]
+pub(crate) struct GroupSpec {
     /// How they move.
     pub body: Body,
     /// How many. Default: one for each of the start's `points`, or the people of the formation, or else 1.
@@ -160,7 +161,7 @@ pub(crate) struct Group {
     pub frozen_group: Option<String>,
 }
 
-impl Group {
+impl GroupSpec {
     /// The distance between companions in a formation.
     pub(super) fn gap(&self) -> f64 {
         self.spacing.max(2.0 * self.radius)

@@ -1,7 +1,7 @@
 //! What is wrong with a scene that can still be played.
 
 use super::navigation::Navigation;
-use super::scene::{Party, Scene};
+use super::scene::{Group, Scene};
 use crate::body::Crowd;
 use crate::geometry::{Origin, Segment, Vec2, Walls};
 
@@ -15,22 +15,22 @@ impl Scene {
         let is_open = self.limits().edges().is_empty() && self.world.balls.is_empty();
         // Walls with too many corners have no routes, and a controller that needs them says so.
         if !is_open && let (Ok(navigation), Ok(crowd)) = (Navigation::new(self), self.start(self.spec.seed)) {
-            warnings.extend(self.parties.iter().filter_map(|party| self.without_route(party, &navigation, &crowd)));
+            warnings.extend(self.groups.iter().filter_map(|group| self.without_route(group, &navigation, &crowd)));
         }
         warnings
     }
 
-    fn without_route(&self, party: &Party, navigation: &Navigation, crowd: &Crowd) -> Option<String> {
-        let asked = party.agents.clone().step_by(party.agents.len().div_ceil(ASKED).max(1));
+    fn without_route(&self, group: &Group, navigation: &Navigation, crowd: &Crowd) -> Option<String> {
+        let asked = group.agents.clone().step_by(group.agents.len().div_ceil(ASKED).max(1));
         let asked: Vec<usize> = asked.filter(|&agent| crowd.has_goal(agent) && self.entry(agent).is_none()).collect();
         let lost: Vec<usize> = asked.iter().copied().filter(|&agent| navigation.is_lost(self, crowd, agent)).collect();
         let way = Segment::new(crowd.position(*lost.first()?).xy(), crowd.goal(lost[0]).xy());
-        let cause = no_route(way, self.limits(), self.origin, 2.0 * party.spec.radius as f32);
+        let cause = no_route(way, self.limits(), self.origin, 2.0 * group.spec.radius as f32);
         Some(format!(
             "{} of {} agents of `{}` have no route to their goal: {cause}",
             lost.len(),
             asked.len(),
-            party.name
+            group.name
         ))
     }
 }

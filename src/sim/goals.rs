@@ -53,11 +53,11 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new(scene: &Scene) -> Self {
-        let area = |party: &crate::scenario::Party| matches!(party.goal, Some(crate::scenario::Figure::Area { .. }));
+        let area = |group: &crate::scenario::Group| matches!(group.goal, Some(crate::scenario::Figure::Area { .. }));
         Self {
             next: scene.replayed().start,
-            one_by_one: scene.replay.is_some() || scene.parties.iter().any(area),
-            has_doors: scene.parties.iter().any(|party| !party.doors.is_empty()),
+            one_by_one: scene.replay.is_some() || scene.groups.iter().any(area),
+            has_doors: scene.groups.iter().any(|group| !group.doors.is_empty()),
             reached: Vec::new(),
             finished_at: vec![None; scene.agents()],
             winner: None,
@@ -79,7 +79,7 @@ impl Progress {
         if self.one_by_one {
             let arrived =
                 crowd.select(0..crowd.len, |pack| pack.travelling & pack.other_goal).filter(|&agent| {
-                    match (scene.entry(agent), &scene.party(agent).goal) {
+                    match (scene.entry(agent), &scene.group(agent).goal) {
                         (Some(entry), _) => match entry.leaves_at {
                             Some(time) => step >= scene.step_at(time.into()),
                             None => entry.has_arrived(crowd.position(agent).xy(), scene.limits()),

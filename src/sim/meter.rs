@@ -27,12 +27,12 @@ impl Meter {
     pub(crate) fn new(scene: &Scene, objective: &Objective) -> Result<Self> {
         let sets = match &objective.group {
             Some(name) => {
-                let names = || scene.parties.iter().map(|party| &party.name);
-                let party = scene.parties.iter().find(|party| &party.name == name);
-                vec![party.ok_or_else(|| unknown_name("group", name, names()).under("group"))?.agents.clone()]
+                let names = || scene.groups.iter().map(|group| &group.name);
+                let group = scene.groups.iter().find(|group| &group.name == name);
+                vec![group.ok_or_else(|| unknown_name("group", name, names()).under("group"))?.agents.clone()]
             }
             None if objective.per_group => {
-                scene.parties.iter().map(|party| party.agents.clone()).filter(|agents| !agents.is_empty()).collect()
+                scene.groups.iter().map(|group| group.agents.clone()).filter(|agents| !agents.is_empty()).collect()
             }
             None => std::iter::once(0..scene.agents()).collect(),
         };
@@ -199,7 +199,7 @@ impl Moment<'_> {
 
     fn proximity(&self, agent: usize) -> f32 {
         let optics =
-            self.plan.optics[self.scene.party_index(agent)].filter(|_| self.crowd.is(agent, |pack| pack.travelling));
+            self.plan.optics[self.scene.group_index(agent)].filter(|_| self.crowd.is(agent, |pack| pack.travelling));
         let Some((sight, optics)) = self.sight.zip(optics) else { return 0.0 };
         let rays = sight.distances(optics.fan, agent / LANES)[..optics.inputs].iter();
         rays.map(|ray| (1.0 - ray.0[agent % LANES] / (2.0 * self.crowd.radius(agent))).max(0.0)).sum()

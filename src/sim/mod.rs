@@ -165,16 +165,16 @@ impl<'a> Episode<'a> {
 
 /// Turns every agent's controls into its speed and turn rate.
 fn actuate(scene: &Scene, plan: &Plan, crowd: &mut Crowd, sight: &Sight<'_>) {
-    for (party, optics) in scene.parties.iter().zip(&plan.optics) {
-        for (index, mut lanes) in spans(party.agents.clone()) {
+    for (group, optics) in scene.groups.iter().zip(&plan.optics) {
+        for (index, mut lanes) in spans(group.agents.clone()) {
             lanes &= crowd.packs[index].present & !crowd.packs[index].standing;
             if scene.spec.options.wall_reflex {
-                lanes &= !reflex::override_near_walls(scene, party, crowd, index, lanes);
+                lanes &= !reflex::override_near_walls(scene, group, crowd, index, lanes);
             }
             if lanes != 0 {
                 let ahead = optics.and_then(|optics| Some(&sight.distances(optics.fan, index)[optics.ahead?]));
                 let pack = &mut crowd.packs[index];
-                vectorize!(simd => party.actuators.apply(simd, pack, lanes, ahead));
+                vectorize!(simd => group.actuators.apply(simd, pack, lanes, ahead));
             }
         }
     }

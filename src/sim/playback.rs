@@ -127,7 +127,7 @@ impl<'a> Recorder<'a> {
         self.note(crowd)?;
         let (scene, rate) = (self.scene, self.scene.spec.rate);
         let mut tracks = Tracks {
-            groups: scene.parties.iter().map(|party| party.name.clone()).collect(),
+            groups: scene.groups.iter().map(|group| group.name.clone()).collect(),
             fps: Some(rate),
             three_d: scene.world.three_d,
             geometry: (self.detail == Detail::Everything).then(|| scene.floor_plan()).flatten(),
@@ -138,7 +138,7 @@ impl<'a> Recorder<'a> {
         {
             let first = scene.entry_step(agent);
             let times = (first..first + positions.len()).map(|step| step as f64 / rate).collect();
-            tracks.tracks.push(Track { id: scene.id(agent), group: scene.party_index(agent), times, positions });
+            tracks.tracks.push(Track { id: scene.id(agent), group: scene.group_index(agent), times, positions });
             if let Some(axes) = self.axes.get_mut(agent) {
                 let finished_at = progress.finished_at[agent].map(|step| f64::from(step) / rate);
                 lives.push(Life {

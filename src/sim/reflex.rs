@@ -2,27 +2,27 @@
 
 use crate::body::{Body, Crowd, Lanes, World};
 use crate::geometry::{Segment, Vec2};
-use crate::scenario::{Party, Scene};
+use crate::scenario::{Group, Scene};
 use crate::simd::{LANES, lanes_of};
 
 /// The reflex acts on a wall nearer than this many radii.
 const REFLEX_RADII: f32 = 10.0;
 
 /// Brakes those of a pack's `lanes` that have a wall close ahead, turns them to their freer side, and returns them.
-pub(super) fn override_near_walls(scene: &Scene, party: &Party, crowd: &mut Crowd, pack: usize, lanes: Lanes) -> Lanes {
-    if matches!(party.spec.body, Body::Ship | Body::Pedestrian) {
+pub(super) fn override_near_walls(scene: &Scene, group: &Group, crowd: &mut Crowd, pack: usize, lanes: Lanes) -> Lanes {
+    if matches!(group.spec.body, Body::Ship | Body::Pedestrian) {
         return 0;
     }
     let mut overridden = 0;
     for lane in lanes_of(lanes) {
         let agent = pack * LANES + lane;
         let (center, heading, radius) = (crowd.position(agent).xy(), crowd.forward(agent).xy(), crowd.radius(agent));
-        let range = (party.spec.ray_range as f32).max(REFLEX_RADII * radius);
+        let range = (group.spec.ray_range as f32).max(REFLEX_RADII * radius);
         let [left, right] =
             [radius, -radius].map(|side| free_run(&scene.world, center + heading.perp() * side, heading, range));
         let radii = left.min(right) / radius;
         if radii < REFLEX_RADII {
-            let (pack, limit) = (&mut crowd.packs[pack], party.actuators.max_turn_rate);
+            let (pack, limit) = (&mut crowd.packs[pack], group.actuators.max_turn_rate);
             let speed = pack.speed.0[lane];
             pack.speed.0[lane] = (speed - speed * speed / (6.0 * radius * (2.0 * radii - 3.0).max(0.001))).max(0.0);
             pack.spin[0].0[lane] = if left >= right { limit } else { -limit };

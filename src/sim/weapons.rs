@@ -13,7 +13,7 @@ pub(super) struct Weapons {
 
 impl Weapons {
     pub(super) fn new(scene: &Scene) -> Self {
-        let armed = scene.parties.iter().any(|party| party.spec.weapon.is_some());
+        let armed = scene.groups.iter().any(|group| group.spec.weapon.is_some());
         Self { ready_at: vec![0; if armed { scene.agents() } else { 0 }], shots: Vec::new() }
     }
 
@@ -27,20 +27,20 @@ impl Weapons {
         step: usize,
     ) -> &[(usize, usize)] {
         self.shots.clear();
-        for (party, optics) in scene.parties.iter().zip(&plan.optics) {
-            let weapon = party.spec.weapon.filter(|weapon| weapon.range > 0.0);
+        for (group, optics) in scene.groups.iter().zip(&plan.optics) {
+            let weapon = group.spec.weapon.filter(|weapon| weapon.range > 0.0);
             let (Some(weapon), Some((fan, Some(ray)))) = (weapon, optics.map(|optics| (optics.fan, optics.ahead)))
             else {
                 continue;
             };
-            for (index, lanes) in spans(party.agents.clone()) {
+            for (index, lanes) in spans(group.agents.clone()) {
                 let (distances, met) = (&sight.distances(fan, index)[ray], sight.met(fan, index, ray));
                 let aimed = vectorize!(simd => {
                     (distances.load(simd).simd_lt(weapon.range as f32) & met.load(simd).simd_ge(0.0)).to_bitmask()
                 });
                 for lane in lanes_of(lanes & aimed & crowd.packs[index].present) {
                     let (agent, victim) = (index * LANES + lane, met.0[lane] as usize);
-                    if scene.party(victim).side != party.side && step >= self.ready_at[agent] {
+                    if scene.group(victim).side != group.side && step >= self.ready_at[agent] {
                         self.shots.push((agent, victim));
                         self.ready_at[agent] = step + scene.step_at(weapon.reload);
                     }

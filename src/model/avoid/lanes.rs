@@ -128,7 +128,7 @@ impl HalfPlanes {
 }
 
 /// The agents of one block of the grid. A lane that is not steered holds zeros.
-pub(super) struct Squad<S: Simd> {
+pub(super) struct Team<S: Simd> {
     pub steered: Mask<S>,
     pub position: Vectors<S>,
     pub velocity: Vectors<S>,
@@ -145,7 +145,7 @@ pub(super) struct Squad<S: Simd> {
     pub per_step: Floats<S>,
 }
 
-impl<S: Simd> Squad<S> {
+impl<S: Simd> Team<S> {
     #[inline(always)]
     pub(super) fn new(simd: S, agents: &[Agent], members: &[u32], dt: f32) -> Self {
         let [mut position, mut velocity, mut preferred] = [[Block::default(); 2]; 3];

@@ -16,7 +16,7 @@ pub(crate) use space::{Avoider3, Sphere};
 use crate::geometry::{Vec2, Walls};
 use crate::simd::{Block, LANES, Simd, SimdMask, lanes_of, vectorize};
 use crate::spatial::{Grid, Rank};
-use lanes::{HalfPlanes, Squad};
+use lanes::{HalfPlanes, Team};
 use pairs::Presence;
 use walls::Nearby;
 
@@ -71,10 +71,10 @@ impl Avoider {
         vectorize!(simd => {
             for block in 0..agents.len().div_ceil(LANES) {
                 let members = &self.grid.order()[block * LANES..agents.len().min((block + 1) * LANES)];
-                let squad = Squad::new(simd, agents, members, dt);
-                if squad.steered.any_true() {
-                    let [xs, ys] = self.solve_squad(simd, &squad, block, walls);
-                    for lane in lanes_of(squad.steered.to_bitmask()) {
+                let team = Team::new(simd, agents, members, dt);
+                if team.steered.any_true() {
+                    let [xs, ys] = self.solve_team(simd, &team, block, walls);
+                    for lane in lanes_of(team.steered.to_bitmask()) {
                         let index = self.grid.order()[block * LANES + lane] as usize;
                         velocities[index] = finite(Vec2::new(xs.0[lane], ys.0[lane]));
                     }
@@ -84,17 +84,17 @@ impl Avoider {
     }
 
     #[inline(always)]
-    fn solve_squad<S: Simd>(&mut self, simd: S, squad: &Squad<S>, block: usize, walls: &Walls) -> [Block; 2] {
+    fn solve_team<S: Simd>(&mut self, simd: S, team: &Team<S>, block: usize, walls: &Walls) -> [Block; 2] {
         self.planes.clear();
-        walls::find_nearby(simd, squad, self.grid.bounds_of_block(block), walls, &mut self.nearby);
-        walls::add_half_planes(simd, squad, walls.edges(), &mut self.nearby, &mut self.planes);
+        walls::find_nearby(simd, team, self.grid.bounds_of_block(block), walls, &mut self.nearby);
+        walls::add_half_planes(simd, team, walls.edges(), &mut self.nearby, &mut self.planes);
         let wall_planes = self.planes.len();
 
-        self.ranks.resize(squad.most_neighbors, Rank::default());
-        self.grid.nearest_of_block(simd, block, squad.range_squared, &mut self.ranks);
-        pairs::add_half_planes(simd, squad, block, &self.ranks, &self.crowd, &mut self.planes);
+        self.ranks.resize(team.most_neighbors, Rank::default());
+        self.grid.nearest_of_block(simd, block, team.range_squared, &mut self.ranks);
+        pairs::add_half_planes(simd, team, block, &self.ranks, &self.crowd, &mut self.planes);
 
-        program::choose(simd, squad, &self.planes, wall_planes, &mut self.spare_planes).to_blocks()
+        program::choose(simd, team, &self.planes, wall_planes, &mut self.spare_planes).to_blocks()
     }
 }
 

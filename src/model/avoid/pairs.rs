@@ -3,7 +3,7 @@
 //! The relative velocities that collide within the horizon form a cone towards the neighbour, cut off by a round
 //! cap. The half-plane is square to the shortest way out of that shape, and asks for the agent's share of the way.
 
-use super::lanes::{HalfPlanes, Squad, Vectors};
+use super::lanes::{HalfPlanes, Team, Vectors};
 use super::{Agent, finite};
 use crate::geometry::Vec2;
 use crate::simd::{Block, Floats, Ints, LANES, Select, Simd, SimdBase, SimdFloat, SimdMask};
@@ -64,7 +64,7 @@ impl<S: Simd> Others<S> {
 #[inline(always)]
 pub(super) fn add_half_planes<S: Simd>(
     simd: S,
-    squad: &Squad<S>,
+    team: &Team<S>,
     block: usize,
     ranks: &[Rank],
     crowd: &[Presence],
@@ -72,18 +72,18 @@ pub(super) fn add_half_planes<S: Simd>(
 ) {
     for (place, rank) in ranks.iter().enumerate() {
         let heeded =
-            rank.distance_squared.load(simd).simd_lt(squad.range_squared) & squad.max_neighbors.simd_gt(place as f32);
+            rank.distance_squared.load(simd).simd_lt(team.range_squared) & team.max_neighbors.simd_gt(place as f32);
         if !heeded.any_true() {
             break;
         }
         let other = Others::gather(simd, crowd, &rank.slot);
-        let (towards, contact) = (other.position - squad.position, other.radius + squad.radius);
+        let (towards, contact) = (other.position - team.position, other.radius + team.radius);
         let (distance_squared, contact_squared) = (towards.length_squared(), contact * contact);
 
         // Overlapping agents try to part within one step, and the cap is all there is.
         let overlapping = distance_squared.simd_le(contact_squared);
-        let per_horizon = overlapping.select(squad.per_step, squad.per_horizon);
-        let from_cap = squad.velocity - other.velocity - towards * per_horizon;
+        let per_horizon = overlapping.select(team.per_step, team.per_horizon);
+        let from_cap = team.velocity - other.velocity - towards * per_horizon;
         let (along, from_cap_squared) = (from_cap.dot(towards), from_cap.length_squared());
         let by_cap = overlapping | (along.simd_lt(0.0) & (along * along).simd_gt(contact_squared * from_cap_squared));
 
@@ -103,6 +103,6 @@ pub(super) fn add_half_planes<S: Simd>(
         }
 
         let way_out = contact * per_horizon - normal.dot(from_cap);
-        planes.push(HalfPlanes::new(simd, heeded, normal, normal.dot(squad.velocity) + other.share * way_out));
+        planes.push(HalfPlanes::new(simd, heeded, normal, normal.dot(team.velocity) + other.share * way_out));
     }
 }

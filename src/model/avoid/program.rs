@@ -2,7 +2,7 @@
 //!
 //! They add one half-plane at a time: if the best velocity so far violates it, the new best lies on its line.
 
-use super::lanes::{HalfPlanes, Squad, Vectors};
+use super::lanes::{HalfPlanes, Team, Vectors};
 use crate::geometry::Vec2;
 use crate::simd::{self, Floats, Mask, Select, Simd, SimdBase, SimdFloat, SimdMask};
 
@@ -25,25 +25,25 @@ pub(super) enum Aim<V> {
 #[inline(always)]
 pub(super) fn choose<S: Simd>(
     simd: S,
-    squad: &Squad<S>,
+    team: &Team<S>,
     planes: &[HalfPlanes],
     walls: usize,
     spare: &mut Vec<HalfPlanes>,
 ) -> Vectors<S> {
-    let speed = squad.preferred.length_squared().sqrt();
+    let speed = team.preferred.length_squared().sqrt();
     let start =
-        Vectors::select(speed.simd_gt(squad.max_speed), squad.preferred * (squad.max_speed / speed), squad.preferred);
+        Vectors::select(speed.simd_gt(team.max_speed), team.preferred * (team.max_speed / speed), team.preferred);
     let (mut velocity, met) =
-        optimize(simd, planes, squad.max_speed, Aim::NearestTo(squad.preferred), start, squad.steered);
+        optimize(simd, planes, team.max_speed, Aim::NearestTo(team.preferred), start, team.steered);
     if met.simd_lt(planes.len() as f32).any_true() {
         // Standing still meets every wall, so only rounding fails on one.
         velocity = Vectors::select(met.simd_lt(walls as f32), Vectors::splat(simd, Vec2::ZERO), velocity);
-        velocity = least_violation(simd, planes, walls, squad.max_speed, velocity, met, spare);
+        velocity = least_violation(simd, planes, walls, team.max_speed, velocity, met, spare);
     }
     for wall in &planes[..walls] {
         // Nearly parallel lines magnify rounding. Slowing down mends this wall and spoils no other.
         let (violation, (_, offset)) = (wall.violation(simd, velocity), wall.load(simd));
-        let violated = violation.simd_gt(squad.max_speed * WALL_SLACK);
+        let violated = violation.simd_gt(team.max_speed * WALL_SLACK);
         if violated.any_true() {
             velocity = Vectors::select(violated, velocity * (offset / (offset - violation)), velocity);
         }

@@ -5,14 +5,14 @@
 //! that shape where it is nearest to the present velocity. Each agent takes its edges nearest first, and passes over
 //! those that it is already kept from.
 
-use super::lanes::{HalfPlanes, Squad, Vectors};
+use super::lanes::{HalfPlanes, Team, Vectors};
 use crate::geometry::{Edge, Vec2, Walls};
 use crate::simd::{self, Block, Floats, Ints, Mask, Select, Simd, SimdBase, SimdFloat, SimdMask};
 
 /// How far, in m/s, a shadow may stick out of a half-plane that counts as covering it.
 const COVER_SLACK: f32 = 1e-5;
 
-/// An edge that some of a squad must heed.
+/// An edge that some of a team must heed.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Nearby {
     edge: usize,
@@ -24,13 +24,13 @@ pub(super) struct Nearby {
 #[inline(always)]
 pub(super) fn find_nearby<S: Simd>(
     simd: S,
-    squad: &Squad<S>,
+    team: &Team<S>,
     [low, high]: [[f32; 2]; 2],
     walls: &Walls,
     nearby: &mut Vec<Nearby>,
 ) {
     let (zero, never) = (Floats::splat(simd, 0.0), Floats::splat(simd, f32::INFINITY));
-    let reach = simd::max(squad.wall_horizon * squad.max_speed + squad.radius, zero);
+    let reach = simd::max(team.wall_horizon * team.max_speed + team.radius, zero);
     let margin = reach.reduce_max();
     let (low, high) = (Vec2::new(low[0] - margin, low[1] - margin), Vec2::new(high[0] + margin, high[1] + margin));
     nearby.clear();
@@ -39,11 +39,11 @@ pub(super) fn find_nearby<S: Simd>(
     let mut kept = 0;
     for index in 0..nearby.len() {
         let edge = &walls.edges()[nearby[index].edge];
-        let (from_a, direction) = (squad.position - Vectors::splat(simd, edge.a), Vectors::splat(simd, edge.direction));
+        let (from_a, direction) = (team.position - Vectors::splat(simd, edge.a), Vectors::splat(simd, edge.direction));
         let (along, across) = (direction.dot(from_a), direction.cross(from_a));
         let past_end = simd::max(simd::max(-along, along - edge.length), zero);
         let squared = past_end * past_end + across * across;
-        let heeded = squad.steered & across.simd_le(0.0) & squared.simd_lt(reach * reach);
+        let heeded = team.steered & across.simd_le(0.0) & squared.simd_lt(reach * reach);
         nearby[kept].edge = nearby[index].edge;
         nearby[kept].distance_squared.store(heeded.select(squared, never));
         kept += usize::from(heeded.any_true());
@@ -55,13 +55,13 @@ pub(super) fn find_nearby<S: Simd>(
 #[inline(always)]
 pub(super) fn add_half_planes<S: Simd>(
     simd: S,
-    squad: &Squad<S>,
+    team: &Team<S>,
     edges: &[Edge],
     nearby: &mut Vec<Nearby>,
     planes: &mut Vec<HalfPlanes>,
 ) {
     let (zero, never) = (Floats::splat(simd, 0.0), Floats::splat(simd, f32::INFINITY));
-    let mut clearance = squad.radius;
+    let mut clearance = team.radius;
     while !nearby.is_empty() {
         let (mut least, mut nearest) = (never, Ints::splat(simd, -1));
         for candidate in nearby.iter() {
@@ -71,19 +71,19 @@ pub(super) fn add_half_planes<S: Simd>(
         }
         let found = nearest.simd_ge(0);
         clearance = simd::min(least.sqrt(), clearance);
-        let (normal, offset) = Sight::new(simd, squad, edges, nearest).half_plane(simd, squad, clearance);
+        let (normal, offset) = Sight::new(simd, team, edges, nearest).half_plane(simd, team, clearance);
         let offset = simd::min(offset, zero);
-        if (found & offset.simd_gt(-squad.max_speed)).any_true() {
+        if (found & offset.simd_gt(-team.max_speed)).any_true() {
             planes.push(HalfPlanes::new(simd, found, normal, offset));
         }
 
         // An edge is covered if both its ends lie at least a radius behind the half-plane's line.
-        let behind = (offset + COVER_SLACK) * squad.wall_horizon - squad.radius;
+        let behind = (offset + COVER_SLACK) * team.wall_horizon - team.radius;
         let mut kept = 0;
         for index in 0..nearby.len() {
             let Nearby { edge, distance_squared } = nearby[index];
-            let a = Vectors::splat(simd, edges[edge].a) - squad.position;
-            let b = Vectors::splat(simd, edges[edge].b) - squad.position;
+            let a = Vectors::splat(simd, edges[edge].a) - team.position;
+            let b = Vectors::splat(simd, edges[edge].b) - team.position;
             let covered = found & normal.dot(a).simd_le(behind) & normal.dot(b).simd_le(behind);
             let squared = (covered | nearest.simd_eq(edge as i32)).select(never, distance_squared.load(simd));
             nearby[kept].edge = edge;
@@ -151,7 +151,7 @@ struct Sight<S: Simd> {
 impl<S: Simd> Sight<S> {
     /// `chosen` is negative in lanes without an edge. Neighbours mostly choose alike, so each edge is read once.
     #[inline(always)]
-    fn new(simd: S, squad: &Squad<S>, edges: &[Edge], chosen: Ints<S>) -> Self {
+    fn new(simd: S, team: &Team<S>, edges: &[Edge], chosen: Ints<S>) -> Self {
         let blank = End::splat(simd, Vec2::ZERO, false, Vec2::ZERO);
         let (mut left, mut right, mut direction) = (blank, blank, blank.at);
         let mut waiting = chosen.simd_ge(0).to_bitmask();
@@ -165,17 +165,17 @@ impl<S: Simd> Sight<S> {
             direction = Vectors::select(lanes, Vectors::splat(simd, edge.direction), direction);
             waiting &= !lanes.to_bitmask();
         }
-        (left.at, right.at) = (left.at - squad.position, right.at - squad.position);
+        (left.at, right.at) = (left.at - team.position, right.at - team.position);
         Self { left, right, direction }
     }
 
     /// The half-plane's normal and offset. `clearance` is the distance to the nearest edge of
     /// all, or the radius if that is less.
     #[inline(always)]
-    fn half_plane(&self, simd: S, squad: &Squad<S>, clearance: Floats<S>) -> (Vectors<S>, Floats<S>) {
+    fn half_plane(&self, simd: S, team: &Team<S>, clearance: Floats<S>) -> (Vectors<S>, Floats<S>) {
         let Self { left, right, direction } = *self;
         let (off_left, off_right) = (left.at.dot(direction).simd_gt(0.0), right.at.dot(direction).simd_lt(0.0));
-        let in_line = direction.cross(left.at).simd_le(squad.radius);
+        let in_line = direction.cross(left.at).simd_le(team.radius);
 
         // From in line with the edge, only its nearer corner shows. A concave one is the next edge's business.
         let (left_only, right_only) = (in_line & off_left, in_line & off_right);
@@ -185,12 +185,12 @@ impl<S: Simd> Sight<S> {
             right: End::select(left_only, End { onward: direction, ..left }, right),
             direction,
         };
-        let (exposed, normal, offset) = shown.touch_shadow(simd, squad, end_on);
+        let (exposed, normal, offset) = shown.touch_shadow(simd, team, end_on);
         let concerned = !end_on | shown.left.convex;
 
         // An agent in contact may do anything but go further in.
         let corner = Vectors::select(off_left, left.at, right.at);
-        let on_corner = corner.length_squared().simd_le(squad.radius * squad.radius);
+        let on_corner = corner.length_squared().simd_le(team.radius * team.radius);
         let touching = concerned & in_line & (!end_on | on_corner);
         let by_shadow = concerned & exposed & !touching;
         if by_shadow.all_true() {
@@ -202,18 +202,18 @@ impl<S: Simd> Sight<S> {
         // a wall. So it still may not come nearer than `clearance` within one step.
         let off_face = -direction.perp();
         let away = Vectors::select(off_left | off_right, (-corner).unit_or(simd, off_face), off_face);
-        let one_step = stopped.select(Floats::splat(simd, 0.0), (clearance + away.dot(corner)) * squad.per_step);
+        let one_step = stopped.select(Floats::splat(simd, 0.0), (clearance + away.dot(corner)) * team.per_step);
         (Vectors::select(by_shadow, normal, away), by_shadow.select(offset, one_step))
     }
 
     /// The tangent to the shadow nearest to the velocity, and whether that part of the shadow is exposed.
     #[inline(always)]
-    fn touch_shadow(&self, simd: S, squad: &Squad<S>, end_on: Mask<S>) -> (Mask<S>, Vectors<S>, Floats<S>) {
-        let per_horizon = Floats::splat(simd, 1.0) / squad.wall_horizon;
-        let left_leg = self.left.leg(simd, squad.radius, 1.0, -self.direction);
-        let right_leg = self.right.leg(simd, squad.radius, -1.0, self.direction);
-        let from_left = squad.velocity - self.left.at * per_horizon;
-        let from_right = squad.velocity - self.right.at * per_horizon;
+    fn touch_shadow(&self, simd: S, team: &Team<S>, end_on: Mask<S>) -> (Mask<S>, Vectors<S>, Floats<S>) {
+        let per_horizon = Floats::splat(simd, 1.0) / team.wall_horizon;
+        let left_leg = self.left.leg(simd, team.radius, 1.0, -self.direction);
+        let right_leg = self.right.leg(simd, team.radius, -1.0, self.direction);
+        let from_left = team.velocity - self.left.at * per_horizon;
+        let from_right = team.velocity - self.right.at * per_horizon;
 
         let left_of_face = from_left.dot(self.direction).simd_lt(0.0);
         let right_of_face = from_right.dot(self.direction).simd_gt(0.0);
@@ -238,6 +238,6 @@ impl<S: Simd> Sight<S> {
         normal = Vectors::select(by_right_leg, -right_leg.direction.perp(), normal);
         let anchor = Vectors::select(by_right_corner | by_right_leg, self.right.at, self.left.at);
         let hidden = (by_left_leg & left_leg.hidden) | (by_right_leg & right_leg.hidden);
-        (!hidden, normal, (normal.dot(anchor) + squad.radius) * per_horizon)
+        (!hidden, normal, (normal.dot(anchor) + team.radius) * per_horizon)
     }
 }

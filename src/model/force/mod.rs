@@ -133,7 +133,7 @@ impl Solver for SocialForce {
         for (agent, velocity) in self.batches.iter().flat_map(Batch::velocities) {
             let mean = (self.particles[agent].position() - crowd.position(agent)) / interval;
             self.carried[agent] = velocity - mean;
-            steer(crowd, agent, &scene.party(agent).actuators, mean, intents[agent].steering);
+            steer(crowd, agent, &scene.group(agent).actuators, mean, intents[agent].steering);
         }
         Ok(())
     }

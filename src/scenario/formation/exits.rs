@@ -6,7 +6,7 @@ use super::settings::{MAX_EXITS, Settings};
 use crate::body::Body;
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Segment, Vec2};
-use crate::scenario::scene::{Party, Scene};
+use crate::scenario::scene::{Group, Scene};
 use crate::scenario::shape::{Figure, Shape};
 use crate::settings::at_most;
 
@@ -14,15 +14,15 @@ use crate::settings::at_most;
 const WALL_MARGIN: f32 = 4.0;
 
 /// The exits of a formation. Only pedestrians get them unasked: other bodies may be there to fight, flee or roam.
-pub(super) fn of(settings: &Settings, scene: &Scene, party: &Party, grid: &Grid, walks: bool) -> Result<Vec<Figure>> {
+pub(super) fn of(settings: &Settings, scene: &Scene, group: &Group, grid: &Grid, walks: bool) -> Result<Vec<Figure>> {
     match &settings.exits {
-        _ if party.goal.is_some() => Ok(Vec::new()),
+        _ if group.goal.is_some() => Ok(Vec::new()),
         Some(shapes) => {
             let exit = |(index, shape)| checked(shape).map_err(|error| error.under(index).under("exits"));
             shapes.iter().enumerate().map(exit).collect()
         }
-        None if party.spec.body == Body::Pedestrian && walks => {
-            let exits = on_edges(grid, scene, party.spec.radius as f32);
+        None if group.spec.body == Body::Pedestrian && walks => {
+            let exits = on_edges(grid, scene, group.spec.radius as f32);
             if exits.is_empty() && grid.cells.iter().any(|cell| cell.is_walkable()) {
                 return Err(Error::input("the flow leaves the grid nowhere, so walkers have no goal")
                     .remedy("give `exits`, or the group a `goal`; with `exits = []` nobody has one"));

@@ -6,7 +6,7 @@ use super::compass::Directions;
 use super::settings::{Area, Settings};
 use crate::error::{Error, Result};
 use crate::geometry::{Point, Polygon, Vec2};
-use crate::scenario::scene::{Party, Scene};
+use crate::scenario::scene::{Group, Scene};
 use crate::scenario::shape::Figure;
 
 /// The most cells in a grid.
@@ -106,11 +106,11 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn new(settings: &Settings, scene: &Scene, party: &Party) -> Result<Self> {
+    pub(super) fn new(settings: &Settings, scene: &Scene, group: &Group) -> Result<Self> {
         let flow = directions(&settings.flow)?.unwrap_or(Directions::ALL);
         let plain = Cell { flow, in_bounds: true, has_room: true };
         let side = settings.cell.unwrap_or(1.0);
-        let start = party.start.as_ref().map(Figure::bounds);
+        let start = group.start.as_ref().map(Figure::bounds);
         let (frame, cells) = if settings.rows.is_empty() {
             let bounds = start.map(|[x, y, _]| [[x[0], y[0]], [x[1], y[1]]]).or(scene.plan.bounds());
             let bounds = bounds.ok_or_else(|| {
@@ -125,15 +125,15 @@ impl Grid {
             let frame = Frame::new(settings.origin.unwrap_or_default(), side, size);
             (frame.map_err(|error| error.under("rows"))?, cells)
         };
-        let middle = start.filter(|_| party.spec.body.flies()).map_or(0.0, |[_, _, z]| (z[0] + z[1]) / 2.0);
+        let middle = start.filter(|_| group.spec.body.flies()).map_or(0.0, |[_, _, z]| (z[0] + z[1]) / 2.0);
         let mut grid = Self { frame, cells, height: middle as f32, flow };
         for (index, area) in settings.areas.iter().enumerate() {
             grid.paint(area).map_err(|error| error.under(index).under("areas"))?;
         }
         for (index, cell) in grid.cells.iter_mut().enumerate() {
             let center = Vec2::from(frame.center(index)).with_z(grid.height);
-            cell.has_room = party.start.as_ref().is_none_or(|start| start.contains(center))
-                && scene.has_room(center, party.spec.radius as f32);
+            cell.has_room = group.start.as_ref().is_none_or(|start| start.contains(center))
+                && scene.has_room(center, group.spec.radius as f32);
         }
         Ok(grid)
     }

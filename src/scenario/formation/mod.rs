@@ -29,7 +29,7 @@ use indexmap::IndexMap;
 
 use super::goal::aim;
 use super::place::Taken;
-use super::scene::{Party, Scene, direction};
+use super::scene::{Group, Scene, direction};
 use super::shape::Figure;
 use crate::body::{Ball, Crowd, Locator};
 use crate::error::{Error, Result};
@@ -60,21 +60,21 @@ struct Bloc {
 }
 
 impl Formation {
-    /// The formation of a party that has one. An error has its key within the group.
-    pub(super) fn new(scene: &Scene, party: &Party) -> Result<Option<Self>> {
-        let Some(settings) = &party.spec.formation else { return Ok(None) };
+    /// The formation of a group that has one. An error has its key within the group.
+    pub(super) fn new(scene: &Scene, group: &Group) -> Result<Option<Self>> {
+        let Some(settings) = &group.spec.formation else { return Ok(None) };
         if let Some(Figure::Lines(_) | Figure::Points { radius: 0.0, .. } | Figure::Ball { radius: 0.0, .. }) =
-            party.start
+            group.start
         {
             return Err(Error::setting("start", "a formation needs an area").remedy("give a box, polygon or disc"));
         }
-        let bound = Grid::new(settings, scene, party).and_then(|grid| {
+        let bound = Grid::new(settings, scene, group).and_then(|grid| {
             let (position, orientation) = settings.rules();
             if position == Rule::Real {
                 check_room(&settings.people, scene, grid.height)?;
             }
-            let blocs = blocs(settings, party.agents.len(), position);
-            let exits = exits::of(settings, scene, party, &grid, blocs.iter().any(|bloc| !bloc.standing))?;
+            let blocs = blocs(settings, group.agents.len(), position);
+            let exits = exits::of(settings, scene, group, &grid, blocs.iter().any(|bloc| !bloc.standing))?;
             let (people, look_ahead) = (settings.people.clone(), settings.look_ahead.unwrap_or_default() as f32);
             Ok(Some(Self { grid, position, orientation, people, blocs, look_ahead, exits }))
         });
@@ -86,19 +86,19 @@ impl Formation {
         self.grid.outline()
     }
 
-    /// Brings the party into the world, clear of the places `taken`. Gives each bloc the direction, if any, to which
+    /// Brings the group into the world, clear of the places `taken`. Gives each bloc the direction, if any, to which
     /// it stands abreast, for [`Scene::orient_formations`].
     pub(super) fn place(
         &self,
         scene: &Scene,
-        party: &Party,
+        group: &Group,
         seed: u64,
         taken: &mut Taken,
         crowd: &mut Crowd,
     ) -> Result<Vec<Option<u8>>> {
-        let mut rng = Rng::new(derive_seed(seed, &["formation", &party.name], 0));
-        let layout = position::draw(self, scene, party, taken, &mut rng)?;
-        for (agent, &[x, y]) in party.agents.clone().zip(&layout.points) {
+        let mut rng = Rng::new(derive_seed(seed, &["formation", &group.name], 0));
+        let layout = position::draw(self, scene, group, taken, &mut rng)?;
+        for (agent, &[x, y]) in group.agents.clone().zip(&layout.points) {
             taken.add([x, y, self.grid.height.into()]);
             crowd.set_vector(agent, |pack| &mut pack.position, Vec2::from([x, y]).with_z(self.grid.height));
             crowd.admit(agent);
@@ -106,25 +106,25 @@ impl Formation {
         for bloc in &self.blocs {
             if bloc.ranks.len() > 1 {
                 crowd.companions.resize(crowd.len, None);
-                let first = party.agents.start + bloc.ranks[0];
-                bloc.agents(party).for_each(|agent| crowd.companions[agent] = Some(first as u32));
+                let first = group.agents.start + bloc.ranks[0];
+                bloc.agents(group).for_each(|agent| crowd.companions[agent] = Some(first as u32));
             }
             if bloc.standing {
-                let center = bloc.center(party, crowd);
+                let center = bloc.center(group, crowd);
                 let reach = |agent: usize| (crowd.position(agent) - center).length() + crowd.radius(agent);
-                let radius = bloc.agents(party).map(reach).fold(0.0, f32::max);
+                let radius = bloc.agents(group).map(reach).fold(0.0, f32::max);
                 crowd.standing_groups.push(Ball { center, radius });
-                bloc.agents(party).for_each(|agent| crowd.hold(agent));
+                bloc.agents(group).for_each(|agent| crowd.hold(agent));
             }
         }
         Ok(layout.fronts)
     }
 
     /// Sends the walkers of a bloc to the exit that lies most nearly ahead of them.
-    fn send_off(&self, bloc: &Bloc, party: &Party, crowd: &mut Crowd) {
-        let heading = bloc.agents(party).fold(Vec2::ZERO, |sum, agent| sum + crowd.forward(agent).xy());
-        if let Some(exit) = exits::ahead(&self.exits, bloc.center(party, crowd).xy(), heading.unit_or_zero()) {
-            bloc.agents(party).for_each(|agent| aim(crowd, agent, exit, 0));
+    fn send_off(&self, bloc: &Bloc, group: &Group, crowd: &mut Crowd) {
+        let heading = bloc.agents(group).fold(Vec2::ZERO, |sum, agent| sum + crowd.forward(agent).xy());
+        if let Some(exit) = exits::ahead(&self.exits, bloc.center(group, crowd).xy(), heading.unit_or_zero()) {
+            bloc.agents(group).for_each(|agent| aim(crowd, agent, exit, 0));
         }
     }
 }
@@ -136,16 +136,16 @@ impl Scene {
     pub(super) fn orient_formations(&self, seed: u64, fronts: &[Vec<Option<u8>>], crowd: &mut Crowd) {
         let mut locator = Locator::default();
         locator.rebuild(crowd, crowd.present());
-        let formations = self.parties.iter().filter_map(|party| Some((party, party.formation.as_ref()?)));
-        for ((party, formation), fronts) in formations.zip(fronts) {
+        let formations = self.groups.iter().filter_map(|group| Some((group, group.formation.as_ref()?)));
+        for ((group, formation), fronts) in formations.zip(fronts) {
             // A stream of its own, so that conditions that differ in orientation alone share their positions.
-            let mut rng = Rng::new(derive_seed(seed, &["formation", &party.name], 1));
+            let mut rng = Rng::new(derive_seed(seed, &["formation", &group.name], 1));
             for (bloc, &front) in formation.blocs.iter().zip(fronts) {
                 let shared = (formation.orientation == Rule::Context).then(|| {
                     let options = |agent| orientation::Options::of(formation, self, crowd, &locator, agent);
-                    orientation::agree(&bloc.agents(party).map(options).collect::<Vec<_>>(), front, &mut rng)
+                    orientation::agree(&bloc.agents(group).map(options).collect::<Vec<_>>(), front, &mut rng)
                 });
-                for (agent, &rank) in bloc.agents(party).zip(&bloc.ranks) {
+                for (agent, &rank) in bloc.agents(group).zip(&bloc.ranks) {
                     let heading = match formation.orientation {
                         Rule::Real => direction(formation.people[rank].heading),
                         _ => compass::vector(shared.unwrap_or_else(|| rng.below(compass::POINTS.into()) as u8)),
@@ -153,7 +153,7 @@ impl Scene {
                     crowd.face(agent, heading);
                 }
                 if !bloc.standing {
-                    formation.send_off(bloc, party, crowd);
+                    formation.send_off(bloc, group, crowd);
                 }
             }
         }
@@ -161,12 +161,12 @@ impl Scene {
 }
 
 impl Bloc {
-    fn agents(&self, party: &Party) -> impl Iterator<Item = usize> {
-        self.ranks.iter().map(|rank| party.agents.start + rank)
+    fn agents(&self, group: &Group) -> impl Iterator<Item = usize> {
+        self.ranks.iter().map(|rank| group.agents.start + rank)
     }
 
-    fn center(&self, party: &Party, crowd: &Crowd) -> Vec3 {
-        self.agents(party).fold(Vec3::ZERO, |sum, agent| sum + crowd.position(agent)) * (1.0 / self.ranks.len() as f32)
+    fn center(&self, group: &Group, crowd: &Crowd) -> Vec3 {
+        self.agents(group).fold(Vec3::ZERO, |sum, agent| sum + crowd.position(agent)) * (1.0 / self.ranks.len() as f32)
     }
 }
 

@@ -37,8 +37,8 @@ struct Canvas {
 
 pub(super) fn draw(snapshot: &Snapshot<'_>, title: &str) -> String {
     let scene = snapshot.scene;
-    let formations = || scene.parties.iter().filter_map(|party| party.formation.as_ref());
-    let goals = || scene.parties.iter().flat_map(|party| party.goals());
+    let formations = || scene.groups.iter().filter_map(|group| group.formation.as_ref());
+    let goals = || scene.groups.iter().flat_map(|group| group.goals());
     let [low, high] = extent(snapshot, formations().map(|formation| formation.area()).chain(goals().cloned()));
     let size = [0, 1].map(|axis| high[axis] - low[axis]);
     let scale = ((WIDTH - 2.0 * MARGIN) / size[0]).min(MAX_MAP_HEIGHT / size[1]);

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Point, Vec2};
 use crate::random::Rng;
 use crate::scenario::place::Taken;
-use crate::scenario::scene::{Party, Scene, direction};
+use crate::scenario::scene::{Group, Scene, direction};
 
 /// How often all are placed afresh before the grid counts as too small. Early groups may leave gaps of no use.
 const ATTEMPTS: usize = 40;
@@ -34,7 +34,7 @@ pub(super) struct Layout {
 pub(super) fn draw(
     formation: &Formation,
     scene: &Scene,
-    party: &Party,
+    group: &Group,
     taken: &Taken,
     rng: &mut Rng,
 ) -> Result<Layout> {
@@ -43,7 +43,7 @@ pub(super) fn draw(
         let points = people.iter().map(|person| person.at).collect();
         return Ok(Layout { points, fronts: vec![None; blocs.len()] });
     }
-    let count = party.agents.len();
+    let count = group.agents.len();
     let mut cells: Vec<usize> = (0..grid.cells.len()).filter(|&index| is_open(formation, index)).collect();
     let (mut most, mut tries) = (0, MAX_TRIES + 4 * (cells.len() + count));
     for attempt in 0..ATTEMPTS {
@@ -51,9 +51,9 @@ pub(super) fn draw(
         let mut placer = Placer {
             formation,
             scene,
-            party,
+            group,
             earlier: taken,
-            own: Taken::new(count, party.spec.spacing.max(1e-3), false),
+            own: Taken::new(count, group.spec.spacing.max(1e-3), false),
             occupied: vec![false; grid.cells.len()],
             layout: Layout { points: vec![Point::default(); count], fronts: Vec::new() },
             leaves_passage: *position == Rule::Context && attempt < ATTEMPTS_WITH_PASSAGE,
@@ -83,8 +83,8 @@ fn is_open(formation: &Formation, index: usize) -> bool {
 struct Placer<'a> {
     formation: &'a Formation,
     scene: &'a Scene,
-    party: &'a Party,
-    /// The places of other parties, and of this one.
+    group: &'a Group,
+    /// The places of other groups, and of this one.
     earlier: &'a Taken,
     own: Taken,
     /// No two blocs share a cell.
@@ -117,7 +117,7 @@ impl Placer<'_> {
     /// Puts a bloc down with its first member in `cell`, if all fit. `points` is a buffer.
     fn put(&mut self, bloc: &Bloc, cell: usize, points: &mut Vec<Point>, rng: &mut Rng) -> bool {
         let Formation { grid, people, .. } = self.formation;
-        let gap = self.party.spec.gap();
+        let gap = self.group.spec.gap();
         let in_rows = people.is_empty() && !bloc.standing && bloc.ranks.len() > 1;
         let front = if in_rows && !self.tight { grid.cells[cell].flow } else { Directions::ALL }.pick(rng);
         let slack = if self.tight { 0.0 } else { (grid.frame.side - gap).max(0.0) / 2.0 };
@@ -151,12 +151,12 @@ impl Placer<'_> {
     }
 
     fn admits(&self, [x, y]: Point, passage: f64) -> bool {
-        let (grid, group) = (&self.formation.grid, &self.party.spec);
+        let (grid, group) = (&self.formation.grid, &self.group.spec);
         let point = Vec2::from([x, y]).with_z(grid.height);
         grid.frame.index_at([x, y]).is_some_and(|index| is_open(self.formation, index) && !self.occupied[index])
             && self.own.is_clear([x, y, 0.0], group.spacing * ALMOST)
             && self.earlier.is_clear([x, y, grid.height.into()], group.spacing * ALMOST)
-            && self.party.start.as_ref().is_none_or(|start| start.contains(point))
+            && self.group.start.as_ref().is_none_or(|start| start.contains(point))
             && self.scene.has_room(point, (group.radius + passage) as f32)
     }
 }

@@ -45,13 +45,13 @@ impl<'a> Snapshot<'a> {
         let mut groups = IndexSet::new();
         let rounded = |value: f64| (value * 1e3).round() / 1e3 + 0.0;
         let placed = |agent: usize| {
-            let (party, position) = (scene.party(agent), crowd.position(agent));
-            let person = party.formation.as_ref().and_then(|plan| plan.people.get(agent - party.agents.start));
+            let (group, position) = (scene.group(agent), crowd.position(agent));
+            let person = group.formation.as_ref().and_then(|plan| plan.people.get(agent - group.agents.start));
             let companions = crowd.companions.get(agent).copied().flatten();
             let [x_m, y_m] = scene.origin.to_user_rounded(position.xy());
             Placed {
                 id: person.and_then(|person| person.id.clone()).unwrap_or_else(|| scene.id(agent)),
-                group: &party.name,
+                group: &group.name,
                 companions: companions.map(|group| groups.insert_full(group).0 + 1),
                 standing: crowd.is(agent, |pack| pack.standing),
                 x_m,
@@ -59,7 +59,7 @@ impl<'a> Snapshot<'a> {
                 at: scene.origin.to_local([x_m, y_m]),
                 z_m: rounded(position.z.into()),
                 heading_deg: rounded(compass::degrees(crowd.forward(agent).xy().into())) % 360.0,
-                radius: party.spec.radius,
+                radius: group.spec.radius,
             }
         };
         Ok(Self { scene, agents: crowd.present().map(placed).collect() })

@@ -163,9 +163,10 @@ pub(super) fn is_known(name: &str) -> bool {
 
 /// Whether these names are a table's header: they have both coordinates, are all known, or include all that the
 /// user named.
-pub(super) fn is_header(names: &[&str], wishes: &Wishes) -> bool {
+pub(super) fn is_header(names: &[&str], requests: &Requests) -> bool {
     let has = |role| names.iter().any(|name| Meaning::of(name).is_some_and(|meaning| meaning.role == role));
-    let mut named = wishes.0.iter().filter_map(|wish| wish.name.as_deref().filter(|_| wish.index.is_none())).peekable();
+    let mut named =
+        requests.0.iter().filter_map(|request| request.name.as_deref().filter(|_| request.index.is_none())).peekable();
     (has(Role::X) && has(Role::Y))
         || names.first().is_some_and(|name| name.starts_with("$PEDESTRIAN:"))
         || names.iter().all(|name| is_known(name))
@@ -194,7 +195,7 @@ pub(super) fn handle(names: &[&str], index: usize) -> String {
 }
 
 /// One entry of [`Columns`]. In a list it has both a name and an index.
-struct Wish {
+struct Request {
     meaning: Meaning,
     name: Option<String>,
     index: Option<usize>,
@@ -202,16 +203,16 @@ struct Wish {
 
 /// What the user says about the columns.
 #[derive(Default)]
-pub(super) struct Wishes(Vec<Wish>);
+pub(super) struct Requests(Vec<Request>);
 
-impl Wishes {
+impl Requests {
     pub(super) fn parse(Columns(text): &Columns) -> Result<Self> {
         let entries: Vec<&str> = if text.contains([',', '=']) {
             text.split(',').map(str::trim).collect()
         } else {
             text.split_whitespace().collect()
         };
-        let mut wishes: Vec<Wish> = Vec::new();
+        let mut requests: Vec<Request> = Vec::new();
         for (place, entry) in entries.into_iter().enumerate() {
             let (role, name, index) = match entry.split_once('=').map(|(role, column)| (role.trim(), column.trim())) {
                 None if !is_known(entry) => continue,
@@ -224,24 +225,24 @@ impl Wishes {
             };
             let known = ["id", "frame", "time", "x", "y", "z", "group"];
             let meaning = Meaning::of(role).ok_or_else(|| crate::error::unknown_name("kind of column", role, known))?;
-            if wishes.iter().any(|wish| wish.meaning.role == meaning.role) {
+            if requests.iter().any(|request| request.meaning.role == meaning.role) {
                 return Err(Error::input(format!("the columns `{text}` name `{role}` twice")));
             }
-            wishes.push(Wish { meaning, name: name.map(str::to_owned), index });
+            requests.push(Request { meaning, name: name.map(str::to_owned), index });
         }
-        if wishes.is_empty() {
+        if requests.is_empty() {
             return Err(Error::input(format!("the columns `{text}` name none of id, frame, time, x and y")));
         }
-        Ok(Self(wishes))
+        Ok(Self(requests))
     }
 
     /// Whether a column is asked for whose name starts like this.
     pub(super) fn names_one_like(&self, start: &str) -> bool {
-        self.0.iter().any(|wish| wish.name.as_ref().is_some_and(|name| name.starts_with(start)))
+        self.0.iter().any(|request| request.name.as_ref().is_some_and(|name| name.starts_with(start)))
     }
 
     pub(super) fn has(&self, role: Role) -> bool {
-        self.0.iter().any(|wish| wish.meaning.role == role)
+        self.0.iter().any(|request| request.meaning.role == role)
     }
 }
 
@@ -250,17 +251,18 @@ impl Wishes {
 pub(super) struct Roles {
     columns: [Option<Column>; ROLES.len()],
     /// What the user said, as pairs such as `x_cm=3`.
-    wished: Vec<(Role, String)>,
+    requested: Vec<(Role, String)>,
 }
 
 impl Roles {
-    /// The user's wishes, and for the rest what the header's `names` mean. `read_as` has them as they are to be understood.
-    pub(super) fn assign(names: &[&str], read_as: &[&str], wishes: &Wishes, options: &ReadOptions) -> Result<Self> {
+    /// The user's requests, and for the rest what the header's `names` mean. `read_as` has them as they are to be understood.
+    pub(super) fn assign(names: &[&str], read_as: &[&str], requests: &Requests, options: &ReadOptions) -> Result<Self> {
         let meanings: Vec<Option<Meaning>> = read_as.iter().map(|name| Meaning::of(name)).collect();
         let mut roles = Self::default();
         // A list of words that are all in the header picks columns by name, in whatever order it has them.
-        let by_name = wishes.0.iter().all(|wish| wish.name.as_ref().is_none_or(|name| find(names, name).is_some()));
-        for Wish { meaning, name, index } in &wishes.0 {
+        let by_name =
+            requests.0.iter().all(|request| request.name.as_ref().is_none_or(|name| find(names, name).is_some()));
+        for Request { meaning, name, index } in &requests.0 {
             let named = name.as_ref().filter(|_| by_name || index.is_none()).and_then(|name| find(names, name));
             let index = named.or(*index).ok_or_else(|| {
                 crate::error::unknown_name("column", name.as_deref().unwrap_or(""), names.iter().map(|n| excerpt(n)))
@@ -269,14 +271,14 @@ impl Roles {
                 return Err(Error::input(format!("column {} is given two meanings", index + 1)));
             }
             let unit = meaning.unit.as_ref().map(|unit| format!("_{unit}")).unwrap_or_default();
-            roles.wished.push((meaning.role, format!("{}{unit}={}", meaning.role.word(), handle(names, index))));
+            roles.requested.push((meaning.role, format!("{}{unit}={}", meaning.role.word(), handle(names, index))));
             let stated = names.get(index).and_then(|name| unit_in(name, meaning.role));
             roles.columns[meaning.role as usize] = Some(Column { index, unit: meaning.unit.clone().or(stated) });
         }
         let (mut doubt, mut choices) = (None, Vec::new());
         for role in ROLES {
             let is_clock = matches!(role, Role::Frame | Role::Time);
-            if wishes.has(role) || (is_clock && (wishes.has(Role::Frame) || wishes.has(Role::Time))) {
+            if requests.has(role) || (is_clock && (requests.has(Role::Frame) || requests.has(Role::Time))) {
                 continue;
             }
             let free = |index: usize| roles.columns.iter().flatten().all(|column| column.index != index);
@@ -309,14 +311,14 @@ impl Roles {
 
     /// The option that says what the user said already, and these pairs.
     pub(super) fn option(&self, pairs: &[(Role, String)], options: &ReadOptions) -> String {
-        let kept = self.wished.iter().filter(|(role, _)| pairs.iter().all(|(other, _)| other != role));
+        let kept = self.requested.iter().filter(|(role, _)| pairs.iter().all(|(other, _)| other != role));
         options.spell("columns", &kept.chain(pairs).map(|(_, pair)| pair.as_str()).collect::<Vec<_>>().join(","))
     }
 
     /// Leaves a column unread.
     pub(super) fn remove(&mut self, role: Role) {
         self.columns[role as usize] = None;
-        self.wished.retain(|(other, _)| *other != role);
+        self.requested.retain(|(other, _)| *other != role);
     }
 
     pub(super) fn get(&self, role: Role) -> Option<&Column> {

@@ -3,7 +3,7 @@
 use super::super::samples::{Clock, Length, Samples};
 use super::super::{Format, ReadOptions, Unit};
 use super::cells::number;
-use super::columns::{self, Role, Roles, Wishes};
+use super::columns::{self, Requests, Role, Roles};
 use super::layout::{Layout, Row};
 use super::order;
 use crate::error::{Error, Result};
@@ -35,7 +35,7 @@ pub(in crate::trajectory) fn umans_id(stem: &str) -> Option<&str> {
 pub(super) fn decide(
     layout: &mut Layout,
     stem: &str,
-    wishes: &Wishes,
+    requests: &Requests,
     by_frames: bool,
     options: &ReadOptions,
 ) -> Result<(Roles, Samples)> {
@@ -44,9 +44,9 @@ pub(super) fn decide(
     let (format, mut roles) = if names.is_empty() && options.columns.is_none() {
         let format = options.format.map_or_else(|| bare_format(layout, stem, options, &mut notes), Ok)?;
         let columns = fixed_columns(format).ok_or_else(|| unnamed(layout, options))?;
-        (format, Roles::assign(&[], &[], &Wishes::parse(&columns.into())?, options)?)
+        (format, Roles::assign(&[], &[], &Requests::parse(&columns.into())?, options)?)
     } else {
-        let roles = Roles::assign(&names, &read_as(&names, wishes, &mut notes), wishes, options)?;
+        let roles = Roles::assign(&names, &read_as(&names, requests, &mut notes), requests, options)?;
         (options.format.unwrap_or_else(|| named_format(layout, &roles)), roles)
     };
     roles.set_units(&layout.units);
@@ -70,7 +70,7 @@ pub(super) fn decide(
         },
     };
     let own = ["time_s", "group", "x_m", "y_m", "z_m"].iter().all(|name| names.contains(name));
-    let uses_z = has(Role::Z) && (own || layout.stated.three_d || wishes.has(Role::Z));
+    let uses_z = has(Role::Z) && (own || layout.stated.three_d || requests.has(Role::Z));
     for role in [Role::X, Role::Y].into_iter().chain(uses_z.then_some(Role::Z)) {
         if let Some(unit) = roles.get(role).and_then(|column| column.unit.as_deref()) {
             layout.stated.set_length(Length::named(unit).ok_or_else(|| foreign_unit(unit, "m, cm or mm"))?)?;
@@ -87,10 +87,10 @@ pub(super) fn decide(
 }
 
 /// The names as their simulator means them.
-fn read_as<'a>(names: &[&'a str], wishes: &Wishes, notes: &mut Vec<String>) -> Vec<&'a str> {
+fn read_as<'a>(names: &[&'a str], requests: &Requests, notes: &mut Vec<String>) -> Vec<&'a str> {
     // SUMO gives people and vehicles columns of their own, and leaves those of the other kind empty.
     let unread = ["timestep_time", "person_id", "vehicle_id"].iter().all(|name| names.contains(name)).then(|| {
-        if wishes.names_one_like("vehicle_") {
+        if requests.names_one_like("vehicle_") {
             return "person_";
         }
         notes.push("the people are read; for the vehicles, give the columns as `id=vehicle_id`".to_owned());

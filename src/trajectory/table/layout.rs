@@ -6,7 +6,7 @@ use super::super::juelich::Stated;
 use super::super::limits::{self, MAX_COLUMNS};
 use super::super::samples::Length;
 use super::cells::{SEPARATORS, Separator, comment, filled, number};
-use super::columns::{self, Wishes};
+use super::columns::{self, Requests};
 use crate::error::{Error, Result};
 
 /// The most lines with text above a table's first row.
@@ -53,7 +53,7 @@ fn as_row(line: &str) -> (Separator, Vec<&str>) {
 }
 
 /// The separator and names, if the line is a header. A unit in brackets stays with the word before it.
-fn as_header(line: &str, wishes: &Wishes) -> Option<(Separator, Vec<String>)> {
+fn as_header(line: &str, requests: &Requests) -> Option<(Separator, Vec<String>)> {
     SEPARATORS.into_iter().find_map(|separator| {
         let mut names: Vec<String> = Vec::new();
         for cell in separator.cells(line) {
@@ -65,15 +65,15 @@ fn as_header(line: &str, wishes: &Wishes) -> Option<(Separator, Vec<String>)> {
             }
         }
         let borrowed: Vec<&str> = names.iter().map(String::as_str).collect();
-        (names.len() >= 3 && columns::is_header(&borrowed, wishes)).then_some((separator, names))
+        (names.len() >= 3 && columns::is_header(&borrowed, requests)).then_some((separator, names))
     })
 }
 
 /// The names in a comment such as `# id frame x/cm y/cm` or `# columns: id, frame, x, y`. Prose that mentions x and y
 /// does not start with three names of columns.
-fn as_commented_header(line: &str, wishes: &Wishes) -> Option<Vec<String>> {
+fn as_commented_header(line: &str, requests: &Requests) -> Option<Vec<String>> {
     let text = comment(line)?;
-    let (separator, names) = as_header(text.rsplit(':').next().unwrap_or(text), wishes)?;
+    let (separator, names) = as_header(text.rsplit(':').next().unwrap_or(text), requests)?;
     let known = |name: &&String| columns::is_known(name);
     let fits = match separator {
         Separator::Blanks => names.iter().take_while(known).count() >= names.iter().filter(known).count().clamp(3, 4),
@@ -85,7 +85,7 @@ fn as_commented_header(line: &str, wishes: &Wishes) -> Option<Vec<String>> {
 
 impl<'a> Layout<'a> {
     /// `None` if the text has no row of numbers.
-    pub(super) fn find(text: &'a str, wishes: &Wishes) -> Result<Option<Self>> {
+    pub(super) fn find(text: &'a str, requests: &Requests) -> Result<Option<Self>> {
         let mut top: Vec<Line> = Vec::new();
         let mut header: Option<(usize, Separator, Vec<String>)> = None;
         // Without a header, the first line that is mostly numbers. It may yet turn out to be a title.
@@ -110,7 +110,7 @@ impl<'a> Layout<'a> {
             if header.is_some() && numbers >= 2 {
                 first_row = Some(top.len() - 1);
                 break;
-            } else if let Some((separator, names)) = as_header(line.text, wishes).filter(|_| numbers < 3) {
+            } else if let Some((separator, names)) = as_header(line.text, requests).filter(|_| numbers < 3) {
                 (header, first_row) = (Some((top.len() - 1, separator, names)), None);
             } else if numbers >= 3 || (cells.len() >= 3 && numbers + 1 == cells.len()) {
                 // Two such lines are data: a header further down must not hide them.
@@ -119,7 +119,7 @@ impl<'a> Layout<'a> {
                 }
             }
         }
-        first_row.map(|first_row| Self::new(text, &top[..=first_row], header, wishes)).transpose()
+        first_row.map(|first_row| Self::new(text, &top[..=first_row], header, requests)).transpose()
     }
 
     /// `top` ends with the first row.
@@ -127,7 +127,7 @@ impl<'a> Layout<'a> {
         text: &'a str,
         top: &[Line<'a>],
         header: Option<(usize, Separator, Vec<String>)>,
-        wishes: &Wishes,
+        requests: &Requests,
     ) -> Result<Self> {
         let (&row, above) = top.split_last().expect("the first row is there");
         let mut layout = Self {
@@ -152,7 +152,7 @@ impl<'a> Layout<'a> {
             let cells = layout.separator.cells(line.text);
             let is_unit = |unit: String| Length::named(&unit).is_some() || columns::per_second(&unit).is_some();
             if comment(line.text).is_some() {
-                if let Some(names) = as_commented_header(line.text, wishes).filter(|_| header_at.is_none()) {
+                if let Some(names) = as_commented_header(line.text, requests).filter(|_| header_at.is_none()) {
                     layout.names = names;
                 }
             } else if header_at.is_none_or(|header_at| index < header_at) {

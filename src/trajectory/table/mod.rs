@@ -18,7 +18,7 @@ use super::{ReadOptions, count};
 use crate::error::{Error, Result};
 use crate::text::excerpt;
 use cells::filled;
-use columns::Wishes;
+use columns::Requests;
 use layout::{Layout, Row};
 use reader::RowReader;
 use spelling::Spelling;
@@ -34,14 +34,14 @@ pub(super) fn parse(text: &str, bytes: &[u8], stem: &str, options: &ReadOptions)
 
 /// `None` if the times are too coarse to tell the frames apart. `by_frames` leaves them unread.
 fn read(text: &str, bytes: &[u8], stem: &str, by_frames: bool, options: &ReadOptions) -> Result<Option<Samples>> {
-    let wishes = options.columns.as_ref().map(Wishes::parse).transpose()?.unwrap_or_default();
-    let mut layout = Layout::find(text, &wishes)?.ok_or_else(|| {
+    let requests = options.columns.as_ref().map(Requests::parse).transpose()?.unwrap_or_default();
+    let mut layout = Layout::find(text, &requests)?.ok_or_else(|| {
         Error::input(
             "there are no tracks in it: it has no rows of numbers near its top, and is in no other known format",
         )
         .remedy("a table needs a row per agent and moment, with id, frame or time, x and y")
     })?;
-    let (roles, mut samples) = dialect::decide(&mut layout, stem, &wishes, by_frames, options)?;
+    let (roles, mut samples) = dialect::decide(&mut layout, stem, &requests, by_frames, options)?;
     if let Some(title) = layout.titles.first() {
         let lines = count(layout.titles.len(), "line");
         samples.notes.push(format!("skipped {lines} above the table, from `{}`", excerpt(title)));
@@ -63,7 +63,7 @@ fn read(text: &str, bytes: &[u8], stem: &str, by_frames: bool, options: &ReadOpt
             }
         }
         .map_err(|error| error.at_line(line))?;
-        if reader.times_are_coarse && !wishes.has(columns::Role::Time) {
+        if reader.times_are_coarse && !requests.has(columns::Role::Time) {
             return Ok(None);
         }
     }

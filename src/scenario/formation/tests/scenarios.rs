@@ -108,7 +108,7 @@ fn any_body_starts_from_a_formation_within_its_start_area() {
         let plain = Simulation::builder(name).build().unwrap();
         let formed = Simulation::builder(name).set(format!("group.{group}.formation.walking=[2]")).build().unwrap();
         let scene = crate::scenario::Scene::new(&formed.setup().scenario, None).unwrap();
-        let (crowd, start) = (scene.start(1).unwrap(), scene.parties[0].start.as_ref().unwrap());
+        let (crowd, start) = (scene.start(1).unwrap(), scene.groups[0].start.as_ref().unwrap());
         assert!((0..crowd.len).all(|agent| start.contains(crowd.position(agent)) && crowd.has_goal(agent)));
         assert_eq!(crowd.companions[..3], [Some(0), Some(0), None]);
         assert_eq!(formed.space().default_genome(), plain.space().default_genome());

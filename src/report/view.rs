@@ -25,7 +25,7 @@ pub(super) struct Scenery {
 }
 
 /// One crowd.
-pub(super) struct Footage<'a> {
+pub(super) struct CrowdView<'a> {
     pub title: &'static str,
     pub tracks: &'a Tracks,
     /// What a simulation knows beyond the tracks.
@@ -40,22 +40,22 @@ pub(super) struct Footage<'a> {
 pub(super) struct Staged<'a> {
     pub name: String,
     pub scenery: Scenery,
-    pub crowds: Vec<Footage<'a>>,
+    pub crowds: Vec<CrowdView<'a>>,
 }
 
 impl<'a> Staged<'a> {
     pub(super) fn of(stage: &Stage, playback: &'a Playback) -> Self {
-        let crowds = vec![Footage::simulated("", playback, stage.detector)];
+        let crowds = vec![CrowdView::simulated("", playback, stage.detector)];
         let scenery = stage.scene.map_or_else(|| Scenery::of_recording(&playback.tracks), Scenery::of_scene);
         Self { name: stage.name.to_owned(), scenery, crowds }
     }
 
-    pub(super) fn scenery_of(&'a self, crowd: &'a Footage) -> &'a Scenery {
+    pub(super) fn scenery_of(&'a self, crowd: &'a CrowdView) -> &'a Scenery {
         crowd.scenery.as_ref().unwrap_or(&self.scenery)
     }
 
     /// The box to show for `crowd`. Crowds in the same scenery get the same one.
-    pub(super) fn bounds_of(&self, crowd: &Footage) -> [[f64; 3]; 2] {
+    pub(super) fn bounds_of(&self, crowd: &CrowdView) -> [[f64; 3]; 2] {
         match &crowd.scenery {
             Some(own) => own.bounds(&[crowd.tracks]),
             None => {
@@ -66,7 +66,7 @@ impl<'a> Staged<'a> {
     }
 }
 
-impl<'a> Footage<'a> {
+impl<'a> CrowdView<'a> {
     pub(super) fn simulated(title: &'static str, playback: &'a Playback, detector: Option<&Detector>) -> Self {
         // Tracks that are too short for a segment are shown without scores.
         let detection = detector.and_then(|detector| detector.detect(&playback.tracks).ok());
@@ -94,10 +94,10 @@ impl Scenery {
         let solids = scene.obstacles.iter().filter(|solid| solid.holes.is_empty());
         scenery.solids.extend(solids.map(|solid| moved(&solid.outer)));
         scenery.balls = scene.world.balls.iter().map(|ball| sphere(&ball.center, ball.radius)).collect();
-        for party in &scene.parties {
-            scenery.bodies.push((party.name.clone(), party.spec.body, party.spec.radius));
+        for group in &scene.groups {
+            scenery.bodies.push((group.name.clone(), group.spec.body, group.spec.radius));
         }
-        for goal in scene.parties.iter().flat_map(|party| party.goals()) {
+        for goal in scene.groups.iter().flat_map(|group| group.goals()) {
             match goal {
                 Figure::Lines(lines) => scenery.goal_lines.extend(lines.iter().map(moved)),
                 Figure::Area { polygons, .. } => {
