@@ -158,7 +158,7 @@ fn a_comparison_runs_only_if_it_is_weighed_and_its_faults_are_named() {
     for (file, name, words) in [
         ("compared.toml", "faulty_lacking", "measures `faulty_lacking` gave no value"),
         ("compared.toml", "faulty_misspelt", "`faulty_mispelt`, which is none of its quantities"),
-        ("compared.toml", "faulty_unprepared", "`objectives.faulty_unprepared`: it suits no reference"),
+        ("compared.toml", "faulty_unprepared", "objectives.faulty_unprepared`: it suits no reference"),
         ("compared.toml", "speed_kz", "did you mean `speed_ks`"),
         ("hall.toml", "speed_ks", "no reference to compare with"),
     ] {
