@@ -8,7 +8,7 @@ use super::champion::Champion;
 use super::idle::no_effect;
 use super::precedence::beyond_reach;
 use super::setup::Setup;
-use crate::control::{Settings, Stated};
+use crate::control::{Kind, Settings, Stated};
 use crate::error::Result;
 use crate::settings::{Document, encode, lookup, merge, split_key};
 
@@ -72,7 +72,7 @@ impl<'a> Assignments<'a> {
             saved.map_or_else(Document::default, |(saved, path)| Document::from_table(saved.setup.tables(), path));
         let mut controllers = Table::new();
         for (name, settings) in brought.iter().flat_map(|champion| &champion.setup.controllers) {
-            if self.table_of(name).is_some() || name != settings.base.name() {
+            if self.table_of(name).is_some() || Kind::named(name) != Some(settings.base) {
                 let mut keys = encode(settings)?;
                 keys.retain(|key, _| key == "base" || key == "profiles");
                 controllers.insert(name.clone(), keys.into());
