@@ -103,8 +103,11 @@ fn every_registered_comparison_keeps_the_contract() {
         // Prepared anew and without the others, it gives the same bits, and a search gets what a report shows.
         let alone = simulation(0.7, &[name]);
         assert_eq!(values(&alone)[name].to_bits(), distorted[name].to_bits(), "{name}");
-        let searched = alone.fitness(&alone.space().default_genome(), 1).unwrap();
-        assert_eq!(searched.to_bits(), alone.run(1).unwrap().fitness().to_bits(), "{name}");
+        let free = alone.space().parameters.iter().filter(|parameter| parameter.min < parameter.max);
+        let starts: Vec<f64> = free.map(|parameter| parameter.start).collect();
+        let genome = alone.space().genome_from_weights(&starts).unwrap();
+        let (searched, shown) = (alone.fitness(&genome, 1).unwrap(), alone.run_genome(&genome, 1).unwrap().fitness());
+        assert_eq!(searched.to_bits(), shown.to_bits(), "{name}");
     }
 }
 
