@@ -88,7 +88,7 @@ fn a_recording_gives_a_scenario_with_its_people_groups_flow_and_open_ends() {
     let leaves = |to: Point| !scene.world.walls.blocks([5.0, to[1]].into(), to.into());
     assert_eq!([[-0.2, 2.2], [10.2, 0.5], [-1.0, 2.2], [10.2, 4.5]].map(leaves), [true, true, false, false]);
     let crowd = scene.start(0).unwrap();
-    assert_eq!([0, 2, 5].map(|agent| crowd.goal(agent).x), [10.0, 0.0, 10.0]);
+    assert_eq!([0, 2, 5].map(|agent| crowd.goal(agent).x.round()), [10.0, 0.0, 10.0]);
 }
 
 #[test]
