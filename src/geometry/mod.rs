@@ -11,7 +11,7 @@ mod vector;
 mod walls;
 mod wkt;
 
-pub(crate) use floor::{Floor, MAX_LEAN, Walk};
+pub(crate) use floor::{Floor, MAX_LEAN, Opening, Walk};
 pub(crate) use origin::Origin;
 pub(crate) use polygon::{Polygon, sides};
 pub(crate) use segment::Segment;

@@ -4,7 +4,7 @@ use super::origin::check_reach;
 use super::routes::{Field, Routes, Target};
 use super::warnings::no_route;
 use crate::error::{Error, Result};
-use crate::geometry::{Floor, Geometry, MAX_LEAN, Origin, Segment, Vec2, Walls};
+use crate::geometry::{Floor, Geometry, MAX_LEAN, Opening, Origin, Segment, Vec2, Walls};
 use crate::text::excerpt;
 use crate::trajectory::{Track, Tracks};
 
@@ -57,6 +57,8 @@ pub(crate) struct Entry {
     pub leaves_at: Option<f32>,
     /// The indices of the openings through which the twin came and went.
     openings: Vec<usize>,
+    /// If the twin's track ends at an opening: its pieces, moved as far out as the goal is.
+    way_out: Vec<Segment>,
 }
 
 impl Entry {
@@ -66,6 +68,13 @@ impl Entry {
         let past = position - self.goal;
         let reach = if past.dot(self.exit_direction) >= -EXIT_SLACK { EXIT_SIZE } else { ARRIVAL_RADIUS };
         self.leaves_at.is_none() && past.length_squared() <= reach * reach && !walls.blocks(position, self.goal)
+    }
+
+    /// Whether `step` leaves by the opening at which the twin's track ends. Whoever misses the goal there is gone
+    /// all the same, and does not turn back against the stream.
+    #[inline]
+    pub(crate) fn steps_out(&self, step: Segment) -> bool {
+        self.way_out.iter().any(|&piece| leaves(step, piece))
     }
 }
 
@@ -104,12 +113,34 @@ impl Replay {
     /// The piece of an opening through which `step` leaves the floor, if the twin of `entry` did not use that one.
     #[inline]
     pub(crate) fn trespass(&self, entry: &Entry, step: Segment) -> Option<Segment> {
-        let is_outside = |piece: Segment, point: Vec2| (piece.b - piece.a).cross(point - piece.a) > 0.0;
-        let leaves =
-            |piece: Segment| is_outside(piece, step.b) && !is_outside(piece, step.a) && step.crossing(piece).is_some();
         let mut ways_out = self.ways_out.iter();
-        ways_out.find(|(opening, piece)| leaves(*piece) && !entry.openings.contains(opening)).map(|&(_, piece)| piece)
+        ways_out
+            .find(|(opening, piece)| leaves(step, *piece) && !entry.openings.contains(opening))
+            .map(|&(_, piece)| piece)
     }
+}
+
+/// Whether `step` crosses a piece of an opening to its left, which is outside.
+#[inline]
+fn leaves(step: Segment, piece: Segment) -> bool {
+    let is_outside = |point: Vec2| (piece.b - piece.a).cross(point - piece.a) > 0.0;
+    is_outside(step.b) && !is_outside(step.a) && step.crossing(piece).is_some()
+}
+
+/// The pieces of `opening`, moved as far out as `goal` is, if that is at the opening. Someone who also came in there
+/// could be jostled out at once, so has to reach the goal itself.
+fn way_out(opening: &Opening, start: Vec2, goal: Vec2) -> Vec<Segment> {
+    let distance = |point: Vec2| opening.pieces.iter().map(|piece| piece.distance(point)).fold(f32::INFINITY, f32::min);
+    let is_on_porch = |point: Vec2| opening.porch.iter().any(|porch| porch.contains(point.into()));
+    if distance(goal) > MAX_LEAN || distance(start) <= EXIT_SIZE || is_on_porch(start) {
+        return Vec::new();
+    }
+    let depth = if is_on_porch(goal) { distance(goal) } else { 0.0 };
+    let moved = |&Segment { a, b }: &Segment| {
+        let out = (b - a).unit_or_zero().perp() * depth;
+        Segment::new(a + out, b + out)
+    };
+    opening.pieces.iter().map(moved).collect()
 }
 
 fn check(tracks: &Tracks, origin: Origin) -> Result<()> {
@@ -158,6 +189,7 @@ impl Setting<'_> {
             let holds = |end: &Vec2| opening.porch.iter().any(|porch| porch.contains((*end).into()));
             opening.walks.binary_search(&index).is_ok() || [position, goal].iter().any(holds)
         });
+        let exits = openings.clone().filter(|(_, opening)| !stays && !opening.porch.is_empty());
         let soon = times.partition_point(|&time| time < times[0] + ENTRY_SPAN_S).min(last);
         let before_exit =
             path.iter().rev().find(|&&point| (path[last] - point).length() >= EXIT_SIZE).unwrap_or(&path[0]);
@@ -170,6 +202,7 @@ impl Setting<'_> {
             field,
             exit_direction: (path[last] - *before_exit).unit_or_zero(),
             leaves_at: stays.then(|| (times[last] - start) as f32),
+            way_out: exits.flat_map(|(_, opening)| way_out(opening, position, goal)).collect(),
             openings: openings.map(|(opening, _)| opening).collect(),
         })
     }
@@ -310,6 +343,16 @@ mod tests {
         }
         let [warning] = &replay.warnings[..] else { panic!("{:?}", replay.warnings) };
         assert!(warning.starts_with("2 of 2") && warning.contains("the wall from (5, "), "{warning}");
+    }
+
+    #[test]
+    fn whoever_steps_out_where_the_twin_left_has_arrived_unless_that_is_the_way_in() {
+        let through = [1.0, 1.8, 2.6].map(|y| track("through", 0.0, &[[0.2, y], [4.0, y], [7.8, y]]));
+        let back = track("back", 0.0, &[[7.8, 1.0], [4.0, 2.0], [7.8, 2.6]]);
+        let replay = replay([&through[..], &[back]].concat(), Some("POLYGON ((0 0, 8 0, 8 4, 0 4))")).unwrap();
+        let steps = [[[7.9, 2.6], [8.1, 2.6]], [[8.1, 2.6], [7.9, 2.6]], [[0.1, 1.0], [-0.1, 1.0]]].map(Segment::from);
+        assert_eq!(steps.map(|step| replay.entries[0].steps_out(step)), [true, false, false]);
+        assert!(!replay.entries[3].steps_out(steps[0]));
     }
 
     #[test]

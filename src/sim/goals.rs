@@ -1,7 +1,7 @@
 //! Agents entering the world and reaching their goals.
 
 use crate::body::{Crowd, Lanes, Pack, Vectors};
-use crate::geometry::Vec3;
+use crate::geometry::{Segment, Vec2, Vec3};
 use crate::scenario::Scene;
 use crate::simd::*;
 
@@ -82,7 +82,12 @@ impl Progress {
                     match (scene.entry(agent), &scene.group(agent).goal) {
                         (Some(entry), _) => match entry.leaves_at {
                             Some(time) => step >= scene.step_at(time.into()),
-                            None => entry.has_arrived(crowd.position(agent).xy(), scene.limits()),
+                            None => {
+                                let [x, y] =
+                                    [0, 1].map(|axis| crowd.packs[agent / LANES].before[axis].0[agent % LANES]);
+                                let step = Segment::new(Vec2::new(x, y), crowd.position(agent).xy());
+                                entry.has_arrived(step.b, scene.limits()) || entry.steps_out(step)
+                            }
                         },
                         (None, goal) => goal.as_ref().is_some_and(|goal| goal.contains(crowd.position(agent))),
                     }
