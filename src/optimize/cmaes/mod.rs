@@ -13,10 +13,10 @@ use super::{Encoding, Optimizer, rank};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
-use strategy::Strategy;
+pub(super) use strategy::Strategy;
 
 /// The most genes with a full covariance matrix. With its factor it then takes 64 MB.
-const MAX_FULL_DIMENSION: usize = 2000;
+pub(super) const MAX_FULL_DIMENSION: usize = 2000;
 /// No standard deviation leaves this range, so a search that has converged, or sees flat fitness, stays finite.
 const DEVIATION_RANGE: (f64, f64) = (1e-30, 1e6);
 /// Mirrored into its range, a parameter is all but uniform at this standard deviation.
@@ -56,7 +56,7 @@ pub(super) struct Settings {
 /// The two agree for an even population.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-enum Recombination {
+pub(super) enum Recombination {
     /// Rank i weighs ln((lambda + 1) / 2) - ln i, as in Hansen's tutorial.
     Lambda,
     /// Rank i weighs ln(mu + 1/2) - ln i.
@@ -85,7 +85,7 @@ impl Default for Settings {
 
 impl Settings {
     /// The lowest and highest standard deviation of each gene.
-    fn limits(&self, encoding: &Encoding) -> Vec<(f64, f64)> {
+    pub(super) fn limits(&self, encoding: &Encoding) -> Vec<(f64, f64)> {
         let floor = self.min_sigma.max(DEVIATION_RANGE.0);
         let parameters = encoding.space.free_parameters().map(|parameter| {
             let narrowest_step = parameter.unit_of(parameter.max) - parameter.unit_of(parameter.max - 1.0);

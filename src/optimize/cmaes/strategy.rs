@@ -69,7 +69,7 @@ impl Constants {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Strategy {
+pub(in crate::optimize) struct Strategy {
     constants: Constants,
     pub lambda: usize,
     generation: u64,
@@ -84,7 +84,7 @@ pub(super) struct Strategy {
 }
 
 impl Strategy {
-    pub(super) fn new(
+    pub(in crate::optimize) fn new(
         mean: Vec<f64>,
         sigma: f64,
         lambda: usize,
@@ -107,22 +107,22 @@ impl Strategy {
         }
     }
 
-    pub(super) fn sample(&mut self, rng: &mut Rng) {
+    pub(in crate::optimize) fn sample(&mut self, rng: &mut Rng) {
         (0..self.lambda).for_each(|k| fill_normal(self.z.row_mut(k), rng));
         self.y = self.covariance.shape(&self.z, self.lambda);
     }
 
-    pub(super) fn candidate(&self, k: usize) -> Vec<f64> {
+    pub(in crate::optimize) fn candidate(&self, k: usize) -> Vec<f64> {
         self.mean.iter().zip(self.y.row(k)).map(|(mean, y)| mean + self.sigma * y).collect()
     }
 
     /// The standard deviation of each coordinate.
-    pub(super) fn deviations(&self) -> impl Iterator<Item = f64> {
+    pub(in crate::optimize) fn deviations(&self) -> impl Iterator<Item = f64> {
         (0..self.mean.len()).map(|i| self.sigma * self.covariance.variance(i).sqrt())
     }
 
     /// Learns from the candidates, which `order` lists best first.
-    pub(super) fn update(&mut self, order: &[usize]) {
+    pub(in crate::optimize) fn update(&mut self, order: &[usize]) {
         let Constants { ref weights, mu, mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu, refresh_interval } = self.constants;
         let n = self.mean.len() as f64;
         self.generation += 1;
@@ -158,7 +158,7 @@ impl Strategy {
     }
 
     /// Keeps each coordinate's standard deviation within its `(lowest, highest)`.
-    pub(super) fn confine(&mut self, limits: &[(f64, f64)]) {
+    pub(in crate::optimize) fn confine(&mut self, limits: &[(f64, f64)]) {
         let mut largest: f64 = 0.0;
         for (i, &(lowest, highest)) in limits.iter().enumerate() {
             let deviation = self.sigma * self.covariance.variance(i).sqrt();
