@@ -13,7 +13,7 @@ use crate::comparison::{STEPWISE, is_stepwise};
 use crate::control::{Kind, OF_SPEED, Plan, Slot, Team};
 use crate::genome::Space;
 use crate::scenario::builtin::OBJECTIVES;
-use crate::scenario::{Figure, Group, Measure, Operator, Scene, Spec, Stepwise, Teams};
+use crate::scenario::{Group, Measure, Operator, Scene, Spec, Stepwise, Teams};
 use crate::settings::{encode, lookup};
 
 /// The parameters of the escape rule end like this.
@@ -103,15 +103,19 @@ fn of_group(idle: &mut Idle, scene: &Scene, plan: &Plan, index: usize, group: &G
     let is_armed = |group: &Group| group.spec.weapon.is_some_and(|weapon| weapon.range > 0.0);
     let heeds_sides = |group: &Group| is_armed(group) || group.spec.senses.iter().any(|sense| sense == "ray_sides");
     let has_enemies = scene.groups.iter().any(|other| other.side != group.side && !other.agents.is_empty());
-    let is_on_points =
-        matches!(group.start, Some(Figure::Points { radius: 0.0, .. } | Figure::Ball { radius: 0.0, .. }));
     let (recorded, no_network) = ("the recording says how its people enter", "the group's controller has no network");
     let (no_steering, no_rays) = ("pedestrians turn at once", "no network reads the group's rays");
     let rules = [
         ("heading", is_replayed, recorded),
         ("speed", is_replayed, recorded),
         ("spacing", is_replayed, recorded),
-        ("spacing", is_on_points, "`start` gives each agent its point"),
+        ("spacing", group.starts_on_points(), "`start` gives each agent its point"),
+        ("jitter", is_replayed, recorded),
+        (
+            "jitter",
+            !is_replayed && !group.can_jitter(),
+            "it moves fixed points, and a seed scatters this group already",
+        ),
         ("heading", spec.formation.is_some(), "the formation turns its people"),
         ("on_goal", group.goals().is_empty() && !is_replayed, "the group has no goal"),
         ("max_turn_rate", walks, no_steering),

@@ -173,6 +173,7 @@ impl GroupSpec {
         sizes.into_iter().try_for_each(|(key, value)| within(key, value, 0.001, MAX_SIZE))?;
         self.preferred_speed.iter().try_for_each(|speed| speed.check("preferred_speed", self.speed_limits()))?;
         within("spacing", self.spacing, 0.0, MAX_SIZE)?;
+        within("jitter", self.jitter, 0.0, MAX_SIZE)?;
         let gap = self.gap();
         if let Some(formation) = &mut self.formation {
             formation.settle(&mut self.count, gap)?;

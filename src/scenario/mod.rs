@@ -13,6 +13,7 @@ mod distribution;
 mod draft;
 pub(crate) mod formation;
 mod goal;
+mod jitter;
 mod lattice;
 mod looped;
 mod measures;

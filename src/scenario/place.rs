@@ -42,6 +42,7 @@ impl Scene {
                 }
             }
         }
+        self.jitter(&mut crowd, seed)?;
         if !fronts.is_empty() {
             self.orient_formations(seed, &fronts, &mut crowd);
         }

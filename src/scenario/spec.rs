@@ -131,6 +131,9 @@ pub(crate) struct GroupSpec {
     pub formation: Option<formation::Settings>,
     /// The least distance from a scattered agent to those placed before it.
     pub spacing: f64,
+    /// The most metres by which a seed moves each agent from its point, where `start` gives points. Default: 0.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub jitter: f64,
     /// The heading at the start, in degrees from +x towards +y.
     pub heading: f64,
     /// The speed at the start.
@@ -177,6 +180,10 @@ pub(crate) struct GroupSpec {
     pub frozen: Option<PathBuf>,
     /// The group of that file whose controller is taken. Default: the one with this name, or else this body.
     pub frozen_group: Option<String>,
+}
+
+fn is_zero(value: &f64) -> bool {
+    *value == 0.0
 }
 
 impl GroupSpec {

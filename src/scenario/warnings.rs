@@ -12,6 +12,7 @@ impl Scene {
     /// Sentences for the user. Without the `navigation` of a controller, it finds all routes itself.
     pub(crate) fn warnings(&self, navigation: Option<&Navigation>) -> Vec<String> {
         let mut warnings = self.replay.as_ref().map(|replay| replay.warnings.clone()).unwrap_or_default();
+        warnings.extend(self.unmoved());
         let is_open = self.limits().edges().is_empty() && self.world.balls.is_empty();
         // Walls with too many corners have no routes, and a controller that needs them says so.
         let own = (!is_open && navigation.is_none()).then(|| Navigation::new(self).ok()).flatten();

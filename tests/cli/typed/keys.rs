@@ -188,6 +188,8 @@ fn of_groups() -> Vec<Changes> {
             formation={}
             spacing=1.3
             spacing=1.3 if @start={ points = [[-1, 0], [-2, 0], [-3, 0], [-4, 0]] } & @spacing=0.6
+            jitter=0.3
+            jitter=0.3 if @start={ points = [[-1, 0], [-2, 0], [-3, 0], [-4, 0]] }
             heading=70 if @formation={}
             goal={ center = [5, 5] }
             companions.sizes=[0, 1]
@@ -207,6 +209,7 @@ fn of_groups() -> Vec<Changes> {
             heading=70
             speed=0.5
             spacing=2
+            jitter=0.3
             on_goal=stay
             max_speed=0.5",
         ),
