@@ -1,0 +1,168 @@
+//! Plays a genome's episodes, and takes the means of what they score.
+
+use super::Problem;
+use crate::error::{Error, Result};
+use crate::fitness::part::Played;
+use crate::fitness::weighted;
+use crate::genome::{Genome, Score};
+use crate::measure::Reading;
+use crate::sim::{Detail, Measured, Playback};
+use crate::trajectory::Tracks;
+
+/// What follows from an [`Outcome::cut_off`] above 0.
+pub(crate) const CUT_OFF: &str = "so `duration` cut their travel times short; raise it, and look for a jam";
+
+/// What a genome scores: means over the seeds, and over the parts of a combination.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Outcome {
+    pub fitness: f64,
+    /// The fitness that the threshold is judged on: the scenario's own weights, without the reference's terms.
+    pub task_fitness: f64,
+    /// Unweighted, in the order of [`Problem::objectives`].
+    pub objectives: Vec<f64>,
+    /// The agents whose travel times count and were cut short by the end, summed over the episodes.
+    pub cut_off: usize,
+    /// Episode by episode, and part by part. [`Problem::evaluate`] has only those of parts that weigh an error.
+    pub readings: Vec<Reading>,
+    /// The outcome of each part in each episode, episode by episode. An objective that the part lacks is NaN.
+    /// [`Problem::evaluate`] leaves it empty.
+    pub played: Vec<Outcome>,
+}
+
+/// How much of a problem is played and measured.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// Every objective of every part.
+    All,
+    /// What has a weight, in every part but this one.
+    Weighted { left_out: Option<usize> },
+}
+
+/// A sum whose mean stays finite if its terms are, even for penalties near the largest float.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: f64,
+    /// The sum over [`Self::SCALE`].
+    scaled: f64,
+}
+
+impl Mean {
+    const SCALE: f64 = (1_u64 << 60) as f64;
+
+    fn add(&mut self, term: f64) {
+        self.sum += term;
+        self.scaled += term / Self::SCALE;
+    }
+
+    fn over(self, count: f64) -> f64 {
+        match self.sum.is_finite() || !self.scaled.is_finite() {
+            true => self.sum / count,
+            false => (self.scaled / count * Self::SCALE).clamp(f64::MIN, f64::MAX),
+        }
+    }
+}
+
+impl Problem {
+    /// Scores a genome of [`Self::space`] for a search. An objective that weighs nothing may be NaN.
+    pub(crate) fn evaluate(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
+        self.evaluate_without(genome, seeds, None)
+    }
+
+    /// The same without one of its parts. An objective that only this part has is 0.
+    pub(crate) fn evaluate_without(&self, genome: &Genome, seeds: &[u64], left_out: Option<usize>) -> Result<Outcome> {
+        Ok(self.play(genome, seeds, Extent::Weighted { left_out }, None, None)?.0)
+    }
+
+    /// Like [`Self::evaluate`], with every objective.
+    pub(crate) fn assess(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
+        Ok(self.play(genome, seeds, Extent::All, None, None)?.0)
+    }
+
+    /// Like [`Self::assess`], with the first episode's tracks in each part if only a user's program can make them again.
+    pub(crate) fn assess_to_keep(&self, genome: &Genome, seeds: &[u64]) -> Result<(Outcome, Vec<Tracks>)> {
+        let (outcome, playbacks) =
+            self.play(genome, seeds, Extent::All, self.is_command().then_some(Detail::Positions), None)?;
+        Ok((outcome, playbacks.into_iter().map(|playback| playback.tracks).collect()))
+    }
+
+    /// Assesses one episode, and records it in each part.
+    pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
+        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), None)
+    }
+
+    /// The same for an episode of its only part, which a caller has stepped through.
+    pub(in crate::fitness) fn watch_stepped(
+        &self,
+        genome: &Genome,
+        seed: u64,
+        stepped: Measured,
+    ) -> Result<(Outcome, Vec<Playback>)> {
+        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), Some(stepped))
+    }
+
+    fn play(
+        &self,
+        genome: &Genome,
+        seeds: &[u64],
+        extent: Extent,
+        record: Option<Detail>,
+        mut stepped: Option<Measured>,
+    ) -> Result<(Outcome, Vec<Playback>)> {
+        let (mut fitness, mut task_fitness, mut cut_off) = (Mean::default(), Mean::default(), 0);
+        let mut readings = Vec::new();
+        let mut objectives = vec![Mean::default(); self.objectives.len()];
+        let (mut playbacks, mut played) = (Vec::new(), Vec::new());
+        let all = extent == Extent::All;
+        let left_out = if let Extent::Weighted { left_out } = extent { left_out } else { None };
+        for (episode, &seed) in seeds.iter().enumerate() {
+            let record = record.filter(|_| episode == 0);
+            for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
+                if left_out == Some(index) {
+                    continue;
+                }
+                let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
+                let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
+                let Played { values, cut_off: cut, playback, readings: read } =
+                    part.play(genome, seed, all, record, stepped.take()).map_err(locate)?;
+                cut_off += cut;
+                played.extend(
+                    all.then(|| Outcome { readings: read.clone(), ..self.outcome_of_part(index, &values, cut) }),
+                );
+                readings.extend(read);
+                for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
+                    fitness.add(weighted(term.weight, value));
+                    task_fitness.add(weighted(term.task_weight, value));
+                    if let Some(column) = *column {
+                        objectives[column].add(value);
+                    }
+                }
+                playbacks.extend(playback.filter(|_| record.is_some()));
+            }
+        }
+        let episodes = (seeds.len() * (self.parts.len() - left_out.iter().len())) as f64;
+        let objectives = objectives.iter().zip(&self.shares).enumerate().map(|(column, (sum, parts))| {
+            let is_lacking = left_out.is_some_and(|part| self.columns[part].contains(&Some(column)));
+            sum.over((parts - f64::from(is_lacking)).max(1.0) * seeds.len() as f64)
+        });
+        let (fitness, task_fitness) = (fitness.over(episodes), task_fitness.over(episodes));
+        Ok((Outcome { fitness, task_fitness, objectives: objectives.collect(), cut_off, readings, played }, playbacks))
+    }
+
+    /// Of one episode, in which the terms of the part `index` had these `values`.
+    fn outcome_of_part(&self, index: usize, values: &[f64], cut_off: usize) -> Outcome {
+        let mut outcome = Outcome { objectives: vec![f64::NAN; self.objectives.len()], cut_off, ..Outcome::default() };
+        for ((term, column), &value) in self.parts[index].terms.iter().zip(&self.columns[index]).zip(values) {
+            outcome.fitness += weighted(term.weight, value);
+            outcome.task_fitness += weighted(term.task_weight, value);
+            column.iter().for_each(|&column| outcome.objectives[column] = value);
+        }
+        outcome
+    }
+
+    /// What a search is told.
+    pub(crate) fn score(&self, outcome: &Outcome) -> Score {
+        let weighed = self.objectives.iter().zip(&outcome.objectives).filter(|((_, weight), _)| *weight != 0.0);
+        let objectives = weighed.map(|((_, weight), value)| weighted(*weight, *value)).collect();
+        Score { fitness: outcome.fitness, objectives }
+    }
+}
