@@ -3,9 +3,10 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::paired::{self, Paired};
 use super::{CellSummary, is_on_one_scale};
 use crate::experiment::store::manifest::Cell;
-use crate::stats::{friedman, holm, mann_whitney, smallest_p};
+use crate::stats::{Nemenyi, friedman, holm, mann_whitney, smallest_p};
 
 pub(crate) const SIGNIFICANCE: f64 = 0.05;
 /// Past this many cells in a scenario, only the pairs that include its best cell are listed.
@@ -20,6 +21,9 @@ pub(crate) enum Verdict {
     /// By the two-sided test, after Holm's correction.
     #[serde(rename = "worse")]
     Worse,
+    /// The reverse. Only a paired test says so, since the best is chosen without it.
+    #[serde(rename = "better")]
+    Better,
     /// Only by the one-tailed test, without correction.
     #[serde(rename = "worse (uncorrected)")]
     WorseUncorrected,
@@ -59,6 +63,10 @@ pub(crate) struct Comparison {
     pub p_holm: f64,
     /// The chance that a run of a has a larger value than one of b.
     pub a12: f64,
+    /// Or else by the normal approximation.
+    pub is_exact: bool,
+    /// Set if the runs of a and b are paired.
+    pub paired: Option<Paired>,
 }
 
 /// Tests the pairs among the cells of one scenario, and gives each cell its verdict.
@@ -101,6 +109,8 @@ pub(crate) fn compare(cells: &mut [CellSummary]) -> Vec<Comparison> {
             p_two_sided,
             p_holm,
             a12,
+            is_exact: test.is_exact,
+            paired: None,
         });
         if a == best || b == best {
             let (p, opposite) = if (a == best) != larger_is_better { (p_less, p_greater) } else { (p_greater, p_less) };
@@ -128,6 +138,7 @@ pub(crate) fn compare(cells: &mut [CellSummary]) -> Vec<Comparison> {
         Some(_) => Verdict::Best,
         None => Verdict::Disputed,
     });
+    paired::add_tests(cells, &mut comparisons);
     comparisons
 }
 
@@ -150,6 +161,8 @@ pub(crate) struct Ranks {
     pub scenarios: usize,
     pub statistic: f64,
     pub p: f64,
+    /// Nemenyi's, between mean ranks. There is none if a scenario's cells are not on one scale.
+    pub critical_difference: Option<f64>,
     /// The best first.
     pub entries: Vec<Rank>,
 }
@@ -159,13 +172,18 @@ pub(crate) struct Rank {
     /// What its cells share. The controller is empty where each scenario has only one.
     pub cell: Cell,
     pub mean_rank: f64,
+    /// Nemenyi's test against the first entry.
+    pub p_vs_best: Option<f64>,
+}
+
+/// Whether the controller tells no two cells of a scenario apart.
+pub(super) fn has_one_controller_each(scenarios: &[&[CellSummary]]) -> bool {
+    scenarios.iter().all(|cells| cells.iter().all(|one| one.cell.controller == cells[0].cell.controller))
 }
 
 /// Ranks the combinations that every scenario has.
 pub(crate) fn rank(scenarios: &[&[CellSummary]]) -> Option<Ranks> {
-    let one_controller =
-        |cells: &&[CellSummary]| cells.iter().all(|one| one.cell.controller == cells[0].cell.controller);
-    let ignore_controller = scenarios.iter().all(one_controller);
+    let ignore_controller = has_one_controller_each(scenarios);
     let entry = |cell: &Cell| Cell {
         controller: if ignore_controller { String::new() } else { cell.controller.clone() },
         scenario: String::new(),
@@ -186,8 +204,16 @@ pub(crate) fn rank(scenarios: &[&[CellSummary]]) -> Option<Ranks> {
     costs.retain(|_, (_, costs)| costs.len() == blocks);
     let table: Vec<Vec<f64>> = (0..blocks).map(|at| costs.values().map(|(_, costs)| costs[at]).collect()).collect();
     let test = friedman(&table)?;
-    let ranked = costs.into_values().zip(test.mean_ranks).map(|((cell, _), mean_rank)| Rank { cell, mean_rank });
+    let ranked = costs.into_values().zip(test.mean_ranks).map(|((cell, _), mean_rank)| Rank {
+        cell,
+        mean_rank,
+        p_vs_best: None,
+    });
     let mut entries: Vec<Rank> = ranked.collect();
     entries.sort_by(|a, b| a.mean_rank.total_cmp(&b.mean_rank));
-    Some(Ranks { scenarios: blocks, statistic: test.statistic, p: test.p, entries })
+    let comparable = scenarios.iter().all(|cells| is_on_one_scale(cells));
+    let (nemenyi, best) = (comparable.then_some(Nemenyi { treatments: entries.len(), blocks }), entries[0].mean_rank);
+    entries[1..].iter_mut().for_each(|entry| entry.p_vs_best = nemenyi.map(|test| test.p(entry.mean_rank - best)));
+    let critical_difference = nemenyi.map(|test| test.critical_difference(SIGNIFICANCE));
+    Some(Ranks { scenarios: blocks, statistic: test.statistic, p: test.p, critical_difference, entries })
 }

@@ -1,25 +1,32 @@
 //! All that is derived from the runs of a result folder. The tables, the terminal and the report show this.
 
+mod attainment;
 mod caveats;
 mod columns;
 mod comparison;
+mod ioh;
 mod measures;
+mod paired;
 mod parameters;
 mod parts;
 mod tables;
 pub(crate) mod uncertainty;
 
 use std::cmp::Ordering;
+use std::sync::OnceLock;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::experiment::store::manifest::{Cell, ProblemInfo};
 use crate::experiment::store::results::Results;
 use crate::experiment::store::run::{FRESH, Run, score_columns};
-use crate::stats::Summary;
+use crate::random::derive_seed;
+use crate::stats::{Summary, median_interval};
+pub(crate) use attainment::{Attainment, searches_by_scale};
 pub(crate) use columns::Columns;
 use comparison::{Comparison, Defeat, MAX_CELLS_FOR_ALL_PAIRS, Ranks, compare, rank, runs_needed};
 pub(crate) use comparison::{SIGNIFICANCE, Verdict};
+use paired::PairedWithBest;
 pub(crate) use parameters::{Identifiability, ParameterSummary};
 pub(crate) use parts::{Part, Role};
 
@@ -34,6 +41,8 @@ pub(crate) struct Analysis<'a> {
     pub notes: Vec<String>,
     /// What makes the numbers misleading.
     pub warnings: Vec<String>,
+    /// For each cell. They take reading every curve, so that waits until they are asked for.
+    attainments: OnceLock<Vec<Option<Attainment>>>,
 }
 
 /// The finished runs of one cell.
@@ -47,12 +56,16 @@ pub(crate) struct CellSummary<'a> {
     pub compare: &'a str,
     /// That column, over the runs that have it.
     pub compared: Option<Summary>,
+    /// The 95% bootstrap interval of its median.
+    pub median_ci95: Option<[f64; 2]>,
     /// True for an objective with a negative weight.
     pub larger_is_better: bool,
     /// One-tailed: the scenario's best cell is better than this one.
     pub p_vs_best: Option<f64>,
     pub p_holm_vs_best: Option<f64>,
     pub verdict: Option<Verdict>,
+    /// Set if its runs are paired with those of the best.
+    pub paired: Option<PairedWithBest>,
     /// Whether it is the best, or level with the best and not beaten either.
     pub leads: bool,
     /// Set for the cell with the best standing, if another beats it.
@@ -67,7 +80,8 @@ impl<'a> Analysis<'a> {
         let ranks = rank(&cells.chunk_by(same_scenario).collect::<Vec<_>>());
         let warnings = results.warnings();
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let mut analysis = Self { results, cells, comparisons, ranks, notes: Vec::new(), warnings };
+        let mut analysis =
+            Self { results, cells, comparisons, ranks, notes: Vec::new(), warnings, attainments: OnceLock::new() };
         analysis.notes = analysis.notes();
         analysis
     }
@@ -146,16 +160,17 @@ impl<'a> Analysis<'a> {
 
 /// False if the cells of a scenario are compared by a fitness whose weights differ between them, or by an
 /// objective that some of them seek and others avoid.
-pub(crate) fn is_on_one_scale<'a>(cells: &[CellSummary<'a>]) -> bool {
-    let weights = |summary: &CellSummary<'a>| {
-        let weighed = summary.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0);
-        weighed.collect::<indexmap::IndexMap<_, _>>()
-    };
+pub(crate) fn is_on_one_scale(cells: &[CellSummary]) -> bool {
     if matches!(cells[0].compare, "fitness" | "fresh_fitness") {
         return cells.iter().all(|other| weights(other) == weights(&cells[0]));
     }
     let directions = || cells.iter().filter(|cell| cell.compared.is_some()).map(|cell| cell.larger_is_better);
     directions().min() == directions().max()
+}
+
+/// Those of the objectives that count in its fitness.
+fn weights<'a>(cell: &CellSummary<'a>) -> IndexMap<&'a String, &'a f64> {
+    cell.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0).collect()
 }
 
 fn same_scenario(a: &CellSummary, b: &CellSummary) -> bool {
@@ -168,17 +183,20 @@ impl<'a> CellSummary<'a> {
         let (cell, runs, compare) = (&manifest.cells[index], results.runs_of(index), manifest.compare.as_str());
         let problem = manifest.problem(cell);
         let weight = problem.objectives.get(compare).or_else(|| problem.objectives.get(compare.strip_prefix(FRESH)?));
+        let values = || runs.iter().filter_map(|run| run.value(compare));
         Self {
             index,
             cell,
             problem,
             runs,
             compare,
-            compared: Summary::of(runs.iter().filter_map(|run| run.value(compare))),
+            compared: Summary::of(values()),
+            median_ci95: median_interval(values(), derive_seed(manifest.seed, &["median"], 0)),
             larger_is_better: weight.is_some_and(|&weight| weight < 0.0),
             p_vs_best: None,
             p_holm_vs_best: None,
             verdict: None,
+            paired: None,
             leads: false,
             defeat: None,
         }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::columns::{Columns, joined};
 use super::comparison::{Comparison, Rank};
 use super::parameters::ParameterSummary;
-use super::{Analysis, CellSummary, Part};
+use super::{Analysis, CellSummary, Part, paired};
 use crate::error::Result;
 use crate::experiment::store::folder;
 use crate::experiment::store::manifest::{Cell, ProblemInfo};
@@ -67,6 +67,8 @@ impl<'a> Analysis<'a> {
         self.write_measures(&path("measures.csv"))?;
         self.parameter_columns().write(&path("parameters.csv"), self.parameter_rows())?;
         self.front_columns().write(&path("fronts.csv"), self.front_rows())?;
+        self.write_targets(&path("targets.csv"))?;
+        self.write_ecdf(&path("ecdf.csv"))?;
         self.write_curves(&path("curves.csv"))
     }
 
@@ -186,6 +188,10 @@ impl<'a> Analysis<'a> {
             columns.add(trained, move |row| count(row.summary(|run| objective(run.trained.as_ref(), name))));
             columns.add(fresh, move |row| count(row.summary(|run| objective(run.fresh.as_ref(), name))));
         }
+        columns.add("median_ci95_low", |row| Some(row.median_ci95?[0]));
+        columns.add("median_ci95_high", |row| Some(row.median_ci95?[1]));
+        columns.add("ert_to_threshold", |row| row.ert_to_threshold());
+        paired::add_to_summary(&mut columns);
         columns
     }
 
@@ -201,6 +207,8 @@ impl<'a> Analysis<'a> {
         columns.add("p_two_sided", |row| row.p_two_sided).add("p_holm", |row| row.p_holm).add("a12", |row| row.a12);
         columns.add("cell_a", |row| manifest.cells[row.a].id.clone());
         columns.add("cell_b", |row| manifest.cells[row.b].id.clone());
+        columns.add("test", |row| if row.is_exact { "mann-whitney exact" } else { "mann-whitney normal" });
+        paired::add_to_comparisons(&mut columns);
         columns
     }
 
@@ -215,6 +223,8 @@ impl<'a> Analysis<'a> {
         columns.add("mean_rank", |row| row.mean_rank).add("scenarios", move |_| ranks.map(|ranks| ranks.scenarios));
         columns.add("friedman_statistic", move |_| ranks.map(|ranks| ranks.statistic));
         columns.add("friedman_p", move |_| ranks.map(|ranks| ranks.p));
+        columns.add("critical_difference", move |_| ranks?.critical_difference);
+        columns.add("p_nemenyi_vs_best", |row| row.p_vs_best);
         columns
     }
 

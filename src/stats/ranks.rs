@@ -17,6 +17,8 @@ pub(crate) struct MannWhitney {
     /// One-tailed: x tends to be larger.
     pub p_greater: f64,
     pub p_two_sided: f64,
+    /// Or else by the normal approximation.
+    pub is_exact: bool,
 }
 
 /// `None` if a sample is empty.
@@ -26,7 +28,8 @@ pub(crate) fn mann_whitney(x: &[f64], y: &[f64]) -> Option<MannWhitney> {
     }
     let statistic = Statistic::of(x, y);
     let small = statistic.ties == 0.0 && x.len().min(y.len()) <= MAX_EXACT;
-    Some(statistic.test(if small { Statistic::exact_tail } else { Statistic::normal_tail }))
+    let test = statistic.test(if small { Statistic::exact_tail } else { Statistic::normal_tail });
+    Some(MannWhitney { is_exact: small, ..test })
 }
 
 /// The smallest one-tailed p that samples of these sizes can give: that of complete separation.
@@ -64,7 +67,7 @@ impl Statistic {
     pub(super) fn test(&self, tail: fn(&Self, f64) -> f64) -> MannWhitney {
         let (p_less, p_greater) = (tail(self, self.u), tail(self, self.pairs() - self.u));
         let p_two_sided = (2.0 * p_less.min(p_greater)).min(1.0);
-        MannWhitney { a12: self.u / self.pairs(), p_less, p_greater, p_two_sided }
+        MannWhitney { a12: self.u / self.pairs(), p_less, p_greater, p_two_sided, is_exact: false }
     }
 
     /// P(U <= u) by the normal approximation, with the corrections for ties and continuity.
@@ -74,7 +77,7 @@ impl Statistic {
         if variance <= 0.0 {
             return 1.0;
         }
-        0.5 * libm::erfc((self.pairs() / 2.0 - u - 0.5) / variance.sqrt() / SQRT_2)
+        normal_cdf(-(self.pairs() / 2.0 - u - 0.5) / variance.sqrt())
     }
 
     /// P(U <= u) without ties. The orderings with each U are the coefficients of a Gaussian binomial.
@@ -141,7 +144,7 @@ pub(crate) fn friedman(blocks: &[Vec<f64>]) -> Option<Friedman> {
 }
 
 /// Ranks from 1, with equal values sharing their mean rank, and the sum of t^3 - t over the groups of t equals.
-fn rank(values: &[f64]) -> (Vec<f64>, f64) {
+pub(super) fn rank(values: &[f64]) -> (Vec<f64>, f64) {
     let (mut ranks, mut ties, mut below) = (vec![0.0; values.len()], 0.0, 0.0);
     for equals in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
         let count = equals.len() as f64;
@@ -150,6 +153,10 @@ fn rank(values: &[f64]) -> (Vec<f64>, f64) {
         below += count;
     }
     (ranks, ties)
+}
+
+pub(super) fn normal_cdf(z: f64) -> f64 {
+    0.5 * libm::erfc(-z / SQRT_2)
 }
 
 fn ascending(values: &[f64]) -> Vec<usize> {

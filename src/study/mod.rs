@@ -8,6 +8,7 @@ mod detect_folder;
 mod detect_summary;
 mod episode;
 mod execution;
+mod export;
 mod list;
 mod measurement;
 mod measurement_folder;

@@ -16,6 +16,7 @@ pub(super) fn text(analysis: &Analysis) -> String {
     let mut parts = Vec::new();
     for cells in analysis.scenarios() {
         parts.push(scenario(cells));
+        parts.extend(paired(cells));
         parts.extend(episodes(analysis, cells));
         parts.extend(validation(analysis, cells));
         let few = cells.len() <= MAX_CELLS_WITH_PARAMETERS;
@@ -29,7 +30,9 @@ pub(super) fn text(analysis: &Analysis) -> String {
         let rows =
             ranks.entries.iter().map(|rank| vec![rank.cell.label().trim().into(), format!("{:.2}", rank.mean_rank)]);
         let rows: Vec<_> = rows.take(MAX_ROWS).collect();
-        let title = format!("Mean rank over {} scenarios (Friedman's p: {})", ranks.scenarios, p_value(Some(ranks.p)));
+        let critical = ranks.critical_difference.map(|critical| format!("; critical difference: {critical:.2}"));
+        let tests = format!("Friedman's p: {}{}", p_value(Some(ranks.p)), critical.unwrap_or_default());
+        let title = format!("Mean rank over {} scenarios ({tests})", ranks.scenarios);
         parts.push(format!("{title}\n{}", table(&["cell", "rank"], &rows)));
     }
     parts.push(notes(analysis) + &format!("Results are in {}", analysis.results.folder.root().display()));
@@ -47,10 +50,11 @@ fn column<'a>(title: &str, field: impl Fn(&CellSummary) -> String + 'a) -> Colum
 }
 
 /// A row for each cell, without the columns that would be empty.
-fn cell_table(cells: &[CellSummary], mut columns: Vec<Column>) -> String {
+fn cell_table<'a>(cells: impl IntoIterator<Item = &'a CellSummary<'a>>, mut columns: Vec<Column>) -> String {
+    let cells = Vec::from_iter(cells);
     columns.insert(0, column("cell", |cell| cell.cell.label()));
     columns.retain(|(_, field)| cells.iter().any(|cell| !field(cell).is_empty()));
-    let mut shown: Vec<&CellSummary> = cells.iter().collect();
+    let mut shown = cells.clone();
     let mut rest = String::new();
     if shown.len() > MAX_ROWS {
         shown.sort_by(|a, b| a.by_merit(b));
@@ -103,6 +107,21 @@ fn scenario(cells: &[CellSummary]) -> String {
         text += &format!("\n{title}\n{}", cell_table(cells, columns));
     }
     text
+}
+
+/// The cells whose runs are paired with those of the best.
+fn paired(cells: &[CellSummary]) -> Option<String> {
+    let best = cells.iter().find(|cell| cell.is_baseline())?;
+    let columns = vec![
+        column("pairs", |cell| cell.paired.map(|it| it.pairs.to_string()).unwrap_or_default()),
+        column("median difference", |cell| score(cell.compare, cell.paired.and_then(|it| it.median_difference))),
+        column("p", |cell| p_value(cell.paired.map(|it| it.p))),
+        column("p Holm", |cell| p_value(cell.paired.map(|it| it.p_holm))),
+        column("verdict", |cell| word(cell.paired.map(|it| it.verdict))),
+    ];
+    let title = format!("Paired by seed with {}: Wilcoxon's signed-rank test, two-sided", best.cell.label());
+    let paired = Vec::from_iter(cells.iter().filter(|cell| cell.paired.is_some()));
+    (!paired.is_empty()).then(|| format!("{title}\n{}", cell_table(paired, columns)))
 }
 
 /// The fitness on each kind of episode, if the experiment has a key that is about those.

@@ -36,6 +36,7 @@ mod resume;
 mod scenarios;
 mod schema;
 mod shell;
+mod statistics;
 mod stepping;
 mod stepwise;
 mod stored;

@@ -20,7 +20,7 @@ use crate::fitness::numerics::{agree, quietly};
 use crate::fitness::{Champion, NUMERICS, Problem, Setup};
 
 /// What shows the runs of a folder. They go with the old runs, so that none is taken for a result of the new ones.
-const DERIVED: [&str; 14] = [
+const DERIVED: [&str; 16] = [
     "runs.csv",
     "summary.csv",
     "comparisons.csv",
@@ -31,6 +31,8 @@ const DERIVED: [&str; 14] = [
     "parameters.csv",
     "fronts.csv",
     "curves.csv",
+    "targets.csv",
+    "ecdf.csv",
     "report.html",
     ".report-files",
     "plots",

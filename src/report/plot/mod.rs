@@ -3,11 +3,13 @@
 mod axis;
 mod chart;
 mod intervals;
+mod ranking;
 mod strips;
 
 pub(super) use axis::{Axis, nice_step};
 pub(super) use chart::{Chart, Key};
 pub(super) use intervals::{bins, intervals};
+pub(super) use ranking::critical_difference;
 pub(super) use strips::{Strip, strips};
 
 use super::markup::{Markup, Tag, tag};

@@ -2,12 +2,14 @@
 
 mod champions;
 mod diagram;
+mod inference;
 mod measures;
 mod names;
 mod parameters;
 mod plots;
 mod prediction;
 mod tables;
+mod targets;
 mod verdict;
 
 use super::format::{counted, listed};
@@ -48,8 +50,8 @@ pub(super) fn page(analysis: &Analysis) -> Page {
     if sweep.scenarios.len() > MAX_SCENARIOS {
         page.notes.push(format!("Note: only the first {MAX_SCENARIOS} scenarios are drawn; the tables have all"));
     }
-    let sections: [fn(&Sweep, &mut Page); 11] = if is_tuning {
-        [
+    let sections: &[fn(&Sweep, &mut Page)] = if is_tuning {
+        &[
             tables::rates,
             measures::add,
             champions::add,
@@ -63,9 +65,10 @@ pub(super) fn page(analysis: &Analysis) -> Page {
             plots::fronts,
         ]
     } else {
-        [
+        &[
             tables::results,
             plots::curves,
+            targets::add,
             tables::rates,
             measures::add,
             plots::swept,

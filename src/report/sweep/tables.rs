@@ -1,6 +1,6 @@
 //! The tables of an experiment. The first three are those of Wang, Gain and Nitschke (2015).
 
-use super::{Sweep, plots};
+use super::{Sweep, inference, plots};
 use crate::analysis::{CellSummary, SIGNIFICANCE, Verdict};
 use crate::experiment::ProblemInfo;
 use crate::report::format::{reference, score, word};
@@ -34,6 +34,7 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         Entry::mean(column, cell.column(column), cell.runs.len()).strong(under)
     };
     page.table(sweep.grid("fitness", &caption, compare, true, &|cell| mean(cell, compare)));
+    inference::medians(sweep, page);
 
     let caption = &format!(
         "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and the \
@@ -58,6 +59,7 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         _ if has_best_mean(cell) => Entry::instead_of_number("best mean"),
         _ => Entry::instead_of_number(&word(cell.verdict)),
     }));
+    inference::paired(sweep, page);
 
     let caption =
         "Mean wall time of a run in seconds, with its 95% interval. Runs that share a machine slow each other.";
@@ -83,18 +85,7 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         )
     }));
 
-    if let Some(ranks) = &sweep.analysis.ranks {
-        let caption =
-            format!("Mean rank over {} scenarios; 1 is best. Friedman's p is {}.", ranks.scenarios, p_value(ranks.p));
-        let mut table = Table::new("ranks", &caption, ["cell", "mean rank"]);
-        for rank in &ranks.entries {
-            table.push([
-                sweep.names.without(&rank.cell, None).into(),
-                Entry::shown(Some(rank.mean_rank), |rank| format!("{rank:.2}")),
-            ]);
-        }
-        page.table(table);
-    }
+    inference::ranks(sweep, page);
     plots::distributions(sweep, page, "final", compare);
     if judged_apart {
         plots::distributions(sweep, page, "task", &task);
@@ -103,7 +94,7 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
 
 impl Sweep<'_> {
     /// One number for each cell, under the heading `what` if the table has a row for each.
-    fn grid(
+    pub(super) fn grid(
         &self,
         name: &str,
         caption: &str,
@@ -224,7 +215,7 @@ pub(super) fn objectives(sweep: &Sweep, cells: &[CellSummary], names: &[&str]) -
     table
 }
 
-fn p_value(p: f64) -> String {
+pub(super) fn p_value(p: f64) -> String {
     match p {
         ..0.001 => format!("{p:.1e}"),
         ..0.1 => format!("{p:.4}"),
