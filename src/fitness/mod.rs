@@ -4,6 +4,7 @@ mod assignments;
 mod caveats;
 mod champion;
 pub(crate) mod command;
+mod descriptors;
 mod episode;
 mod idle;
 mod measures;

@@ -75,13 +75,15 @@ pub(super) fn stage(spec: &Spec) -> Result<(Scene, Option<Tracks>)> {
 
 impl Part {
     pub(super) fn new(setup: &Setup, name: &str, scene: Scene, plan: Plan, recording: Option<Tracks>) -> Result<Self> {
-        let terms = terms(&scene.spec, &[]);
+        let terms = setup.describe(name, &scene.spec, terms(&scene.spec, &[]));
         let episodes = reference_episodes(setup, &scene, recording)?;
         let reference = episodes.as_ref().map(|episodes| Reference::fit(episodes, &scene.spec, &terms)).transpose()?;
         let measures = Measures::new(name, &scene.spec, Some(&scene), &episodes.unwrap_or_default(), &terms)?;
         let meter = |term: &Term| {
-            let objective = scene.spec.objective.get(&term.name).ok_or_else(|| undefined(&term.name))?;
-            Meter::new(&scene, objective).map_err(|error| error.under(&term.name).under("objective"))
+            let objective = scene.spec.objective.get(&term.name).cloned();
+            let objective = objective.or_else(|| Objective::built_in(&term.name).filter(|_| term.describes));
+            Meter::new(&scene, &objective.ok_or_else(|| undefined(&term.name))?)
+                .map_err(|error| error.under(&term.name).under("objective"))
         };
         let counters = terms.iter().filter_map(|term| stragglers(&scene.spec, term)).map(|it| Meter::new(&scene, &it));
         let meters = terms.iter().filter(|term| !term.compared).map(meter).chain(counters).collect::<Result<_>>()?;
@@ -92,7 +94,7 @@ impl Part {
     /// A scenario with a `command`. `genes` are the parameters of the genome.
     pub(super) fn of_command(setup: &Setup, name: &str, spec: &Spec, genes: &[Parameter]) -> Result<Self> {
         let simulator = setup.simulator(name, spec, genes)?;
-        let terms = simulator.terms()?;
+        let terms = setup.describe(name, spec, simulator.terms()?);
         let recording = spec.reference.as_ref().map(|keys| keys.source().load());
         let recording = recording.transpose().map_err(|error| error.under("reference"))?;
         let measures = Measures::new(name, spec, None, recording.as_slice(), &terms)?;
@@ -114,7 +116,7 @@ impl Part {
     }
 
     /// Plays one episode, or takes the one that a caller has `stepped` through.
-    /// Unless `all`, a term that weighs nothing may be NaN.
+    /// Unless `all`, a term that weighs nothing and is no descriptor may be NaN.
     pub(super) fn play(
         &self,
         genome: &Genome,
@@ -123,9 +125,10 @@ impl Part {
         record: Option<Detail>,
         stepped: Option<Measured>,
     ) -> Result<Played> {
-        let is_wanted = |term: &Term| term.compared && (all || term.weight != 0.0);
+        let is_wanted = |term: &Term| term.compared && (all || term.weight != 0.0 || term.describes);
         let wants = |name: &str| self.terms.iter().any(|term| term.name == name && is_wanted(term));
-        let measures = all || self.terms.iter().any(|term| term.error_of.is_some() && is_wanted(term));
+        let measures =
+            all || self.terms.iter().any(|term| (term.error_of.is_some() || term.is_reading) && is_wanted(term));
         let record = record.or((measures && self.measures.is_some()).then_some(Detail::Positions));
         let reference = self.reference.as_ref().filter(|_| self.terms.iter().any(is_wanted));
         let (scene, plan, meters) = match &self.engine {
@@ -161,6 +164,8 @@ impl Part {
         let readings = playback.as_ref().filter(|_| wanted).map_or(Ok(Vec::new()), |it| self.read(&it.tracks))?;
         for (term, value) in self.terms.iter().zip(&mut values) {
             *value = term.error_of.and_then(|quantity| mean_error(&readings, quantity)).unwrap_or(*value);
+            let reading = readings.iter().find(|reading| term.is_reading && reading.key() == term.name);
+            *value = reading.and_then(|reading| reading.simulated).unwrap_or(*value);
         }
         Ok(Played { values, cut_off, playback, readings })
     }

@@ -34,6 +34,9 @@ pub(crate) struct Setup {
     /// For each scenario with a `command`, the objectives that its program answers.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub answered: IndexMap<String, Vec<String>>,
+    /// The objectives and measures that a search is told beside the fitness, as the axes of its map.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub descriptors: Vec<String>,
     /// Without it, no command is started. Only [`Self::permit`] gives it.
     #[serde(skip)]
     pub(super) programs: Option<Arc<Programs>>,
@@ -71,6 +74,7 @@ impl Setup {
             controllers: IndexMap::new(),
             frozen: IndexMap::new(),
             answered: IndexMap::new(),
+            descriptors: Vec::new(),
             programs: None,
             notices: Vec::new(),
             warnings: Vec::new(),

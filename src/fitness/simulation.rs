@@ -46,6 +46,7 @@ pub struct SimulationBuilder {
     assignments: Vec<String>,
     seed: Option<u64>,
     allows_commands: bool,
+    descriptors: Option<Vec<String>>,
 }
 
 /// The result of one episode.
@@ -71,6 +72,7 @@ impl Simulation {
             assignments: Vec::new(),
             seed: None,
             allows_commands: false,
+            descriptors: None,
         }
     }
 
@@ -199,6 +201,12 @@ impl SimulationBuilder {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Gives each [`score`](Simulation::score) these objectives or measures as its descriptors, for `map-elites`. They
+    /// need no weight. An empty list stands for those that an experiment would take.
+    pub fn descriptors(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { descriptors: Some(names.into_iter().map(Into::into).collect()), ..self }
+    }
+
     /// Reads the files and fits the detector.
     ///
     /// # Errors
@@ -246,6 +254,9 @@ impl SimulationBuilder {
         notices.extend(typed.notices(&setup, &document, brought.as_ref().or(kept)));
         if self.allows_commands {
             setup.permit(&Programs::new(Default::default()), Trial::Single(self.seed))?;
+        }
+        if let Some(names) = &self.descriptors {
+            setup.descriptors = setup.choose_descriptors(names).map_err(|error| error.under("descriptors"))?;
         }
         let in_target = |error: Error| if is_champion { error.in_file(path) } else { error };
         let problem = Problem::new(&setup).map_err(in_target)?;

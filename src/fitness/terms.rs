@@ -18,6 +18,10 @@ pub(super) struct Term {
     pub compared: bool,
     /// The quantity of the measures whose error it is.
     pub error_of: Option<measure::Quantity>,
+    /// Whether it is a descriptor, which a search needs even if it weighs nothing.
+    pub describes: bool,
+    /// Whether it is the simulated value of the measure that it is named after, such as "door.flow".
+    pub is_reading: bool,
 }
 
 /// What a value adds to a fitness. One that weighs nothing adds nothing, even if it was not computed and is NaN.
@@ -50,6 +54,8 @@ pub(super) fn terms(spec: &Spec, answered: &[String]) -> Vec<Term> {
             shown,
             compared,
             error_of,
+            describes: false,
+            is_reading: false,
         })
     };
     let names: IndexSet<&String> =

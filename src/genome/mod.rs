@@ -7,7 +7,7 @@ mod space;
 mod stored;
 
 pub use network::Network;
-pub(crate) use network::{Batch, MAX_WEIGHT, Names, Source, Wiring};
+pub(crate) use network::{Batch, MAX_WEIGHT, Names, Node, Source, Wiring};
 pub use parameter::Parameter;
 pub(crate) use parameter::ParameterSpec;
 pub(crate) use shape::MAX_WEIGHTS;
@@ -36,17 +36,26 @@ pub struct Score {
     /// The weighted terms of the fitness, in the order of [`Space::objectives`]. They are for algorithms
     /// that keep objectives apart, as `nsga2` does.
     pub objectives: Vec<f64>,
+    /// How the genome behaves, in the order of [`Space::descriptors`]. They are the axes of `map-elites`. One that
+    /// could not be measured is NaN.
+    pub descriptors: Vec<f64>,
 }
 
 impl Score {
     /// A fitness that has no terms.
     pub fn new(fitness: f64) -> Self {
-        Self { fitness, objectives: Vec::new() }
+        Self { fitness, ..Self::default() }
     }
 
     /// A fitness that is the sum of `objectives`.
     pub fn from_objectives(objectives: Vec<f64>) -> Self {
-        Self { fitness: objectives.iter().sum(), objectives }
+        Self { fitness: objectives.iter().sum(), objectives, ..Self::default() }
+    }
+
+    /// Sets the descriptors.
+    #[must_use]
+    pub fn descriptors(self, values: impl IntoIterator<Item = f64>) -> Self {
+        Self { descriptors: values.into_iter().collect(), ..self }
     }
 }
 

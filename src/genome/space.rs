@@ -16,6 +16,10 @@ pub struct Space {
     pub start: Option<Genome>,
     /// The names of [`Score::objectives`](super::Score::objectives), in order. Most algorithms need none.
     pub objectives: Vec<String>,
+    /// The names of [`Score::descriptors`](super::Score::descriptors), in order. Only `map-elites` needs them.
+    pub descriptors: Vec<String>,
+    /// The fitness under which a genome solves its task, if that is known.
+    pub(crate) threshold: Option<f64>,
 }
 
 impl Space {
@@ -48,6 +52,12 @@ impl Space {
     #[must_use]
     pub fn objectives(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         Self { objectives: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// Names the descriptors.
+    #[must_use]
+    pub fn descriptors(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { descriptors: names.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// How many numbers a search varies: the weights, and the parameters that are not fixed.

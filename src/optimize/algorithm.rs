@@ -6,7 +6,7 @@ use schemars::{Schema, SchemaGenerator};
 use toml::{Table, Value};
 
 use super::erased::{Entry, IdleSetting, State};
-use super::{Encoding, Optimizer, cmaes, cmaes_eigen, cne, esp, neat, nsga2, random};
+use super::{Encoding, Optimizer, cmaes, cmaes_eigen, cne, esp, hyperneat, map_elites, neat, nsga2, random};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::genome::Space;
@@ -20,7 +20,10 @@ macro_rules! built_in {
     };
 }
 
-built_in!(cne, cmaes, cmaes_eigen, neat, esp, nsga2, random);
+built_in!(cne, cmaes, cmaes_eigen, neat, esp, nsga2, random, hyperneat, map_elites);
+
+/// A file could give its variants these names before they were built in.
+const YIELDED_NAMES: [&str; 3] = ["auto", "hyperneat", "map-elites"];
 
 /// A search algorithm with its settings, which `docs/algorithms.md` lists.
 ///
@@ -82,6 +85,11 @@ impl Algorithm {
         CATALOG.all().into_keys().collect()
     }
 
+    /// Whether a user's variant may have the name of this built-in algorithm, and then takes its place in that file.
+    pub(crate) fn yields_its_name(name: &str) -> bool {
+        YIELDED_NAMES.contains(&name)
+    }
+
     /// The algorithm `base` with the settings of `table`. The key of an error is relative to the table.
     pub(crate) fn from_table(base: &str, table: Table) -> Result<Self> {
         Self::of(CATALOG.get(base)?, table)
@@ -122,6 +130,11 @@ impl Algorithm {
     /// See [`Optimizer::GROWS_NETWORKS`].
     pub(crate) fn grows_networks(&self) -> bool {
         self.entry.grows_networks
+    }
+
+    /// See [`Optimizer::axes`].
+    pub(crate) fn axes(&self) -> Option<Vec<String>> {
+        (self.entry.axes)(&self.settings)
     }
 
     /// The keys that differ from their defaults but can have no effect in `space`, each with the reason.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use super::search::Frame;
-use super::{Encoding, Optimizer};
+use super::{Encoding, Grid, Optimizer};
 use crate::error::{Result, unknown_name};
 use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
@@ -30,6 +30,7 @@ pub(super) struct Entry {
     pub settle: fn(&Table, Option<&Table>) -> Result<Table>,
     pub supports: fn(&Space) -> Result<(), String>,
     pub idle_settings: fn(&Table, &Space) -> Result<Vec<IdleSetting>>,
+    pub axes: fn(&Table) -> Option<Vec<String>>,
     pub begin: fn(&Table, &Encoding, &mut Rng) -> Result<Box<dyn State>>,
     /// Reads the state in the text of [`State::save`].
     pub restore: fn(&str) -> serde_json::Result<Box<dyn State>>,
@@ -51,6 +52,7 @@ impl Entry {
             },
             supports: O::supports,
             idle_settings: |table, space| Ok(O::idle_settings(&read::<O>(table)?, space)),
+            axes: |table| O::axes(&read::<O>(table).ok()?),
             begin: |table, encoding, rng| Ok(Box::new(O::new(&read::<O>(table)?, encoding, rng)?)),
             restore: restore::<O>,
         }
@@ -92,6 +94,7 @@ pub(super) trait State: Send + Sync {
     fn asks_for_start(&self) -> bool;
     fn front(&self, encoding: &Encoding) -> Option<Vec<(Genome, Score)>>;
     fn displaces(&self, champion: &Score, member: &Score) -> bool;
+    fn grid(&self) -> Option<Grid>;
     /// The keys of `frame`, and then the state under the algorithm's name.
     fn save(&self, frame: &Frame) -> serde_json::Result<String>;
 }
@@ -123,6 +126,10 @@ impl<O: Optimizer> State for O {
 
     fn displaces(&self, champion: &Score, member: &Score) -> bool {
         Optimizer::displaces(self, champion, member)
+    }
+
+    fn grid(&self) -> Option<Grid> {
+        Optimizer::grid(self)
     }
 
     fn save(&self, frame: &Frame) -> serde_json::Result<String> {

@@ -8,6 +8,8 @@ mod cne;
 mod encoding;
 mod erased;
 mod esp;
+mod hyperneat;
+mod map_elites;
 mod minimize;
 mod neat;
 mod nsga2;
@@ -19,6 +21,7 @@ mod setting;
 
 pub use algorithm::Algorithm;
 pub use encoding::Encoding;
+pub(crate) use map_elites::Grid;
 pub use minimize::{Best, Stop, minimize};
 pub use optimizer::Optimizer;
 pub use search::Search;

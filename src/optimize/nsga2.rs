@@ -240,7 +240,7 @@ impl Optimizer for State {
     }
 
     fn front(&self, encoding: &Encoding) -> Option<Vec<(Genome, Score)>> {
-        let score = |member: &Member| Score { fitness: member.cost, objectives: member.objectives.clone() };
+        let score = |member: &Member| Score { objectives: member.objectives.clone(), ..Score::new(member.cost) };
         Some(self.undominated().into_iter().map(|member| (encoding.decode(&member.genes), score(member))).collect())
     }
 

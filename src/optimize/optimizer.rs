@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Encoding;
+use super::{Encoding, Grid};
 use crate::error::Result;
 use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
@@ -50,6 +50,13 @@ pub trait Optimizer: Serialize + DeserializeOwned + Send + Sync + 'static {
     #[doc(hidden)]
     fn settle(_settings: &mut Self::Settings, _stored: Option<&Self::Settings>) {}
 
+    /// If it keeps a map: the descriptors that its setting `axes` names, which an experiment then measures. An empty
+    /// list stands for the usual ones.
+    #[doc(hidden)]
+    fn axes(_settings: &Self::Settings) -> Option<Vec<String>> {
+        None
+    }
+
     /// Begins a search, and makes its first generation. The settings have passed [`Self::check`].
     fn new(settings: &Self::Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self>;
 
@@ -89,5 +96,11 @@ pub trait Optimizer: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// does if it is no worse in any objective.
     fn displaces(&self, champion: &Score, member: &Score) -> bool {
         champion.objectives.iter().zip(&member.objectives).all(|(own, theirs)| own <= theirs)
+    }
+
+    /// If its [front](Self::front) is a map: the cells.
+    #[doc(hidden)]
+    fn grid(&self) -> Option<Grid> {
+        None
     }
 }

@@ -7,7 +7,7 @@ use std::panic::AssertUnwindSafe;
 use serde::{Deserialize, Serialize};
 
 use super::erased::State;
-use super::{Algorithm, Encoding, rank};
+use super::{Algorithm, Encoding, Grid, rank};
 use crate::digest::sha256;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
@@ -132,7 +132,7 @@ impl Search {
     }
 
     /// The algorithm's front, lowest fitness first: for `nsga2`, the members of the population that no other
-    /// dominates. It is empty for an algorithm that keeps none.
+    /// dominates, and for `map-elites` the best of each cell. It is empty for an algorithm that keeps none.
     pub fn front(&self) -> Vec<(Genome, Score)> {
         self.state.front(&self.encoding).unwrap_or_default()
     }
@@ -144,6 +144,11 @@ impl Search {
         let Some(score) = score() else { return Vec::new() };
         let others = front.into_iter().filter(|(_, member)| !self.state.displaces(&score, member));
         std::iter::once(champion.clone()).chain(others.map(|(genome, _)| genome)).collect()
+    }
+
+    /// The cells of its front, if that is a map.
+    pub(crate) fn grid(&self) -> Option<Grid> {
+        self.state.grid()
     }
 
     /// The whole state as JSON. Keep the text as it is: a checksum covers it.
@@ -193,6 +198,8 @@ impl fmt::Debug for Search {
 }
 
 fn fingerprint(space: &Space) -> String {
-    let Space { parameters, networks, start, objectives } = space;
-    sha256(serde_json::to_string(&(parameters, networks, start, objectives)).expect("a space is plain data"))
+    let Space { parameters, networks, start, objectives, descriptors, threshold: _ } = space;
+    let text = serde_json::to_string(&(parameters, networks, start, objectives)).expect("a space is plain data");
+    // A space without descriptors keeps the hash that saved searches have.
+    sha256(descriptors.iter().fold(text, |text, name| text + "\n" + name))
 }

@@ -3,11 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::builtin::OBJECTIVES;
 use super::shape::{Shape, check_range};
 use super::spec::Spec;
 use crate::comparison::{self, Quantity};
 use crate::error::{Error, Result};
-use crate::settings::within;
+use crate::settings::{decode, within};
 
 /// One number about an episode.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -142,6 +143,12 @@ pub(crate) fn unknown_objective(unknown: Error, has_reference: bool) -> Error {
 }
 
 impl Objective {
+    /// The built-in objective of this name, as no scenario has changed it.
+    pub(crate) fn built_in(name: &str) -> Option<Self> {
+        let mut objective: Self = decode(OBJECTIVES.get(name)?.clone()).ok()?;
+        objective.settle().ok().map(|()| objective)
+    }
+
     /// Fills in the defaults that depend on other keys, and checks all that needs no scene.
     pub(super) fn settle(&mut self) -> Result<()> {
         let whole_life = matches!(

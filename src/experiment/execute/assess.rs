@@ -204,7 +204,10 @@ impl<'a> Job<'a> {
             run.evaluations_to_threshold = tally.evaluations_to_threshold.filter(|_| holds);
             let score = || Some(self.problem.score(&self.problem.evaluate(champion, &run.training_seeds).ok()?));
             let front = search.front_with(champion, score);
-            self.save_front(&mut run, front)?;
+            match search.grid() {
+                Some(grid) => self.save_map(&mut run, grid, front)?,
+                None => self.save_front(&mut run, front)?,
+            }
             if run.trained.is_none() && self.plan.programs.are_out_of_step() {
                 // It may hold another candidate's score, so the next try begins anew.
                 disk::remove(&self.place.checkpoint())?;

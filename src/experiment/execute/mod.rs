@@ -2,6 +2,7 @@
 
 pub(crate) mod assess;
 mod folds;
+mod map;
 pub(crate) mod progress;
 pub(crate) mod runner;
 pub(crate) mod scores;

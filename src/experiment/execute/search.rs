@@ -82,7 +82,11 @@ impl Job<'_> {
         let (score, task_fitness) = (self.problem.score(&outcome), outcome.task_fitness);
         match [score.fitness, task_fitness].iter().chain(&score.objectives).find(|value| !value.is_finite()) {
             Some(value) => Trial::Failed(format!("the fitness is {value}")),
-            None => Trial::Scored { fitness: score.fitness, task_fitness, terms: score.objectives },
+            None => {
+                let descriptors =
+                    score.descriptors.into_iter().map(|value| value.is_finite().then_some(value)).collect();
+                Trial::Scored { fitness: score.fitness, task_fitness, terms: score.objectives, descriptors }
+            }
         }
     }
 }

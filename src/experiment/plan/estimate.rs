@@ -65,7 +65,9 @@ impl Plan {
         // Each of k folds plays k - 1 of the k parts.
         let searches = cell.folds.max(1) as f64;
         let per_search = (cell.evaluations + 1) as f64 + raced as f64 / cell.repeats as f64;
-        let per_run = searches * per_search + measured as f64 / cell.repeats as f64;
+        let elites = search.and_then(|search| search.grid()).map_or(0, |grid| grid.cells());
+        let mapped = elites * (cell.repeats + self.manifest.test_episodes);
+        let per_run = searches * per_search + (measured + mapped) as f64 / cell.repeats as f64;
         let seconds = seconds_per_evaluation * per_run * f64::from(self.manifest.runs);
         let mut space = space;
         if self.algorithm(index).is_some_and(Algorithm::grows_networks) {

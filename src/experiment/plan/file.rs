@@ -209,7 +209,7 @@ impl File {
                 )))
             }
             Some(Value::String(base)) if is_registered && base == name => Ok(None),
-            Some(_) if is_registered => {
+            Some(_) if is_registered && !Algorithm::yields_its_name(name) => {
                 Err(Error::input(format!("`{name}` is an algorithm already"))
                     .remedy("give the variant a name of its own"))
             }

@@ -210,8 +210,8 @@ struct Builder<'a> {
     plan: Plan,
     cells: &'a Cells,
     copies: &'a Copies,
-    /// The problem of each setup that is trained on.
-    trained: BTreeMap<usize, usize>,
+    /// The problem of each setup that is trained on, with each list of descriptors.
+    trained: BTreeMap<(usize, Vec<String>), usize>,
     /// For each of those problems and each validation setup: its problem, or why the controller does not fit.
     validated: BTreeMap<(usize, usize), Result<usize>>,
     starts: BTreeMap<(usize, PathBuf), Arc<Genome>>,
@@ -245,11 +245,7 @@ impl Builder<'_> {
     fn add(&mut self, resolved: &Resolved) -> Result<()> {
         let settings = &resolved.settings;
         let setup = &self.cells.setups[settings.setup];
-        let index = match self.trained.get(&settings.setup) {
-            Some(&index) => index,
-            None => self.add_problem(setup, setup.clone())?,
-        };
-        self.trained.insert(settings.setup, index);
+        let index = self.trained_problem(settings)?;
         let problem = self.plan.problem(index)?;
         let start = settings.start.as_ref().map(|path| self.start(index, &problem, path)).transpose()?;
         let algorithm = settings.algorithm.as_ref().map(|(_, algorithm)| algorithm);
@@ -311,6 +307,23 @@ impl Builder<'_> {
         self.plan.algorithms.push(algorithm.cloned());
         self.plan.starts.push(start);
         Ok(())
+    }
+
+    /// The problem that a cell searches. It also measures the axes of a map.
+    fn trained_problem(&mut self, settings: &cells::Settings) -> Result<usize> {
+        let setup = &self.cells.setups[settings.setup];
+        let choose = |(name, algorithm): &(String, Algorithm)| {
+            let chosen = setup.choose_descriptors(&algorithm.axes()?);
+            Some(chosen.map_err(|error| error.under("axes").under(name).under("algorithm")))
+        };
+        let key = (settings.setup, settings.algorithm.as_ref().and_then(choose).transpose()?.unwrap_or_default());
+        if !self.trained.contains_key(&key) {
+            let mut described = setup.clone();
+            described.descriptors.clone_from(&key.1);
+            let index = self.add_problem(&described, described.clone())?;
+            self.trained.insert(key.clone(), index);
+        }
+        Ok(self.trained[&key])
     }
 
     /// Adds the problem of `simulated`, under the name and settings of `setup`.

@@ -27,14 +27,24 @@ const MAX_FAILURES: usize = 100;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Trial {
-    Scored { fitness: f64, task_fitness: f64, terms: Vec<f64> },
+    Scored {
+        fitness: f64,
+        task_fitness: f64,
+        terms: Vec<f64>,
+        /// `None` is one that could not be measured.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        descriptors: Vec<Option<f64>>,
+    },
     Failed(String),
 }
 
 impl Trial {
     pub(crate) fn score(&self) -> Score {
         match self {
-            Self::Scored { fitness, terms, .. } => Score { fitness: *fitness, objectives: terms.clone() },
+            Self::Scored { fitness, terms, descriptors, .. } => {
+                let descriptors = descriptors.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
+                Score { fitness: *fitness, objectives: terms.clone(), descriptors }
+            }
             Self::Failed(_) => Score::new(f64::NAN),
         }
     }
@@ -189,7 +199,7 @@ mod tests {
     use super::*;
 
     fn scored(fitness: f64, task_fitness: f64) -> Option<Trial> {
-        Some(Trial::Scored { fitness, task_fitness, terms: Vec::new() })
+        Some(Trial::Scored { fitness, task_fitness, terms: Vec::new(), descriptors: Vec::new() })
     }
 
     #[test]

@@ -114,6 +114,7 @@ pub(crate) struct RunFolder(PathBuf);
 impl RunFolder {
     pub(crate) const BEST: &str = "best.json";
     pub(crate) const FRONT: &str = "front";
+    pub(crate) const MAP: &str = "map";
 
     pub(crate) fn result(&self) -> PathBuf {
         self.0.join("result.json")
@@ -140,6 +141,11 @@ impl RunFolder {
         self.0.join(Self::FRONT).join(front_name(index))
     }
 
+    /// The champion of a cell of the map.
+    pub(crate) fn elite(&self, file_name: &str) -> PathBuf {
+        self.0.join(Self::MAP).join(file_name)
+    }
+
     /// Where the search is saved that leaves out the `index`-th part, from 0.
     pub(crate) fn fold(&self, index: usize) -> Self {
         Self(self.0.join(format!("without-{:03}", index + 1)))
@@ -149,7 +155,9 @@ impl RunFolder {
     pub(crate) fn claim(&self) -> Result<Option<Lock>> {
         let file = lock_file(&self.0)?;
         match file.try_lock() {
-            Ok(()) => [&self.0, &self.0.join(Self::FRONT)].into_iter().for_each(|path| remove_partial_files(path)),
+            Ok(()) => {
+                ["", Self::FRONT, Self::MAP].into_iter().for_each(|name| remove_partial_files(&self.0.join(name)))
+            }
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(cause)) => tracing::debug!("{}: no lock: {cause}", self.0.display()),
         }

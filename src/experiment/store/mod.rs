@@ -8,6 +8,7 @@ pub(crate) mod finalists;
 pub(crate) mod folder;
 pub(crate) mod inputs;
 pub(crate) mod manifest;
+pub(crate) mod map;
 pub(crate) mod named;
 pub(crate) mod results;
 pub(crate) mod run;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::basis::{Basis, Expected};
 use super::folder::{self, RunFolder, front_name, run_path};
 use super::manifest::{Cell, FORMAT, Manifest, ProblemInfo, usual_test_episodes};
+use super::map::Map;
 use super::named::{Named, Names};
 use crate::error::Result;
 
@@ -152,6 +153,9 @@ pub struct Run {
     pub(crate) best_sha256: Option<String>,
     /// Like `curve`, it is empty in [`Results::runs`](crate::experiment::Results::runs): see `Results::in_full`.
     pub(crate) front: Vec<Scores>,
+    /// Only of `map-elites`, and left out like `curve`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) map: Option<Box<Map>>,
     pub(crate) curve: Curve,
     /// It is absent in a run of numerics 1, and left out like `curve`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -214,7 +218,7 @@ impl Run {
             names.share(&mut fold.parameters);
             fold.scores.iter_mut().for_each(|scores| scores.share_names(names));
         }
-        Self { curve: Curve::default(), front: Vec::new(), basis: None, ..self }
+        Self { curve: Curve::default(), front: Vec::new(), map: None, basis: None, ..self }
     }
 
     pub(crate) fn write(&self, place: &RunFolder) -> Result<()> {
@@ -274,6 +278,11 @@ impl Run {
     /// The saved champion of a member of its front, relative to the result folder.
     pub(crate) fn front_file(&self, index: usize) -> String {
         format!("{}/{}/{}", run_path(&self.cell, self.run), RunFolder::FRONT, front_name(index))
+    }
+
+    /// The saved champion of a cell of its `map`, relative to the result folder.
+    pub(crate) fn elite_file(&self, map: &Map, cell: usize) -> String {
+        format!("{}/{}/{}", run_path(&self.cell, self.run), RunFolder::MAP, map.file_name(cell))
     }
 }
 

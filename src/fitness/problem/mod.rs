@@ -61,6 +61,9 @@ impl Problem {
         let objectives: Vec<(String, f64)> =
             shown.iter().map(|(&name, &(weights, _))| (name.to_owned(), weights / parts.len() as f64)).collect();
         let shares = shown.values().map(|&(_, count)| count).collect();
+        let is_on_one_scale = parts.iter().flat_map(|part| &part.terms).all(|term| term.weight == term.task_weight);
+        space.threshold = setup.scenario.threshold.filter(|_| is_on_one_scale);
+        space.descriptors.clone_from(&setup.descriptors);
         space.objectives = objectives.iter().filter(|pair| pair.1 != 0.0).map(|pair| pair.0.clone()).collect();
         let (notes, warnings) = (notes(setup, &parts, &space), OnceLock::new());
         Ok(Self {

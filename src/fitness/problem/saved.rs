@@ -31,6 +31,8 @@ impl Problem {
                 .iter()
                 .map(|pair| pair.0.clone())
                 .zip(outcome.objectives.iter().copied())
+                // One that weighs nothing may have no value, and JSON has no NaN.
+                .filter(|(_, value)| value.is_finite())
                 .collect(),
             seed: seeds.first().copied().unwrap_or(self.setup.scenario.seed),
             seeds: seeds.to_vec(),

@@ -163,6 +163,14 @@ impl Problem {
     pub(crate) fn score(&self, outcome: &Outcome) -> Score {
         let weighed = self.objectives.iter().zip(&outcome.objectives).filter(|((_, weight), _)| *weight != 0.0);
         let objectives = weighed.map(|((_, weight), value)| weighted(*weight, *value)).collect();
-        Score { fitness: outcome.fitness, objectives }
+        let describe = |name: &String| {
+            let column = self.objectives.iter().position(|(known, _)| known == name);
+            column.map_or(f64::NAN, |column| outcome.objectives[column])
+        };
+        Score {
+            fitness: outcome.fitness,
+            objectives,
+            descriptors: self.setup.descriptors.iter().map(describe).collect(),
+        }
     }
 }

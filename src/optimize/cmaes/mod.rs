@@ -18,7 +18,7 @@ pub(super) use strategy::Strategy;
 /// The most genes with a full covariance matrix. With its factor it then takes 64 MB.
 pub(super) const MAX_FULL_DIMENSION: usize = 2000;
 /// No standard deviation leaves this range, so a search that has converged, or sees flat fitness, stays finite.
-const DEVIATION_RANGE: (f64, f64) = (1e-30, 1e6);
+pub(super) const DEVIATION_RANGE: (f64, f64) = (1e-30, 1e6);
 /// Mirrored into its range, a parameter is all but uniform at this standard deviation.
 const WIDEST_PARAMETER: f64 = 0.5;
 /// The least standard deviation of an integer, in steps. Below it, the search would never try a neighbour again.

@@ -20,7 +20,7 @@ const MAX_LINKS: usize = 100_000;
 const LINK_ATTEMPTS: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Graph {
+pub(in crate::optimize) struct Graph {
     inputs: usize,
     outputs: usize,
     /// In evaluation order, with the outputs last.
@@ -95,6 +95,11 @@ impl Graph {
 
     pub(super) fn size(&self) -> usize {
         self.links.len() + self.nodes.len()
+    }
+
+    /// In the order of its network's nodes. Those of hidden nodes are hashes.
+    pub(in crate::optimize) fn node_ids(&self) -> impl Iterator<Item = u32> {
+        self.nodes.iter().map(|node| node.id)
     }
 
     fn enabled_links_to(&self, node: &Node) -> impl Iterator<Item = &Link> {

@@ -12,7 +12,8 @@ use super::{Encoding, Optimizer, rank, setting};
 use crate::error::Result;
 use crate::genome::{Genome, Names, Score, Shape, Space};
 use crate::random::Rng;
-use graph::{Difference, Graph};
+use graph::Difference;
+pub(super) use graph::Graph;
 pub(super) use settings::Settings;
 use settings::{Inherit, Offspring};
 
@@ -78,6 +79,11 @@ pub(super) struct State {
 }
 
 impl State {
+    /// The genes of the networks of each genome that waits.
+    pub(super) fn waiting_graphs(&self) -> impl Iterator<Item = &[Graph]> {
+        self.members[self.costs.len()..].iter().map(|member| &member.graphs[..])
+    }
+
     fn speciate(&mut self) {
         self.species.iter_mut().for_each(|species| species.members.clear());
         for (index, member) in self.members.iter().enumerate() {

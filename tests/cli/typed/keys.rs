@@ -544,7 +544,14 @@ const OF_ALGORITHMS: &str = "population=7
     interspecies_rate=0.9
     inherit=either
     stay_disabled_rate=0
-    champion_species_size=1 if compatibility_threshold=0.2";
+    champion_species_size=1 if compatibility_threshold=0.2
+    axes=['collisions', 'across'] if ceiling=40
+    x_range=[0, 99] if ceiling=40
+    y_range=[0, 99] if ceiling=40
+    bins=3 if ceiling=40
+    ceiling=40
+    learning_rate=0.9 if ceiling=40
+    emitters=2";
 
 /// The candidates of a search whose scores are rugged at first and flat later, so that it also stalls.
 fn candidates(name: &str, settings: &[(&str, &str)], space: &Space) -> evocrowd::Result<String> {
@@ -561,6 +568,7 @@ fn candidates(name: &str, settings: &[(&str, &str)], space: &Space) -> evocrowd:
             Score::from_objectives(
                 [7, 11, 13].map(|step| if count < 200 { f64::from(count * step % 17) } else { 9.0 }).into(),
             )
+            .descriptors([3, 5, 7].map(|step| f64::from(count * step % 11)))
         });
         search.tell(&Vec::from_iter(scores))?;
     }
@@ -625,14 +633,17 @@ fn the_keys_of_controllers_and_experiments() {
 #[test]
 fn the_keys_of_algorithms() {
     let (sandbox, mut faults) = (sandbox(), String::new());
-    let empty = Space::new().objectives(["across", "along", "collisions"]);
+    let names = ["across", "along", "collisions"];
+    let empty = Space::new().objectives(names).descriptors(names);
     let spaces = [
         ("network", empty.clone().network(Shape::new("all", ["x"], ["turn"]).hidden([1]))),
         ("orca", empty.parameter(Parameter::new("a", 0.0, 1.0, 0.5)).parameter(Parameter::new("b", 0.0, 1.0, 0.5))),
     ];
     for (name, keys) in schema().into_iter().filter(|(name, _)| Algorithm::NAMES.contains(&name.as_str())) {
         let has = |text: &&str| keys.iter().any(|key| key == key_of(text));
-        for (controller, space) in spaces.iter().filter(|(controller, _)| name != "neat" || *controller == "network") {
+        for (controller, space) in
+            spaces.iter().filter(|(controller, _)| !name.ends_with("neat") || *controller == "network")
+        {
             for line in OF_ALGORITHMS.lines().map(str::trim).filter(has) {
                 let settings: Vec<_> =
                     line.rsplit(" if ").filter(has).filter_map(|text| text.split_once('=')).collect();
