@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 use indexmap::IndexSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::behavior::{Cast, ProfileTable};
 use crate::error::{Error, Result};
-use crate::model::solver::{CALIBRATED, Entry, MODELS, ORCA, SOCIAL_FORCE};
+use crate::model::solver::{Entry, MODELS, ORCA, SOCIAL_FORCE};
 
 /// A controller that is no variant of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,11 +66,21 @@ impl Kind {
 
     /// Whether its table may give it profiles. A self-conscious controller has them in any case.
     pub(super) fn takes_profiles(self) -> bool {
-        matches!(self, Self::SelfConscious | Self::Model(CALIBRATED))
+        self == Self::SelfConscious || self.is_plain_model()
+    }
+
+    /// Its profiles at their defaults, from `table` or else from the one that it has in any case.
+    pub(super) fn cast(self, table: Option<ProfileTable>) -> Option<Cast<'static>> {
+        let is_orca = self == Self::SelfConscious;
+        Some(Cast { table: table.or(is_orca.then(ProfileTable::default))?, mix: None, ratings: None, is_orca })
     }
 
     /// Whether a user's variant may have its name. Any file could take the name of a model before that was added.
     pub(super) fn yields_its_name(self) -> bool {
+        self.is_plain_model()
+    }
+
+    fn is_plain_model(self) -> bool {
         matches!(self.model(), Ok(Some(model)) if model.is_plain)
     }
 

@@ -46,9 +46,7 @@ fn of_use(group: &GroupSpec, mut parameters: Vec<Parameter>) -> Vec<Parameter> {
 
 /// The profiles behind a controller's parameters, which `has` looks up by name.
 pub(super) fn cast_behind(kind: Kind, has: impl Fn(&str) -> bool) -> Option<Cast<'static>> {
-    let is_orca = kind == Kind::SelfConscious;
-    let table = ProfileTable::behind(has).or(is_orca.then(ProfileTable::default)).filter(|_| kind.takes_profiles())?;
-    Some(Cast { table, is_orca, ..Cast::default() })
+    if kind.takes_profiles() { kind.cast(ProfileTable::behind(has)) } else { None }
 }
 
 /// The parameters of a controller in a group of a scene.

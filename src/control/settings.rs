@@ -32,7 +32,7 @@ pub(crate) struct Settings {
     /// Whether a network remembers its previous decision. Default: false.
     pub recurrent: Option<bool>,
     /// The table from which a controller takes its profiles. Default: "intuitive". `self-conscious` always has
-    /// profiles, and `calibrated` has them if this, `mix` or `ratings` is given.
+    /// profiles, and any model but `orca` and `social-force` has them if this, `mix` or `ratings` is given.
     pub profiles: Option<ProfileTable>,
     /// The share of the agents that has each profile; the rest are default agents. Default: a quarter each.
     pub mix: Option<IndexMap<String, f64>>,
@@ -97,7 +97,7 @@ impl Settings {
         }
         let given = [self.profiles.is_some(), self.mix.is_some(), self.ratings.is_some()];
         let given = ["profiles", "mix", "ratings"].into_iter().zip(given).find(|key| key.1);
-        if let Some((key, _)) = given.filter(|_| !kind.takes_profiles()) {
+        if let Some((key, _)) = given.filter(|_| !kind.takes_profiles() && kind.model().is_ok()) {
             return Err(Error::setting(key, format!("`{}` has no profiles", kind.name()))
                 .remedy("remove it, or use `self-conscious` or `calibrated`"));
         }
@@ -117,10 +117,7 @@ impl Settings {
 
     /// Its profiles, if it has any.
     pub(super) fn cast(&self) -> Option<Cast<'_>> {
-        let (mix, ratings) = (self.mix.as_ref(), self.ratings.as_ref());
-        let is_orca = self.base == Kind::SelfConscious;
-        let table = self.profiles.or(is_orca.then(ProfileTable::default))?;
-        Some(Cast { table, mix, ratings, is_orca })
+        Some(Cast { mix: self.mix.as_ref(), ratings: self.ratings.as_ref(), ..self.base.cast(self.profiles)? })
     }
 
     /// Writes out the range of each parameter that the bodies of all `groups` agree on.

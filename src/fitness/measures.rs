@@ -58,8 +58,13 @@ impl Measures {
         };
         let has_own_floor = spec.reference.as_ref().is_some_and(|keys| keys.simulate.is_none());
         let own_sites = recorded_plan.filter(|_| has_own_floor).map(|plan| on(Some(plan), &[]));
-        let observe = |tracks| Ok(own_sites.as_ref().unwrap_or(&sites).observe(&Frames::new(tracks, &settings)?));
-        let seen: Vec<Vec<Observation>> = reference.iter().map(observe).collect::<Result<_>>()?;
+        let (mut seen, mut recorded) = (Vec::new(), None);
+        for tracks in reference {
+            let frames = Frames::new(tracks, &settings)?;
+            let observed = own_sites.as_ref().unwrap_or(&sites).observe(&frames);
+            recorded.get_or_insert_with(|| curves(&observed, &frames));
+            seen.push(observed);
+        }
 
         let mut blanks = Vec::new();
         for (index, site) in places.iter().enumerate() {
@@ -83,9 +88,7 @@ impl Measures {
                 return Err(error.remedy(remedy).under("objectives"));
             }
         }
-        let recorded = reference.first().map(|tracks| Frames::new(tracks, &settings)).transpose()?;
-        let recorded = recorded.map(|frames| curves(&seen[0], &frames)).unwrap_or_default();
-        Ok(Some(Self { sites, blanks, recorded }))
+        Ok(Some(Self { sites, blanks, recorded: recorded.unwrap_or_default() }))
     }
 
     /// Measures an episode of `scene`, or of a user's program.

@@ -5,6 +5,7 @@ mod floor;
 mod origin;
 mod overlap;
 mod overlay;
+pub(crate) mod point;
 mod polygon;
 mod segment;
 mod tree;
@@ -15,14 +16,12 @@ mod wkt;
 pub(crate) use floor::{Floor, MAX_LEAN, Opening, Walk};
 pub(crate) use origin::Origin;
 pub(crate) use overlay::{WALL_M, bar, combine, merged, thickened, walkable};
+pub(crate) use point::Point;
 pub(crate) use polygon::{Polygon, check_coordinates, encloses, sides, signed_area, squared_distance_to, turn};
 pub(crate) use segment::Segment;
 pub(crate) use tree::SegmentTree;
 pub(crate) use vector::{Vec2, Vec3};
 pub(crate) use walls::{Edge, Walls};
-
-/// A point of a floor plan, in metres.
-pub(crate) type Point = [f64; 2];
 
 /// The largest coordinate in a user's file, in metres.
 pub(crate) const MAX_COORDINATE: f64 = 1e8;

@@ -1,7 +1,8 @@
 //! A measurement area, and how much of a cell lies in it.
 
-use super::rings::{HalfPlane, Rings, corners, minus};
+use super::rings::{HalfPlane, Rings, corners};
 use crate::error::{Error, Result};
+use crate::geometry::point::way;
 use crate::geometry::{
     Point, Polygon, bounds_of, check_coordinates, merged, sides, signed_area, squared_distance_to, turn,
 };
@@ -81,7 +82,7 @@ pub(super) fn shared_with_convex(
     let part = |whole: &[Point]| {
         ring.clear();
         ring.extend_from_slice(whole);
-        sides(convex).for_each(|(a, b)| HalfPlane::left_of(minus(a, origin), minus(b, origin)).cut(ring, spare));
+        sides(convex).for_each(|(a, b)| HalfPlane::left_of(way(origin, a), way(origin, b)).cut(ring, spare));
         signed_area(ring)
     };
     region.iter().map(part).sum()

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::area::Area;
 use super::frames::{Frames, Person};
-use super::rings::{minus, overlap};
+use super::rings::overlap;
 use crate::error::{Error, Result};
+use crate::geometry::point::way;
 use crate::geometry::{Point, bounds_of, check_coordinates, squared_distance_to, turn};
 
 /// A step that ends nearer to a line than this, in metres, has not crossed it yet.
@@ -27,7 +28,7 @@ impl Line {
     }
 
     pub(crate) fn length(&self) -> f64 {
-        let [x, y] = minus(self.0[1], self.0[0]);
+        let [x, y] = way(self.0[0], self.0[1]);
         libm::hypot(x, y)
     }
 

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use super::Settings;
-use super::rings::{dot, minus};
 use crate::error::Result;
 use crate::geometry::Point;
+use crate::geometry::point::{length, way};
 use crate::trajectory::{Track, Tracks};
 
 /// What a speed is near the ends of a track, where its window does not fit.
@@ -104,7 +104,7 @@ impl<'a> Frames<'a> {
             Ends::Exclude => [if room[0].min(room[1]) < window { 0 } else { window }; 2],
         };
         let [from, to] = [sample - back, sample + ahead].map(|at| [positions[at][0], positions[at][1]]);
-        let step = minus(to, from);
-        (back + ahead > 0).then(|| dot(step, step).sqrt() * self.fps / (back + ahead) as f64)
+        let step = way(from, to);
+        (back + ahead > 0).then(|| length(step) * self.fps / (back + ahead) as f64)
     }
 }

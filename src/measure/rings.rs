@@ -1,5 +1,6 @@
 //! Cutting polygons along straight lines.
 
+use crate::geometry::point::{dot, way};
 use crate::geometry::{Point, encloses, signed_area, squared_distance_to};
 
 /// All that lies strictly left of a directed line.
@@ -11,7 +12,7 @@ pub(super) struct HalfPlane {
 
 impl HalfPlane {
     pub(super) fn left_of(a: Point, b: Point) -> Self {
-        Self { through: a, along: minus(b, a) }
+        Self { through: a, along: way(a, b) }
     }
 
     /// What is nearer to (0, 0) than to `other`.
@@ -57,16 +58,6 @@ impl HalfPlane {
         }
         std::mem::swap(ring, spare);
     }
-}
-
-#[inline]
-pub(super) fn minus(a: Point, b: Point) -> Point {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-#[inline]
-pub(super) fn dot(a: Point, b: Point) -> f64 {
-    a[0] * b[0] + a[1] * b[1]
 }
 
 /// Whether two boxes, each as its lowest and highest corner, meet.

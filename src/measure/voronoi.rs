@@ -4,7 +4,8 @@
 
 use super::frames::Person;
 use super::ground::Ground;
-use super::rings::{HalfPlane, Rings, Workspace, dot, minus, overlap, widened};
+use super::rings::{HalfPlane, Rings, Workspace, overlap, widened};
+use crate::geometry::point::{dot, way};
 use crate::geometry::{Point, sides};
 
 /// The corners of the cut-off's polygon, as in PedPy.
@@ -66,7 +67,7 @@ impl<'a> Tessellation<'a> {
         // Both are squares of distances. Nobody beyond twice the cell's furthest corner cuts it.
         let (mut done, mut reach) = (0.0, NEAR * NEAR);
         loop {
-            let offset = |other: &Person| minus(other.at, at);
+            let offset = |other: &Person| way(at, other.at);
             let is_in_band = |offset: &Point| offset[0] * offset[0] <= reach;
             let left = people[..index].iter().rev().map(offset).take_while(is_in_band);
             left.chain(people[index + 1..].iter().map(offset).take_while(is_in_band)).for_each(|offset| {
@@ -97,9 +98,9 @@ impl<'a> Tessellation<'a> {
             return self.rings.push(&self.convex);
         }
         self.ground.rings.iter().for_each(|ring| self.rings.push(ring));
-        self.rings.points.iter_mut().for_each(|point| *point = minus(*point, at));
+        self.rings.points.iter_mut().for_each(|point| *point = way(at, *point));
         for (a, b) in sides(&self.convex) {
-            if dot(minus(b, a), minus(b, a)) >= SHORTEST_SIDE * SHORTEST_SIDE {
+            if dot(way(a, b), way(a, b)) >= SHORTEST_SIDE * SHORTEST_SIDE {
                 self.rings.cut(HalfPlane::left_of(a, b), &mut self.workspace);
             }
         }

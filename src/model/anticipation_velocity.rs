@@ -3,7 +3,7 @@
 //! An agent steps aside from where its neighbours are about to be, and turns within a reaction time. Its speed is that
 //! of the collision-free speed model.
 
-use super::batch::{Batch, Surroundings, Vectors, cross, left, length, unit};
+use super::batch::{Batch, Surroundings, Vectors, cross, for_each_batch, left, length, unit};
 use super::collision_free_speed::{CollisionFreeSpeed, Repulsion, SIGHT, speed};
 use super::{Decision, Model, Parameters, Situation};
 use crate::genome::Parameter;
@@ -55,11 +55,7 @@ impl Model for AnticipationVelocity {
     }
 
     fn step(&mut self, situation: &Situation<'_>, decision: &mut Decision<'_>) {
-        vectorize!(simd => {
-            for agents in situation.by_place.chunks(LANES) {
-                self.walk(&Batch::new(simd, situation, agents), situation, decision);
-            }
-        })
+        for_each_batch!(batch in situation => self.walk(batch, situation, decision));
     }
 }
 

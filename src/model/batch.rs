@@ -10,6 +10,20 @@ use crate::simd::*;
 
 pub(super) type Vectors<S> = crate::body::Vectors<S, false>;
 
+/// Runs `$body` for each [`Batch`] of a situation, compiled for the processor. It is a macro, since a closure cannot
+/// be generic over the instruction set.
+macro_rules! for_each_batch {
+    ($batch:ident in $situation:expr => $body:expr) => {
+        $crate::simd::vectorize!(simd => {
+            for agents in $situation.by_place.chunks($crate::simd::LANES) {
+                let $batch = &$crate::model::batch::Batch::new(simd, $situation, agents);
+                $body;
+            }
+        })
+    };
+}
+pub(super) use for_each_batch;
+
 /// Up to sixteen agents of a team. Lanes beyond the last agent repeat it.
 pub(super) struct Batch<'a, S: Simd> {
     pub simd: S,
@@ -47,7 +61,7 @@ impl<'a, S: Simd> Batch<'a, S> {
     #[inline(always)]
     pub(super) fn new(simd: S, situation: &Situation<'_>, agents: &'a [usize]) -> Self {
         let snapshot = situation.snapshot;
-        let all: [usize; LANES] = std::array::from_fn(|lane| agents[lane.min(agents.len() - 1)]);
+        let all = filled(agents);
         Self {
             simd,
             agents,
@@ -55,8 +69,14 @@ impl<'a, S: Simd> Batch<'a, S> {
             velocity: gather(simd, &snapshot.velocities, &all),
             heading: gather(simd, &snapshot.headings, &all),
             preferred: gather(simd, &snapshot.preferred, &all),
-            radius: Floats::load_array(simd, all.map(|agent| snapshot.radii[agent] as f32)),
+            radius: column(simd, &all, |agent| snapshot.radii[agent] as f32),
         }
+    }
+
+    /// A value for each agent, from its number.
+    #[inline(always)]
+    pub(super) fn each(&self, value: impl Fn(usize) -> f32) -> Floats<S> {
+        column(self.simd, &filled(self.agents), value)
     }
 
     #[inline(always)]
@@ -168,13 +188,25 @@ impl<'a, S: Simd> Batch<'a, S> {
     }
 }
 
+/// The agent of each lane.
+#[inline(always)]
+fn filled(agents: &[usize]) -> [usize; LANES] {
+    std::array::from_fn(|lane| agents[lane.min(agents.len() - 1)])
+}
+
+#[inline(always)]
+fn column<S: Simd>(simd: S, agents: &[usize; LANES], value: impl Fn(usize) -> f32) -> Floats<S> {
+    let mut block = Block::default();
+    for (lane, &agent) in agents.iter().enumerate() {
+        block.0[lane] = value(agent);
+    }
+    block.load(simd)
+}
+
 #[inline(always)]
 fn gather<S: Simd>(simd: S, rows: &[Point], agents: &[usize; LANES]) -> Vectors<S> {
-    let mut columns = [Block::default(); 3];
-    for (lane, &agent) in agents.iter().enumerate() {
-        (columns[0].0[lane], columns[1].0[lane]) = (rows[agent][0] as f32, rows[agent][1] as f32);
-    }
-    Vectors::load(simd, &columns)
+    let (x, y) = (column(simd, agents, |at| rows[at][0] as f32), column(simd, agents, |at| rows[at][1] as f32));
+    Vectors { x, y, z: Floats::splat(simd, 0.0) }
 }
 
 /// The part of `other` to the left of `one`, times the length of `one`.

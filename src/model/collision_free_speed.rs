@@ -2,7 +2,7 @@
 //!
 //! Neighbours and walls turn an agent away from its route, and it walks as fast as the gap to the next one ahead allows.
 
-use super::batch::{Batch, Surroundings, Vectors, cross, length, unit};
+use super::batch::{Batch, Surroundings, Vectors, cross, for_each_batch, length, unit};
 use super::exponential::exp;
 use super::{Decision, Model, Parameters, Situation};
 use crate::genome::Parameter;
@@ -77,11 +77,7 @@ impl Model for CollisionFreeSpeed {
     }
 
     fn step(&mut self, situation: &Situation<'_>, decision: &mut Decision<'_>) {
-        vectorize!(simd => {
-            for agents in situation.by_place.chunks(LANES) {
-                self.walk(&Batch::new(simd, situation, agents), situation, decision);
-            }
-        })
+        for_each_batch!(batch in situation => self.walk(batch, situation, decision));
     }
 }
 

@@ -3,7 +3,7 @@
 //! Two people who are on course to collide have an energy that falls with the square of the time left. The force on
 //! each is its downhill gradient.
 
-use super::batch::{Batch, Surroundings, Vectors, left, length};
+use super::batch::{Batch, Surroundings, Vectors, for_each_batch, left, length};
 use super::exponential::{exp, ln};
 use super::{Decision, Model, Parameters, Situation};
 use crate::genome::Parameter;
@@ -64,11 +64,7 @@ impl Model for PowerLaw {
     }
 
     fn step(&mut self, situation: &Situation<'_>, decision: &mut Decision<'_>) {
-        vectorize!(simd => {
-            for agents in situation.by_place.chunks(LANES) {
-                self.walk(&Batch::new(simd, situation, agents), situation, decision);
-            }
-        })
+        for_each_batch!(batch in situation => self.walk(batch, situation, decision));
     }
 }
 

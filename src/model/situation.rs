@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ndarray::{ArrayView1, ArrayView2, aview1, aview2};
 
 use super::batch::Other;
+use crate::geometry::point::{dot, length, way};
 use crate::geometry::{Point, Segment, Vec2, Walls};
 use crate::scenario::Loop;
 use crate::simd::*;
@@ -272,19 +273,4 @@ fn side(piece: Segment, point: Vec2) -> f32 {
 
 fn reach(range: f64) -> f32 {
     range.clamp(0.0, FURTHEST) as f32 + MARGIN
-}
-
-#[inline]
-pub(super) fn way(from: Point, to: Point) -> Point {
-    [to[0] - from[0], to[1] - from[1]]
-}
-
-#[inline]
-fn dot(one: Point, other: Point) -> f64 {
-    one[0] * other[0] + one[1] * other[1]
-}
-
-#[inline]
-pub(super) fn length(vector: Point) -> f64 {
-    dot(vector, vector).sqrt()
 }

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use ndarray::aview_mut2;
 
-use super::situation::{Situation, Snapshot, length, way};
+use super::situation::{Situation, Snapshot};
 use super::solver::{Solver, substeps};
 use super::{Decision, Model};
 use crate::body::{Body, Crowd, Intent, Locomotion, Parameters, WalkingRanges, steer};
 use crate::error::{Error, Result};
+use crate::geometry::point::{length, way};
 use crate::geometry::{Point, Vec2, Walls};
 use crate::random::{Rng, derive_seed};
 use crate::scenario::Scene;

@@ -7,9 +7,10 @@ use super::anticipation_velocity::AnticipationVelocity;
 use super::batch::{Batch, Surroundings};
 use super::collision_free_speed::CollisionFreeSpeed;
 use super::power_law::PowerLaw;
-use super::situation::{Snapshot, length, way};
+use super::situation::Snapshot;
 use super::*;
 use crate::body::Body;
+use crate::geometry::point::{length, way};
 use crate::geometry::{Geometry, Point, Polygon, Walls};
 use crate::simd::{LANES, same_on_every_level, vectorize};
 

@@ -3,8 +3,10 @@
 use super::origin::check_reach;
 use super::routes::{Field, Routes, Target};
 use super::warnings::no_route;
+use crate::body::{Lanes, Pack};
 use crate::error::{Error, Result};
 use crate::geometry::{Floor, Geometry, MAX_LEAN, Opening, Origin, Segment, Vec2, Walls};
+use crate::simd::*;
 use crate::text::excerpt;
 use crate::trajectory::{Track, Tracks};
 
@@ -112,6 +114,17 @@ impl Replay {
         !self.ways_out.is_empty()
     }
 
+    /// The lanes whose last step went outwards over the line of an opening. Only those can [trespass](Self::trespass).
+    #[inline(always)]
+    pub(crate) fn leaving<S: Simd>(&self, simd: S, pack: &Pack) -> Lanes {
+        let mut lanes = 0;
+        for &(_, piece) in &self.ways_out {
+            let [x, y, _] = &pack.position;
+            lanes |= outside(simd, piece, x, y) & !outside(simd, piece, &pack.before[0], &pack.before[1]);
+        }
+        lanes & pack.present
+    }
+
     /// The piece of an opening through which `step` leaves the floor, if the twin of `entry` did not use that one.
     #[inline]
     pub(crate) fn trespass(&self, entry: &Entry, step: Segment) -> Option<Segment> {
@@ -127,6 +140,12 @@ impl Replay {
 fn leaves(step: Segment, piece: Segment) -> bool {
     let is_outside = |point: Vec2| (piece.b - piece.a).cross(point - piece.a) > 0.0;
     is_outside(step.b) && !is_outside(step.a) && step.crossing(piece).is_some()
+}
+
+/// The lanes that [`leaves`] takes to be outside, by the same arithmetic.
+#[inline(always)]
+fn outside<S: Simd>(simd: S, Segment { a, b }: Segment, x: &Block, y: &Block) -> Lanes {
+    ((y.load(simd) - a.y) * (b.x - a.x) - (x.load(simd) - a.x) * (b.y - a.y)).simd_gt(0.0).to_bitmask()
 }
 
 /// The pieces of `opening`, moved as far out as `goal` is, if that is at the opening. Someone who also came in there

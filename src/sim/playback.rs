@@ -105,14 +105,15 @@ impl<'a> Recorder<'a> {
 
     /// Notes everyone in the world, and those who have just left it at their goal.
     pub(super) fn note(&mut self, crowd: &Crowd) -> Result<()> {
+        let (origin, has_axes) = (self.scene.origin, self.detail == Detail::Everything);
         for (index, (pack, seen)) in crowd.packs.iter().zip(&mut self.seen).enumerate() {
             let lanes = pack.present | (*seen & !pack.dead);
             *seen = pack.present;
             self.samples += lanes.count_ones() as usize;
             for lane in lanes_of(lanes) {
                 let (agent, [x, y, z]) = (index * LANES + lane, &pack.position);
-                self.positions[agent].push(self.scene.origin.to_user_3d(Vec3::new(x.0[lane], y.0[lane], z.0[lane])));
-                if self.detail == Detail::Everything {
+                self.positions[agent].push(origin.to_user_3d(Vec3::new(x.0[lane], y.0[lane], z.0[lane])));
+                if has_axes {
                     self.axes[agent].push([crowd.forward(agent), crowd.vector(agent, |pack| &pack.left)]);
                 }
             }

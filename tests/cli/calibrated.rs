@@ -95,6 +95,15 @@ fn profiles_set_its_speed_and_its_escape_and_refuse_what_only_orca_has() {
 }
 
 #[test]
+fn another_model_takes_profiles_too() {
+    let escape = |keys: &str| {
+        let set = format!("--set=controller.collision-free-speed={{ {keys} }}");
+        Sandbox::new().json(&["simulate", "escape", "--controller=collision-free-speed", &set])["fitness"].as_f64()
+    };
+    assert!(escape("mix.public = 1").unwrap() > escape("").unwrap() + 1.0, "agents with a profile hesitate");
+}
+
+#[test]
 fn people_keep_clear_of_a_corner_and_take_it_wider_for_keeping_their_lanes() {
     let corner = "duration = 40
         world.arena.polygon = [[0, 0], [12, 0], [12, 12], [10, 12], [10, 2], [0, 2]]

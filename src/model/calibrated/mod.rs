@@ -8,7 +8,7 @@ mod person;
 mod view;
 mod walls;
 
-use super::batch::{Batch, Surroundings, Vectors, length, unit};
+use super::batch::{Batch, Surroundings, Vectors, for_each_batch, length, unit};
 use super::{Decision, Model, Parameters, Situation};
 use crate::genome::Parameter;
 use crate::geometry::Vec2;
@@ -98,11 +98,7 @@ impl Model for Calibrated {
             let born = || Person::new(&self.habits, seed.wrapping_add(agent as u64));
             self.people[agent].get_or_insert_with(born).wander(step);
         }
-        vectorize!(simd => {
-            for agents in situation.by_place.chunks(LANES) {
-                self.walk(&Batch::new(simd, situation, agents), situation, decision, step);
-            }
-        })
+        for_each_batch!(batch in situation => self.walk(batch, situation, decision, step));
     }
 }
 
@@ -111,14 +107,14 @@ impl Calibrated {
     fn walk<S: Simd>(&mut self, batch: &Batch<'_, S>, situation: &Situation, decision: &mut Decision, step: Step) {
         let Self { ref habits, shrink, ref fellows, ref mut people, ref mut jostles, ref mut near, .. } = *self;
         let (zero, one) = (batch.all(0.0), batch.all(1.0));
-        let body = each(batch, |agent| fellows[agent].body);
+        let body = batch.each(|agent| fellows[agent].body);
         let wall_range = walls::range(habits, body) * (1.0 / shrink);
         batch.look(situation, batch.all(SIGHT / shrink), wall_range, near);
 
         let free_speed = length(batch.preferred) * shrink;
         let ahead = unit(batch.preferred).or(free_speed.simd_gt(0.0), batch.heading);
         let view = View { batch, habits, ahead, shrink, body };
-        let (x, y) = (each(batch, |at| fellows[at].jostle.x), each(batch, |at| fellows[at].jostle.y));
+        let (x, y) = (batch.each(|at| fellows[at].jostle.x), batch.each(|at| fellows[at].jostle.y));
         let velocity = view.own(batch.velocity - Vectors { x, y, z: zero });
         let (speed, walking) = (length(velocity), min(free_speed * (1.0 / STANDING_SPEED), one));
         let felt = view.feel(&near.others, fellows, (max(velocity.x, zero) + free_speed) * 0.5);
@@ -159,14 +155,4 @@ impl Calibrated {
         }
         batch.decide(decision, view.in_world(whole), None);
     }
-}
-
-/// A value for each agent of a batch, from its number.
-#[inline(always)]
-fn each<S: Simd>(batch: &Batch<'_, S>, value: impl Fn(usize) -> f32) -> Floats<S> {
-    let mut block = Block::default();
-    for (lane, &agent) in batch.agents.iter().enumerate() {
-        block.0[lane] = value(agent);
-    }
-    block.load(batch.simd)
 }

@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::error::{Error, Result};
 use crate::geometry::Point;
+use crate::geometry::point::distance;
 use crate::text::{self, excerpt, from_csv_text};
 use crate::trajectory::{Track, Tracks};
 
@@ -190,11 +191,6 @@ fn moving_alike(tracks: &Tracks) -> Result<Vec<Vec<String>>> {
         }
     }
     Ok(people.groups())
-}
-
-pub(super) fn distance(a: Point, b: Point) -> f64 {
-    let [x, y] = [a[0] - b[0], a[1] - b[1]];
-    (x * x + y * y).sqrt()
 }
 
 /// The mean velocity from one look before `time` to one after it, which evens out the sway of a head.

@@ -7,9 +7,10 @@ use toml::Value;
 
 use super::compass::{self, Directions, POINTS};
 use super::grid::{ARROWS, Frame, OUT_OF_BOUNDS, PLAIN};
-use super::groups::{distance, velocity_at};
+use super::groups::velocity_at;
 use super::settings::{Condition, Person};
 use crate::error::{Error, Result};
+use crate::geometry::point::{distance, length};
 use crate::geometry::{Floor, Geometry, Origin, Point};
 use crate::trajectory::{Track, Tracks};
 
@@ -154,10 +155,6 @@ fn entry(Person { id, at, heading, companions, standing }: &Person) -> String {
     let companions = companions.map(|number| format!(", companions = {number}")).unwrap_or_default();
     let standing = if *standing { ", standing = true" } else { "" };
     format!("{{ id = {id}, at = {}, heading = {heading:.1}{companions}{standing} }}", pair(*at))
-}
-
-fn length(vector: Point) -> f64 {
-    distance(vector, [0.0; 2])
 }
 
 fn span(track: &Track) -> [f64; 2] {

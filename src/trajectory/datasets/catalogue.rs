@@ -18,23 +18,25 @@ pub(super) const ONE_WAY_CREDIT: &str = "\
     Zhang, Klingsch, Schadschneider and Seyfried, \"Transitions in pedestrian fundamental diagrams of straight \
     corridors and T-junctions\" (2011). Data: doi:10.34735/ped.2009.14";
 
+pub(super) const BOTTLENECK_250: Dataset = Dataset {
+    name: "bottleneck_250",
+    about: "Bottleneck 2.5 m wide and 4 m long, 176 people",
+    file: "bottleneck_250/b250.txt",
+    origin: ["browarsoftware/crowd_kinetic", "06e6850a73416bab512fef804b640e8049263005", "Data/ref/b250.txt"],
+    bytes: 1_465_204,
+    sha256: "b7055e5d60eeb2ce13b15cd357be853b772e39d4b082d896398f48dcf2d875f2",
+    fps: 25.0,
+    unit: Unit::Cm,
+    geometry: Some(
+        "POLYGON ((-4 -4, -4 5, 4 5, 4 -4, -4 -4), (-3.5 -3.5, -3.5 0, -1.25 0, -1.25 4, -1.3 4, -1.3 0.05, \
+        -3.55 0.05, -3.55 -3.5, -3.5 -3.5), (3.5 -3.5, 3.5 0, 1.25 0, 1.25 4, 1.3 4, 1.3 0.05, 3.55 0.05, \
+        3.55 -3.5, 3.5 -3.5))",
+    ),
+    credit: BOTTLENECK_CREDIT,
+};
+
 pub(crate) static DATASETS: [Dataset; 7] = [
-    Dataset {
-        name: "bottleneck_250",
-        about: "Bottleneck 2.5 m wide and 4 m long, 176 people",
-        file: "bottleneck_250/b250.txt",
-        origin: ["browarsoftware/crowd_kinetic", "06e6850a73416bab512fef804b640e8049263005", "Data/ref/b250.txt"],
-        bytes: 1_465_204,
-        sha256: "b7055e5d60eeb2ce13b15cd357be853b772e39d4b082d896398f48dcf2d875f2",
-        fps: 25.0,
-        unit: Unit::Cm,
-        geometry: Some(
-            "POLYGON ((-4 -4, -4 5, 4 5, 4 -4, -4 -4), (-3.5 -3.5, -3.5 0, -1.25 0, -1.25 4, -1.3 4, -1.3 0.05, \
-            -3.55 0.05, -3.55 -3.5, -3.5 -3.5), (3.5 -3.5, 3.5 0, 1.25 0, 1.25 4, 1.3 4, 1.3 0.05, 3.55 0.05, \
-            3.55 -3.5, 3.5 -3.5))",
-        ),
-        credit: BOTTLENECK_CREDIT,
-    },
+    BOTTLENECK_250,
     Dataset {
         name: "bottleneck_ao_300",
         about: "Bottleneck 3 m wide and 1 m long, 348 people",

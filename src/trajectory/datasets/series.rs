@@ -3,7 +3,7 @@
 //! The floor plans are ours, drawn from the published sizes. A narrowed exit is a thin wall with a gap in its middle.
 
 use super::Dataset;
-use super::catalogue::{BOTTLENECK_CREDIT, ONE_WAY_CREDIT};
+use super::catalogue::{BOTTLENECK_250, BOTTLENECK_CREDIT, ONE_WAY_CREDIT};
 use crate::geometry::Point;
 use crate::trajectory::Unit;
 
@@ -63,22 +63,7 @@ pub(crate) static RUNS: [Run; 14] = [
         set: FIT,
         line: [[-1.25, 2.0], [1.25, 2.0]],
         area: [[-1.0, -1.5], [1.0, -0.5]],
-        dataset: Dataset {
-            name: "b250",
-            about: "Bottleneck 2.5 m wide and 4 m long, 176 people",
-            file: "series/b250.txt",
-            origin: [CROWD_KINETIC[0], CROWD_KINETIC[1], "Data/ref/b250.txt"],
-            bytes: 1_465_204,
-            sha256: "b7055e5d60eeb2ce13b15cd357be853b772e39d4b082d896398f48dcf2d875f2",
-            fps: 25.0,
-            unit: Unit::Cm,
-            geometry: Some(
-                "POLYGON ((-4 -4, -4 5, 4 5, 4 -4, -4 -4), (-3.5 -3.5, -3.5 0, -1.25 0, -1.25 4, -1.3 4, -1.3 0.05, \
-                -3.55 0.05, -3.55 -3.5, -3.5 -3.5), (3.5 -3.5, 3.5 0, 1.25 0, 1.25 4, 1.3 4, 1.3 0.05, 3.55 0.05, \
-                3.55 -3.5, 3.5 -3.5))",
-            ),
-            credit: BOTTLENECK_CREDIT,
-        },
+        dataset: Dataset { name: "b250", file: "series/b250.txt", ..BOTTLENECK_250 },
     },
     Run {
         set: FIT,
@@ -105,6 +90,7 @@ pub(crate) static RUNS: [Run; 14] = [
         line: [[0.0, 0.0], [1.8, 0.0]],
         area: [[0.0, -1.0], [1.8, 1.0]],
         dataset: Dataset {
+            // The run of `corridor_uni`, in a copy with other line ends, and on a longer floor.
             name: "uo-100-180-180",
             about: "Corridor 1.8 m wide, one way, in by 1 m, 121 people",
             file: "series/uo-100-180-180.txt",

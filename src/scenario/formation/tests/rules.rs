@@ -7,8 +7,8 @@ use proptest::test_runner::RngSeed;
 use super::scene_of;
 use crate::body::Crowd;
 use crate::geometry::Point;
+use crate::geometry::point::distance;
 use crate::scenario::formation::compass::degrees;
-use crate::scenario::formation::groups::distance;
 
 const SPACING: f64 = 0.6;
 const RADIUS: f64 = 0.2;
