@@ -9,6 +9,7 @@ mod measures;
 mod paired;
 mod parameters;
 mod parts;
+mod seeds;
 mod tables;
 pub(crate) mod uncertainty;
 
@@ -52,6 +53,8 @@ pub(crate) struct CellSummary<'a> {
     pub cell: &'a Cell,
     pub problem: &'a ProblemInfo,
     pub runs: &'a [Run],
+    /// Whether a seed changes its episodes, if that is known.
+    pub seed_matters: Option<bool>,
     /// The column that is tested.
     pub compare: &'a str,
     /// That column, over the runs that have it.
@@ -123,6 +126,7 @@ impl<'a> Analysis<'a> {
         if !self.results.is_complete() {
             notes.insert(format!("only {} of {} runs are finished", self.results.runs().len(), manifest.total_runs()));
         }
+        notes.extend(seeds::notices(manifest, |index| self.cells[index].seed_matters));
         for problem in &manifest.problems {
             notes.extend(problem.notes.iter().map(|note| format!("{}: {note}", problem.scenario)));
         }
@@ -189,6 +193,7 @@ impl<'a> CellSummary<'a> {
             cell,
             problem,
             runs,
+            seed_matters: seeds::seed_matters(cell, runs),
             compare,
             compared: Summary::of(values()),
             median_ci95: median_interval(values(), derive_seed(manifest.seed, &["median"], 0)),

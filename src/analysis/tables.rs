@@ -156,6 +156,7 @@ impl<'a> Analysis<'a> {
             row.under_threshold().map(|count| count as f64 / row.runs.len() as f64)
         });
         columns.add("fresh_share_under_threshold", |row| row.fresh_share_under_threshold());
+        columns.add("seed_matters", |row| row.seed_matters);
         columns.add("evaluations_to_threshold", |row| row.evaluations_to_threshold());
         columns.add("p_vs_best", |row| row.p_vs_best).add("p_holm_vs_best", |row| row.p_holm_vs_best);
         columns.add("verdict", |row| row.verdict);

@@ -12,6 +12,7 @@ pub(crate) mod numerics;
 mod part;
 mod precedence;
 mod problem;
+mod seeds;
 mod setup;
 mod simulation;
 mod terms;

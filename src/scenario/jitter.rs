@@ -1,7 +1,8 @@
 //! Moves starts that are fixed points, so that a seed changes them.
 
 use super::scene::{Group, Scene};
-use super::shape::Figure;
+use super::shape::{Figure, Shape};
+use super::spec::GroupSpec;
 use crate::body::Crowd;
 use crate::error::{Error, Result};
 use crate::geometry::Vec3;
@@ -10,19 +11,18 @@ use crate::random::{Rng, derive_seed};
 /// How many places are drawn for one agent before it keeps its point.
 const MAX_DRAWS: usize = 1_000;
 
+impl GroupSpec {
+    /// Whether `start` gives each agent one point, and no formation places them.
+    pub(crate) fn has_points(&self) -> bool {
+        let is_fixed =
+            |start: &Shape| start.radius.unwrap_or(0.0) == 0.0 && (start.points.is_some() || start.center.is_some());
+        self.formation.is_none() && self.start.as_ref().is_some_and(is_fixed)
+    }
+}
+
 impl Group {
-    /// Whether `start` gives each agent one point.
-    pub(crate) fn starts_on_points(&self) -> bool {
-        matches!(self.start, Some(Figure::Points { radius: 0.0, .. } | Figure::Ball { radius: 0.0, .. }))
-    }
-
-    /// Whether `jitter` applies to it.
-    pub(crate) fn can_jitter(&self) -> bool {
-        self.starts_on_points() && self.formation.is_none()
-    }
-
     fn jitters(&self) -> bool {
-        self.spec.jitter > 0.0 && self.can_jitter()
+        self.spec.jitter > 0.0 && self.spec.has_points()
     }
 
     /// The point that `start` gives to one of its agents.

@@ -19,12 +19,14 @@ impl Experiment {
     /// If a file or a setting is wrong, or every evaluation of a cell fails.
     pub fn check(&self, folder: impl AsRef<Path>) -> Result<Answer> {
         let (runner, folder) = (Runner::new(self.threads)?, folder.as_ref());
-        let plan = runner.plan(self, Some(folder))?;
-        let (manifest, estimates) = (&plan.manifest, plan.estimate()?);
+        let mut plan = runner.plan(self, Some(folder))?;
+        let estimates = plan.estimate()?;
+        plan.try_seeds(true)?;
+        let manifest = &plan.manifest;
         let threads = runner.threads();
         let seconds = estimates.iter().map(|estimate| estimate.seconds).sum::<f64>() / threads as f64;
 
-        let mut notes = manifest.notices.clone();
+        let mut notes = manifest.notices_before_runs();
         let own =
             manifest.problems.iter().flat_map(|it| it.notes.iter().map(|note| format!("{}: {note}", it.scenario)));
         notes.extend(own.collect::<indexmap::IndexSet<_>>());
@@ -34,14 +36,17 @@ impl Experiment {
             Ok(None) => {}
             Err(refusal) => notes.push(format!("`run` would refuse the folder: {refusal}")),
         }
+        let hidden_nodes = || plan.outsets.iter().map(|outset| outset.as_ref()?.hidden_nodes);
         let cells = || manifest.cells.iter().zip(&estimates);
-        let listed = cells().map(|(cell, estimate)| {
+        let listed = cells().zip(hidden_nodes()).map(|((cell, estimate), hidden_nodes)| {
             json!({
                 "scenario": cell.scenario,
                 "controller": cell.controller,
                 "algorithm": cell.algorithm,
                 "swept": cell.swept,
                 "dimension": estimate.dimension,
+                "hidden_nodes": hidden_nodes,
+                "seed_matters": cell.seed_matters,
                 "evaluations": cell.evaluations,
                 "seconds_per_evaluation": estimate.seconds_per_evaluation,
                 "cell": cell.id,

@@ -39,6 +39,7 @@ pub struct Execution {
     plan: Plan,
     folder: Folder,
     runs: Vec<RunId>,
+    notices: Vec<String>,
 }
 
 /// Stops an [`Execution`], or a job of [`Uncertainty`](crate::Uncertainty), from any thread.
@@ -65,7 +66,7 @@ impl Experiment {
         let runner = Runner::new(self.threads)?;
         let mut plan = runner.plan(self, Some(folder.as_ref()))?;
         let folder = runner.prepare(&mut plan, folder.as_ref())?;
-        Ok(Execution { runs: plan.runs(), runner, plan, folder })
+        Ok(Execution { runs: plan.runs(), notices: plan.manifest.notices_before_runs(), runner, plan, folder })
     }
 
     /// Does the runs that `folder` lacks, and writes its tables. A run that failed is among the results, not an error.
@@ -97,7 +98,13 @@ impl Execution {
         for id in &runs {
             tracing::info!("run {} of {}", id.number, plan.manifest.cells[id.cell].title());
         }
-        Ok(Self { runner, plan, folder: Folder::new(folder.as_ref()), runs })
+        Ok(Self {
+            notices: plan.manifest.notices_before_runs(),
+            runner,
+            plan,
+            folder: Folder::new(folder.as_ref()),
+            runs,
+        })
     }
 
     /// Saves each run's search this often, which is the most that a kill can lose.
@@ -109,7 +116,7 @@ impl Execution {
 
     /// What there is to know about how the experiment was taken, such as cells that were left out.
     pub fn notices(&self) -> &[String] {
-        &self.plan.manifest.notices
+        &self.notices
     }
 
     /// How many runs it has, finished or not.

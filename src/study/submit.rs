@@ -48,9 +48,9 @@ impl Experiment {
         let mut plan = runner.plan(self, Some(root))?;
         plan.slurm = options.over(std::mem::take(&mut plan.slurm), self.threads);
         plan.slurm.check()?;
-        plan.manifest.notices.iter().for_each(|notice| tracing::info!("{notice}"));
         let checkpoint = options.checkpoint_interval.unwrap_or(Execution::CHECKPOINT_INTERVAL).as_secs_f64();
         let sent = slurm::submit(&runner, &mut plan, root, checkpoint, options.dry_run)?;
+        plan.manifest.notices_before_runs().iter().for_each(|notice| tracing::info!("{notice}"));
         let account = account(&sent, options.dry_run);
         if options.dry_run {
             tracing::info!("{account}");

@@ -3,7 +3,6 @@
 use super::terminal::table;
 use crate::analysis::{Analysis, CellSummary, Identifiability, ParameterSummary, Part, Role};
 use crate::experiment::ProblemInfo;
-use crate::fitness::TEST_EPISODES;
 use crate::report::format::{self, if_fewer, percent, reference, score, word};
 use crate::stats::Summary;
 
@@ -69,9 +68,6 @@ fn cell_table<'a>(cells: impl IntoIterator<Item = &'a CellSummary<'a>>, mut colu
 fn scenario(cells: &[CellSummary]) -> String {
     let CellSummary { cell, problem, compare, larger_is_better, .. } = cells[0];
     let if_any = |count: usize| if count > 0 { count.to_string() } else { String::new() };
-    let searched = |cell: &CellSummary, name: &str| {
-        mean(cell, name, cell.column(name).filter(|_| cell.cell.searches() && name != compare))
-    };
     let columns = vec![
         column("runs", |cell| cell.runs.len().to_string()),
         column("failed", |cell| if_any(cell.failed())),
@@ -81,8 +77,6 @@ fn scenario(cells: &[CellSummary]) -> String {
             interval.map(|ends| ends.map(|end| score(compare, Some(end))).join(" to ")).unwrap_or_default()
         }),
         column("median", |cell| score(compare, cell.compared.map(|summary| summary.median))),
-        column("trained", |cell| searched(cell, "fitness")),
-        column("fresh", |cell| searched(cell, "fresh_fitness")),
         column("under", |cell| {
             cell.under_threshold().map(|count| format!("{count}/{}", cell.runs.len())).unwrap_or_default()
         }),
@@ -124,23 +118,21 @@ fn paired(cells: &[CellSummary]) -> Option<String> {
     (!paired.is_empty()).then(|| format!("{title}\n{}", cell_table(paired, columns)))
 }
 
-/// The fitness on each kind of episode, if the experiment has a key that is about those.
+/// The fitness on each kind of episode, if there was a search.
 fn episodes(analysis: &Analysis, cells: &[CellSummary]) -> Option<String> {
     let tests = analysis.results.manifest.test_episodes;
-    let is_asked = |cell: &CellSummary| cell.cell.resample || cell.cell.folds > 0 || tests != TEST_EPISODES;
     let columns = vec![
         column("training", |cell| mean(cell, "fitness", cell.column("fitness"))),
         column("selection", |cell| mean(cell, "fitness", cell.summary(|run| run.selection_fitness))),
         column("test", |cell| mean(cell, "fitness", cell.column("fresh_fitness"))),
         column("left out", |cell| mean(cell, "fitness", cell.left_out("fitness"))),
         column("fresh under", |cell| cell.fresh_share_under_threshold().map(percent).unwrap_or_default()),
+        column("a seed changes", |cell| if cell.seed_matters == Some(false) { "nothing" } else { "" }.into()),
     ];
-    let title =
-        format!("Mean fitness on each kind of episode; only the {tests} test episodes had no say in the champions");
-    cells
-        .iter()
-        .any(|cell| cell.cell.searches() && is_asked(cell))
-        .then(|| format!("{title}\n{}", cell_table(cells, columns)))
+    let title = format!(
+        "Mean fitness on each kind of episode; only the {tests} fresh test episodes had no say in the champions"
+    );
+    cells.iter().any(|cell| cell.cell.searches()).then(|| format!("{title}\n{}", cell_table(cells, columns)))
 }
 
 /// Each scenario by itself, if a cell has a combination or is validated.

@@ -39,6 +39,7 @@ fn answer(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> serde_json
     answer["parameter_table"] = answer["parameters"].take();
     answer["parameters"] = json!(champion.parameters);
     answer["before"] = json!(cell.problem.defaults.as_ref().map(flat));
+    answer["trained"] = json!(champion.trained.as_ref().map(flat));
     answer["after"] = json!(champion.fresh.as_ref().map(flat));
     answer["floor"] = json!(cell.problem.floor);
     answer["recordings"] = json!({});
@@ -79,9 +80,15 @@ fn text(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> String {
     let (before, after) = (cell.problem.defaults.as_ref(), champion.fresh.as_ref());
     let row = |name: &str| {
         let floor = cell.problem.floor_of(name);
-        let values = [before.and_then(|scores| scores.get(name)), after.and_then(|scores| scores.get(name)), floor];
-        let [before, after, floor] = values.map(|value| shown(name, value));
-        vec![if is_ratio(name) { format!("{name}, off by") } else { name.to_owned() }, before, after, floor]
+        let [before, after, trained] =
+            [before, after, champion.trained.as_ref()].map(|scores| shown(name, scores.and_then(|it| it.get(name))));
+        vec![
+            if is_ratio(name) { format!("{name}, off by") } else { name.to_owned() },
+            before,
+            after,
+            shown(name, floor),
+            trained,
+        ]
     };
     let rows: Vec<_> = cell.problem.objectives.keys().map(String::as_str).chain(["fitness"]).map(row).collect();
 
@@ -91,7 +98,7 @@ fn text(analysis: &Analysis, cell: &CellSummary, champion: &Run) -> String {
     parts.extend((!cell.problem.parameters.is_empty()).then(|| summary::parameters(cell)));
     parts.push(format!(
         "{}The floor is half of {} against the other half.\n",
-        table(&["on fresh seeds", "before", "after", "floor"], &rows),
+        table(&["on fresh seeds", "before", "after", "floor", "in training"], &rows),
         reference(cell.problem),
     ));
     parts.extend(recordings(analysis, cell));

@@ -9,6 +9,7 @@ mod cluster;
 mod detect;
 mod diagram;
 mod experiment;
+mod fairness;
 mod faults;
 mod fitting;
 mod horizon;

@@ -2,11 +2,13 @@
 
 pub(crate) mod cells;
 pub(crate) mod estimate;
+mod fairness;
 pub(crate) mod file;
 pub(crate) mod filled;
 pub(crate) mod idle;
 pub(crate) mod inherited;
 pub(crate) mod problems;
+mod seeds;
 pub(crate) mod sweep;
 
 use std::collections::BTreeMap;
@@ -31,6 +33,7 @@ use crate::genome::{Genome, Space};
 use crate::optimize::{Algorithm, Search};
 use crate::settings::{Document, split_key};
 use cells::{Cells, NO_SEARCH, Resolved};
+use fairness::Outset;
 use problems::{MAX_KEPT, Problems};
 
 pub(crate) struct Plan {
@@ -43,6 +46,7 @@ pub(crate) struct Plan {
     /// For each cell.
     algorithms: Vec<Option<Algorithm>>,
     starts: Vec<Option<Arc<Genome>>>,
+    pub(crate) outsets: Vec<Option<Outset>>,
     /// For each of the manifest's problems. That of a validation scenario runs the controller's defaults.
     problems: Problems,
     /// The same, as the file gives them: no controller is frozen onto a validation scenario.
@@ -88,6 +92,7 @@ impl Plan {
             filled: String::new(),
             algorithms: Vec::new(),
             starts: Vec::new(),
+            outsets: Vec::new(),
             problems: Problems::default(),
             setups: Vec::new(),
             watch: Watch::default(),
@@ -146,6 +151,7 @@ impl Plan {
             let tested = on_test_episodes(&problem, &problem.space().default_genome(), self.manifest.test_episodes);
             info.defaults = tested.ok().map(|(scores, _)| scores);
         }
+        self.try_seeds(false)?;
         self.watch.check(&self.manifest.inputs)?;
         if let Some(old) = &old
             && let Some(superseded) = self.manifest.superseded.get(old.superseded.len())
@@ -236,6 +242,7 @@ impl Builder<'_> {
                 self.notices.insert(format!("the swept key `{}` changes no cell", axis.key));
             }
         }
+        self.notices.extend(fairness::notices(&manifest.cells, &self.plan.outsets));
         manifest.notices = self.notices.into_iter().collect();
         manifest.compare = compared_column(manifest, self.cells.file.compare.as_deref())?;
         self.plan.filled = filled::text(&self.plan.document, self.cells)?;
@@ -268,8 +275,10 @@ impl Builder<'_> {
             problem: index,
             validation: Vec::new(),
             also_numerics: Vec::new(),
+            seed_matters: None,
         };
         cell.id = cell.derive_id();
+        let mut outset = None;
         if let Some(algorithm) = algorithm {
             let space = Space {
                 start: start.as_deref().or(problem.space().start.as_ref()).cloned(),
@@ -290,7 +299,9 @@ impl Builder<'_> {
                     .insert(format!("skipped {} {} {}: {reason}", cell.scenario, cell.controller, cell.algorithm));
                 return Ok(());
             }
-            Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
+            let search =
+                Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
+            outset = Some(Outset::of(search, algorithm, &space, &cell));
         }
         self.notices.extend(self.cells.notices_of(resolved, problem.space()));
         for &other in &settings.validate {
@@ -306,6 +317,7 @@ impl Builder<'_> {
         self.plan.manifest.cells.push(cell);
         self.plan.algorithms.push(algorithm.cloned());
         self.plan.starts.push(start);
+        self.plan.outsets.push(outset);
         Ok(())
     }
 

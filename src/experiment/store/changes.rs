@@ -72,6 +72,7 @@ pub(crate) fn carry_over(old: &Manifest, new: &mut Manifest, corrected: &[String
     let before: BTreeMap<&str, &Cell> = holding.map(|cell| (cell.id.as_str(), cell)).collect();
     for cell in &mut new.cells {
         let Some(before) = before.get(cell.id.as_str()) else { continue };
+        cell.seed_matters = before.seed_matters;
         cell.also_numerics.clone_from(&before.also_numerics);
         cell.also_numerics.extend((old.numerics != new.numerics).then_some(old.numerics));
         if old.test_episodes != new.test_episodes {

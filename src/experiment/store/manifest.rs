@@ -93,6 +93,9 @@ pub(crate) struct Cell {
     /// Earlier numerics whose runs count too, because no correction since then touches this cell.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub also_numerics: Vec<u32>,
+    /// Whether a seed changed its episodes in a trial before the runs. `None` if there was none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seed_matters: Option<bool>,
 }
 
 /// A scenario with its controller, and what is known of it before any search.
@@ -210,6 +213,13 @@ impl Cell {
 
     pub(crate) fn searches(&self) -> bool {
         self.base.is_some()
+    }
+
+    /// The keys by which it asks for more than the scenario's own episode.
+    pub(crate) fn seed_keys(&self) -> Vec<&'static str> {
+        let varies = self.searches() && self.vary_seeds && !self.resample;
+        let keys = [("repeats", self.repeats > 1), ("resample", self.resample), ("vary_seeds", varies)];
+        keys.into_iter().filter(|key| key.1).map(|key| key.0).collect()
     }
 
     /// Its controller, algorithm and swept values, for people.

@@ -67,6 +67,7 @@ pub(super) fn page(analysis: &Analysis) -> Page {
     } else {
         &[
             tables::results,
+            prediction::add,
             plots::curves,
             targets::add,
             tables::rates,
@@ -75,7 +76,6 @@ pub(super) fn page(analysis: &Analysis) -> Page {
             plots::objectives,
             plots::fronts,
             parameters::add,
-            prediction::add,
             tables::validation,
             champions::add,
         ]

@@ -51,14 +51,27 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
 
 fn episodes(sweep: &Sweep) -> Table {
     let caption = "The champions' mean fitness on each kind of episode, with its 95% interval.";
-    let header = ["scenario", "cell", "training", "selection", "test", "left out", "test episodes under the threshold"];
+    let header = [
+        "scenario",
+        "cell",
+        "training",
+        "selection",
+        "test",
+        "left out",
+        "runs under the threshold in training",
+        "test episodes under the threshold",
+        "a seed changes",
+    ];
     let mut table = Table::new("episodes", caption, header);
     for cell in sweep.analysis.cells.iter().filter(|cell| cell.cell.searches()) {
         let selection = cell.summary(|run| run.selection_fitness);
         let kinds = [cell.column("fitness"), selection, cell.column("fresh_fitness"), cell.left_out("fitness")];
         let means = kinds.map(|summary| Entry::mean("fitness", summary, cell.runs.len()));
         let share = Entry::shown(cell.fresh_share_under_threshold(), percent);
-        table.push(sweep.heading(cell).into_iter().chain(means).chain([share]));
+        let trained = cell.under_threshold().filter(|_| !cell.runs.is_empty());
+        let trained = Entry::shown(trained.map(|count| count as f64 / cell.runs.len() as f64), percent);
+        let seed = if cell.seed_matters == Some(false) { "nothing" } else { "" };
+        table.push(sweep.heading(cell).into_iter().chain(means).chain([trained, share, seed.into()]));
     }
     table
 }

@@ -26,7 +26,24 @@ pub(super) fn of(sweep: &Sweep) -> String {
         _ => tournament(sweep, &contests),
     };
     let so_far = format!(", with {} of {} runs finished", results.runs().len(), results.manifest.total_runs());
-    format!("{sentence}{}.", if results.is_complete() { "" } else { &so_far })
+    format!("{sentence}{}.{}", if results.is_complete() { "" } else { &so_far }, on_test(sweep).unwrap_or_default())
+}
+
+/// How often the threshold is met in training, and on test episodes that differ from it.
+fn on_test(sweep: &Sweep) -> Option<String> {
+    let cells = sweep.analysis.cells.iter().filter(|cell| cell.cell.searches() && cell.seed_matters != Some(false));
+    let judged = cells.filter_map(|cell| {
+        let runs = cell.runs.len();
+        Some((runs, cell.under_threshold()?, cell.fresh_share_under_threshold()? * runs as f64))
+    });
+    let (runs, under, tested) = judged.reduce(|a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2))?;
+    let all = sweep.analysis.cells.iter().all(|cell| cell.seed_matters != Some(false));
+    Some(format!(
+        " {} {} of the champions meet the threshold in training, and {} of their test episodes do.",
+        if all { "In all," } else { "Where the seed matters," },
+        percent(under as f64 / runs as f64),
+        percent(tested / runs as f64),
+    ))
 }
 
 /// The best run's rates on the fresh seeds, as `tune` prints them.
