@@ -16,7 +16,8 @@ pub(crate) fn targets(easiest: f64, hardest: f64) -> Vec<f64> {
         if hardest > 0.0 { libm::exp(mix(libm::log(easiest), libm::log(hardest))) } else { mix(easiest, hardest) }
     };
     let inner = (1..TARGETS - 1).map(between).filter(|&target| hardest < target && target < easiest);
-    let mut targets = Vec::from_iter([easiest.max(hardest)].into_iter().chain(inner).chain([hardest]));
+    let mut targets = sorted(inner.chain([easiest, hardest]));
+    targets.reverse();
     targets.dedup();
     targets
 }

@@ -7,8 +7,9 @@ const RULER: f64 = 42.0;
 const AXIS: f64 = 72.0;
 const BAR_ROW: f64 = 7.0;
 const ROW: f64 = 18.0;
-/// Labels up to this wide stand on both sides. Wider ones all stand on the left, and are cut at the second width.
-const MAX_LABEL: [f64; 2] = [105.0, 220.0];
+/// Labels up to this wide stand on both sides. Wider ones all stand on the left.
+const MAX_LABEL_ON_BOTH_SIDES: f64 = 105.0;
+const MAX_NAME: f64 = 210.0;
 
 /// `ranked` has names and mean ranks, the best first, of `count` in all. A bar joins those within `reach` of each other.
 pub(in crate::report) fn critical_difference(
@@ -18,10 +19,10 @@ pub(in crate::report) fn critical_difference(
     critical: f64,
     reach: f64,
 ) -> Figure {
-    let name = |(name, rank): &(String, f64)| shortened(name, MAX_LABEL[1] - 45.0) + &format!(" ({rank:.2})");
+    let name = |(name, rank): &(String, f64)| shortened(name, MAX_NAME) + &format!(" ({rank:.2})");
     let names = Vec::from_iter(ranked.iter().map(name));
     let widest = names.iter().map(|name| text_width(name)).fold(0.0, f64::max);
-    let on_left = if widest <= MAX_LABEL[0] { ranked.len().div_ceil(2) } else { ranked.len() };
+    let on_left = if widest <= MAX_LABEL_ON_BOTH_SIDES { ranked.len().div_ceil(2) } else { ranked.len() };
     let left = widest + 16.0;
     let right = WIDTH - if on_left < ranked.len() { left } else { 16.0 };
     let axis = Axis::between("", 1.0, count as f64);

@@ -31,7 +31,8 @@ pub(super) fn medians(sweep: &Sweep, page: &mut Page) {
 pub(super) fn paired(sweep: &Sweep, page: &mut Page) {
     let caption = &format!(
         "Where runs of one number played the same episodes: each cell against the best, pair by pair. The two-sided p by \
-         Wilcoxon's signed-rank test, and after Holm's correction. Bold: that is under {SIGNIFICANCE}."
+         Wilcoxon's signed-rank test, and after Holm's correction. Bold: that is under {SIGNIFICANCE}. The verdict at \
+         the top does not use this test."
     );
     page.table(sweep.grid("paired", caption, "p", false, &|cell| match cell.paired {
         Some(paired) => {

@@ -34,7 +34,6 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         Entry::mean(column, cell.column(column), cell.runs.len()).strong(under)
     };
     page.table(sweep.grid("fitness", &caption, compare, true, &|cell| mean(cell, compare)));
-    inference::medians(sweep, page);
 
     let caption = &format!(
         "Whether a scenario's best cell is better than each other one: p by the one-tailed Mann-Whitney test, and the \
@@ -59,13 +58,14 @@ pub(super) fn results(sweep: &Sweep, page: &mut Page) {
         _ if has_best_mean(cell) => Entry::instead_of_number("best mean"),
         _ => Entry::instead_of_number(&word(cell.verdict)),
     }));
-    inference::paired(sweep, page);
 
     let caption =
         "Mean wall time of a run in seconds, with its 95% interval. Runs that share a machine slow each other.";
     page.table(sweep.grid("seconds", caption, "seconds", false, &|cell| {
         Entry::mean("seconds", cell.summary(|run| Some(run.seconds)), cell.runs.len())
     }));
+    inference::paired(sweep, page);
+    inference::medians(sweep, page);
 
     if judged_apart {
         let caption =

@@ -52,7 +52,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     };
     let luck = if searched.iter().any(|cell| cell.resample) {
         " With resampling a generation can be lucky, so a target counts only once the best of every later generation \
-         reaches it too. That is harder than reaching it on fixed episodes."
+         reaches it too. That is harder than on fixed episodes, but less so near the end of a run, where a line \
+         may jump."
     } else {
         ""
     };
