@@ -33,7 +33,7 @@ impl<'a, Row> Columns<'a, Row> {
         for key in swept {
             // Two tables have a column `evaluations` of their own.
             let name = if key == "evaluations" { "sweep.evaluations" } else { key };
-            self.add(format!("{name}{suffix}"), move |row| cell(row).swept.get(key).cloned());
+            self.add(format!("{name}{suffix}"), move |row| cell(row).shown(key));
         }
     }
 

@@ -42,6 +42,7 @@ mod stepping;
 mod stepwise;
 mod stored;
 mod support;
+mod sweep_names;
 mod tracks;
 mod tune;
 mod typed;

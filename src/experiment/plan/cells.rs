@@ -38,6 +38,7 @@ pub(crate) struct Settings {
 pub(crate) struct Resolved {
     pub settings: Settings,
     pub swept: IndexMap<String, serde_json::Value>,
+    pub value_names: BTreeMap<String, String>,
 }
 
 pub(crate) struct Cells {
@@ -179,8 +180,10 @@ impl<'a> Grid<'a> {
             }
         }
         let chosen = axes.iter().zip(point).enumerate().filter(|(axis, _)| used.contains(axis));
-        let swept = chosen.filter_map(|(_, (axis, index))| Some((axis.key.clone(), plain(&axis.values[index?]))));
-        let cell = Resolved { settings, swept: swept.collect() };
+        let chosen = Vec::from_iter(chosen.filter_map(|(_, (axis, index))| Some((axis, index?))));
+        let swept = chosen.iter().map(|&(axis, index)| (axis.key.clone(), plain(&axis.values[index])));
+        let names = chosen.iter().filter_map(|&(axis, index)| Some((axis.key.clone(), axis.names[index].clone()?)));
+        let cell = Resolved { settings, swept: swept.collect(), value_names: names.collect() };
         // Without a search, every algorithm gives the same cell.
         if cell.settings.algorithm.is_some() || !self.cells[siblings..].contains(&cell) {
             self.cells.push(cell);

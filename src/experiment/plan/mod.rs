@@ -263,6 +263,7 @@ impl Builder<'_> {
             controller: setup.controller_name.clone(),
             algorithm: settings.algorithm.as_ref().map_or(NO_SEARCH, |(name, _)| name).to_owned(),
             swept: resolved.swept.clone(),
+            value_names: resolved.value_names.clone(),
             evaluations: settings.evaluations,
             repeats: settings.repeats,
             vary_seeds: settings.vary_seeds,

@@ -8,6 +8,7 @@ use crate::settings::{Document, split_key};
 
 const MAX_KEYS: usize = 64;
 const MAX_VALUES: usize = 1_000;
+const MAX_NAME_LETTERS: usize = 40;
 /// Keys that say which cells and runs there are, and so cannot vary within a cell.
 const UNSWEEPABLE: [&str; 11] = [
     "scenarios",
@@ -31,6 +32,8 @@ pub(crate) struct Axis {
     pub key: String,
     pub path: Vec<String>,
     pub values: Vec<Value>,
+    /// For each value.
+    pub names: Vec<Option<String>>,
 }
 
 pub(crate) struct Sweep {
@@ -88,12 +91,34 @@ impl Axis {
             let message = format!("the list has {} values", values.len());
             return Err(Error::input(message).remedy(format!("give from 1 to {MAX_VALUES}")));
         }
+        let entries = values.iter().enumerate().map(|(index, entry)| named(entry).map_err(|error| error.under(index)));
+        let (names, values): (Vec<_>, Vec<_>) = entries.collect::<Result<_>>()?;
         let labels: Vec<String> = values.iter().map(|value| label(&plain(value))).collect();
-        if let Some(index) = (0..labels.len()).find(|&index| labels[..index].contains(&labels[index])) {
-            return Err(Error::input(format!("{} is listed twice", labels[index])).remedy("list it once").under(index));
+        let shown: Vec<String> =
+            names.iter().zip(&labels).map(|(name, it)| name.as_ref().unwrap_or(it).clone()).collect();
+        for (texts, remedy) in [(labels, "list it once"), (shown, "give each value a name of its own")] {
+            if let Some(index) = (0..texts.len()).find(|&index| texts[..index].contains(&texts[index])) {
+                return Err(Error::input(format!("{} is listed twice", texts[index])).remedy(remedy).under(index));
+            }
         }
-        Ok(Self { key: dotted(&path), path, values: values.to_vec() })
+        Ok(Self { key: dotted(&path), path, values, names })
     }
+}
+
+/// The name and the value of an entry of a list. No setting is a table with a text under `name`.
+fn named(entry: &Value) -> Result<(Option<String>, Value)> {
+    let Some((table, name)) = entry.as_table().and_then(|table| Some((table, table.get("name")?.as_str()?))) else {
+        return Ok((None, entry.clone()));
+    };
+    let value = table.get("value").filter(|_| table.len() == 2).ok_or_else(|| {
+        let error = Error::input("a named value has the keys `name` and `value`, and no other");
+        error.remedy("write { name = \"small\", value = 4 }")
+    })?;
+    if name.trim().is_empty() || name.chars().count() > MAX_NAME_LETTERS || name.contains(char::is_control) {
+        let error = Error::input(format!("a value's name is one line of 1 to {MAX_NAME_LETTERS} letters"));
+        return Err(error.remedy("give it such a name"));
+    }
+    Ok((Some(name.to_owned()), value.clone()))
 }
 
 /// The inverse of `split_key`.

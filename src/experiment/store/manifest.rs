@@ -2,7 +2,7 @@
 //!
 //! Stored folders open forever, so a field that is added later needs a default that means the old behaviour.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::{IndexMap, IndexSet};
@@ -73,6 +73,9 @@ pub(crate) struct Cell {
     pub controller: String,
     pub algorithm: String,
     pub swept: IndexMap<String, Value>,
+    /// Those that the file gives its swept values, by key. They have no part in its seeds.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub value_names: BTreeMap<String, String>,
     pub evaluations: u64,
     pub repeats: usize,
     pub vary_seeds: bool,
@@ -207,8 +210,20 @@ impl Cell {
 
     /// A readable folder name. Its hash keeps cells apart whose names differ only in case, signs or swept values.
     pub(crate) fn derive_id(&self) -> String {
-        let names = [&self.scenario, &self.controller, &self.algorithm].map(|name| safe_name(name));
+        let values = Vec::from_iter(self.value_names.values().map(String::as_str)).join("_");
+        let names = [&self.scenario, &self.controller, &self.algorithm].into_iter();
+        let names = Vec::from_iter(names.chain(Some(&values).filter(|it| !it.is_empty())).map(|name| safe_name(name)));
         format!("{}_{:012x}", names.join("_"), self.seed(0, 0) >> 5)
+    }
+
+    /// What tables and plots show for a swept key: the name of its value, or else the value.
+    pub(crate) fn shown(&self, key: &str) -> Option<Value> {
+        self.value_names.get(key).map(|name| name.as_str().into()).or_else(|| self.swept.get(key).cloned())
+    }
+
+    /// The same for each key that it uses.
+    pub(crate) fn all_shown(&self) -> impl Iterator<Item = (&str, Value)> {
+        self.swept.keys().filter_map(|key| Some((key.as_str(), self.shown(key)?)))
     }
 
     pub(crate) fn searches(&self) -> bool {
@@ -225,7 +240,7 @@ impl Cell {
     /// Its controller, algorithm and swept values, for people.
     pub(crate) fn label(&self) -> String {
         let algorithm = (self.searches() || self.algorithm != NO_SEARCH).then(|| self.algorithm.clone());
-        let swept = self.swept.iter().map(|(key, value)| format!("{key}={}", label(value)));
+        let swept = self.all_shown().map(|(key, value)| format!("{key}={}", label(&value)));
         [self.controller.clone()].into_iter().chain(algorithm).chain(swept).collect::<Vec<_>>().join(" ")
     }
 

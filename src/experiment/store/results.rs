@@ -71,9 +71,9 @@ impl Results {
         self.runs.len() == self.manifest.total_runs()
     }
 
-    /// The value that a swept key has in `run`, as text. `None` if its cell does not use the key.
+    /// The value that a swept key has in `run`, as text, or that value's name. `None` if its cell does not use the key.
     pub fn swept(&self, run: &Run, key: &str) -> Option<String> {
-        self.manifest.cells.iter().find(|cell| cell.id == run.cell)?.swept.get(key).map(label)
+        self.manifest.cells.iter().find(|cell| cell.id == run.cell)?.shown(key).as_ref().map(label)
     }
 
     /// The finished runs of the cell with this index in the manifest, by number.

@@ -58,8 +58,8 @@ impl Names {
             Some(cell.controller.clone()).filter(|name| !name.is_empty() && (self.with_controller || !cell.searches())),
         );
         parts.extend((self.with_algorithm && cell.searches()).then(|| cell.algorithm.clone()));
-        for (key, value) in cell.swept.iter().filter(|(key, _)| Some(key.as_str()) != left_out) {
-            parts.push(format!("{}={}", if self.short_keys { last_part(key) } else { key }, swept_label(value)));
+        for (key, value) in cell.all_shown().filter(|&(key, _)| Some(key) != left_out) {
+            parts.push(format!("{}={}", if self.short_keys { last_part(key) } else { key }, swept_label(&value)));
         }
         if parts.is_empty() { cell.algorithm.clone() } else { parts.join(" ") }
     }

@@ -251,14 +251,14 @@ pub(super) fn swept(sweep: &Sweep, page: &mut Page) {
 
 /// A line for each combination of the other settings.
 fn against(sweep: &Sweep, scenario: &str, cells: &[CellSummary], key: &str) -> Option<Figure> {
-    let using = || cells.iter().filter_map(|cell| Some((cell, cell.cell.swept.get(key)?)));
-    let labels: IndexSet<String> = using().map(|(_, value)| swept_label(value)).collect();
+    let using = || cells.iter().filter_map(|cell| Some((cell, cell.cell.shown(key)?)));
+    let labels: IndexSet<String> = using().map(|(_, value)| swept_label(&value)).collect();
     let numbers: Option<Vec<f64>> = using().map(|(_, value)| value.as_f64()).collect();
     let (label, factor) = scale(cells, sweep.compare);
     let mut lines: IndexMap<String, (f64, Means)> = IndexMap::new();
     for (cell, value) in using() {
         let Some(summary) = cell.summary(|run| Some(times(factor, run.value(sweep.compare)?))) else { continue };
-        let x = if numbers.is_some() { value.as_f64()? } else { labels.get_index_of(&swept_label(value))? as f64 };
+        let x = if numbers.is_some() { value.as_f64()? } else { labels.get_index_of(&swept_label(&value))? as f64 };
         let (cost, points) =
             lines.entry(sweep.names.without(cell.cell, Some(key))).or_insert((f64::INFINITY, Vec::new()));
         *cost = cost.min(cell.cost());
