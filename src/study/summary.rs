@@ -113,7 +113,8 @@ fn paired(cells: &[CellSummary]) -> Option<String> {
         column("p Holm", |cell| p_value(cell.paired.map(|it| it.p_holm))),
         column("verdict", |cell| word(cell.paired.map(|it| it.verdict))),
     ];
-    let title = format!("Paired by seed with {}: Wilcoxon's signed-rank test, two-sided", best.cell.label());
+    let title =
+        format!("Paired by seed with {}: Wilcoxon's two-sided test, in place of Mann-Whitney's", best.cell.label());
     let paired = Vec::from_iter(cells.iter().filter(|cell| cell.paired.is_some()));
     (!paired.is_empty()).then(|| format!("{title}\n{}", cell_table(paired, columns)))
 }

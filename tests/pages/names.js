@@ -63,7 +63,7 @@ export default function (browser, box) {
         [[MARKUP], [FORMULA]],
       );
       assert.equal(await page.locator(".legend").textContent(), MARKUP);
-      assert.equal(await page.locator(".plot text").first().textContent(), MARKUP);
+      assert.equal(await page.locator(".plot[data-name^=final] text").first().textContent(), MARKUP);
     });
     assert.ok((await assertFilesHoldText("out")).includes("\\textbackslash{}input\\{x\\}\\_\\&\\%\\textbar{}"));
   });
