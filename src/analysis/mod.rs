@@ -5,6 +5,7 @@ mod caveats;
 mod columns;
 mod comparison;
 mod ioh;
+mod maps;
 mod measures;
 mod paired;
 mod parameters;

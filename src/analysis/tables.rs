@@ -69,6 +69,7 @@ impl<'a> Analysis<'a> {
         self.front_columns().write(&path("fronts.csv"), self.front_rows())?;
         self.write_targets(&path("targets.csv"))?;
         self.write_ecdf(&path("ecdf.csv"))?;
+        self.write_maps(&path("maps.csv"))?;
         self.write_curves(&path("curves.csv"))
     }
 
@@ -99,7 +100,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The objectives of the problems that cells train on.
-    fn trained_objectives(&self) -> Vec<(String, &'a str)> {
+    pub(super) fn trained_objectives(&self) -> Vec<(String, &'a str)> {
         objectives(self.cells.iter().map(|summary| summary.problem))
     }
 
@@ -358,7 +359,7 @@ fn objectives<'a>(problems: impl Iterator<Item = &'a ProblemInfo>) -> Vec<(Strin
     names.iter().map(|&name| (if taken(name) { format!("objective.{name}") } else { name.into() }, name)).collect()
 }
 
-fn objective(scores: Option<&Scores>, name: &str) -> Option<f64> {
+pub(super) fn objective(scores: Option<&Scores>, name: &str) -> Option<f64> {
     scores?.objectives.get(name).copied()
 }
 

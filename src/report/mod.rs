@@ -39,7 +39,9 @@ use view::Staged;
 
 /// Writes the report of an experiment into `folder`, and returns the path of its page.
 pub(crate) fn write_results(analysis: &Analysis, folder: &Path) -> Result<PathBuf> {
-    files::write(&sweep::page(analysis), folder)
+    let mut page = sweep::page(analysis);
+    page.store_as("is-in-result-folder", &(folder == analysis.results.folder.root()).into());
+    files::write(&page, folder)
 }
 
 /// Writes the report of a detection into `folder`, and returns the path of its page.

@@ -6,7 +6,8 @@ use super::format::number;
 use super::view::{CrowdView, Scenery, Staged};
 use crate::anomaly::Detector;
 use crate::error::{Error, Result};
-use crate::fitness::{Champion, Problem};
+use crate::fitness::{Champion, Outcome, Problem};
+use crate::genome::Genome;
 use crate::sim::Playback;
 use crate::trajectory::Tracks;
 
@@ -29,8 +30,7 @@ impl Replay {
     ///
     /// A user's program is never run: its champion has the tracks that were saved beside its `file`.
     pub(super) fn of(champion: &Champion, file: &Path, with_reference: bool) -> Result<Self> {
-        // The run has already said what there is to say about its recordings.
-        tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), || {
+        quietly(|| {
             let problem = Problem::new(&champion.setup)?;
             let shown = 0..if with_reference { problem.stages().count().min(MAX_PARTS) } else { 0 };
             let references = shown.map(|part| problem.reference_episode(part)).collect::<Result<_>>()?;
@@ -38,20 +38,7 @@ impl Replay {
                 let (fitness, champion) = (champion.fitness, problem.saved_playbacks(file)?);
                 return Ok(Self { problem, fitness, champion, defaults: Vec::new(), references });
             }
-            let genome = problem.genome_of(champion)?;
-            let (outcome, playbacks) = problem.watch(&genome, champion.seed)?;
-            let now = if champion.seeds.len() > 1 {
-                problem.evaluate(&genome, &champion.seeds)?.fitness
-            } else {
-                outcome.fitness
-            };
-            if (now - champion.fitness).abs() > 1e-9 * champion.fitness.abs() || !now.is_finite() {
-                return Err(Error::failed(format!(
-                    "it now scores {} and not {}, so an input file or the program has changed since the run",
-                    number(now),
-                    number(champion.fitness)
-                )));
-            }
+            let (genome, outcome, playbacks) = watch_again(&problem, champion)?;
             let mut defaults = Vec::new();
             if with_reference {
                 let untuned = problem.space().default_genome();
@@ -92,4 +79,25 @@ impl Replay {
             (staged, Some(detector))
         })
     }
+}
+
+/// Does `work` without its warnings: the run has already said what there is to say about its recordings.
+pub(super) fn quietly<T>(work: impl FnOnce() -> T) -> T {
+    tracing::subscriber::with_default(tracing::subscriber::NoSubscriber::new(), work)
+}
+
+/// A champion's genome and its first training episode. It is an error if it no longer has its fitness.
+pub(super) fn watch_again(problem: &Problem, champion: &Champion) -> Result<(Genome, Outcome, Vec<Playback>)> {
+    let genome = problem.genome_of(champion)?;
+    let (outcome, playbacks) = problem.watch(&genome, champion.seed)?;
+    let now =
+        if champion.seeds.len() > 1 { problem.evaluate(&genome, &champion.seeds)?.fitness } else { outcome.fitness };
+    if (now - champion.fitness).abs() > 1e-9 * champion.fitness.abs() || !now.is_finite() {
+        return Err(Error::failed(format!(
+            "it now scores {} and not {}, so an input file or the program has changed since the run",
+            number(now),
+            number(champion.fitness)
+        )));
+    }
+    Ok((genome, outcome, playbacks))
 }

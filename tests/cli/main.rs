@@ -14,6 +14,7 @@ mod faults;
 mod fitting;
 mod horizon;
 mod library;
+mod maps;
 mod measure;
 mod measures;
 mod models;

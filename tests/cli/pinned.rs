@@ -5,6 +5,7 @@
 use evocrowd::{Experiment, Simulation};
 use sha2::{Digest, Sha256};
 
+use crate::results::{number, rows};
 use crate::support::{Sandbox, repository};
 
 const SCENARIOS: [&str; 13] = [
@@ -83,14 +84,13 @@ fn calibrated_plays_as_pinned() {
     is_pinned("calibrated", &Vec::from_iter(targets.into_iter().chain(files).map(line)));
 }
 
-#[test]
-fn every_algorithm_searches_as_pinned() {
-    let sandbox = Sandbox::new();
+/// A line for each search of these algorithms, with its fitness and a hash of its curve.
+fn searches(sandbox: &Sandbox, algorithms: &[&str]) -> Vec<String> {
     sandbox.write(
         "searches.toml",
-        "scenarios = ['short']\ncontrollers = ['network', 'orca']\nruns = 1\nevaluations = 330\nsensitivity = false\n\
-         algorithms = ['cne', 'cmaes', 'cmaes-eigen', 'neat', 'esp', 'nsga2', 'random']\n\
-         controller.network.hidden = [2]\nscenario.short = { base = 'car-bridge', duration = 2, group.cars.count = 3 }\n",
+        format!("scenarios = ['short']\ncontrollers = ['network', 'orca']\nruns = 1\nevaluations = 330\nsensitivity = false\n\
+         algorithms = {algorithms:?}\n\
+         controller.network.hidden = [2]\nscenario.short = {{ base = 'car-bridge', duration = 2, group.cars.count = 3 }}\n"),
     );
     let results = Experiment::open(sandbox.path("searches.toml")).unwrap().run(sandbox.path("results")).unwrap();
     let mut curves = csv::Reader::from_path(sandbox.path("results/curves.csv")).unwrap();
@@ -105,5 +105,23 @@ fn every_algorithm_searches_as_pinned() {
             [controller, algorithm] => format!("{controller} {algorithm} {fitness} {curve}"),
         }
     };
-    is_pinned("searches", &Vec::from_iter(results.runs().iter().map(line)));
+    results.runs().iter().map(line).collect()
+}
+
+#[test]
+fn every_algorithm_searches_as_pinned() {
+    is_pinned(
+        "searches",
+        &searches(&Sandbox::new(), &["cne", "cmaes", "cmaes-eigen", "neat", "esp", "nsga2", "random"]),
+    );
+}
+
+#[test]
+fn hyperneat_and_map_elites_search_as_pinned() {
+    let sandbox = Sandbox::new();
+    let mut lines = searches(&sandbox, &["hyperneat", "map-elites"]);
+    let elites = rows(&sandbox, "results/maps.csv");
+    let numbers = elites.iter().flat_map(|row| ["map.x_low", "map.y_low", "fitness"].map(|name| number(row, name)));
+    lines.push(format!("maps {} {}", elites.len(), hash(numbers)));
+    is_pinned("patterns-and-maps", &lines);
 }

@@ -43,7 +43,7 @@ pub fn number(row: &Row, name: &str) -> f64 {
 /// Checks that two folders hold the same tables and champions, times aside.
 #[track_caller]
 pub fn assert_same_results(sandbox: &Sandbox, a: &str, b: &str) {
-    let tables = "runs curves targets ecdf summary comparisons ranks validation parts parameters fronts";
+    let tables = "runs curves targets ecdf summary comparisons ranks validation parts parameters fronts maps";
     for table in tables.split(' ') {
         let [left, right] = [a, b].map(|folder| {
             let mut rows = rows(sandbox, &format!("{folder}/{table}.csv"));

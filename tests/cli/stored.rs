@@ -153,3 +153,31 @@ fn an_old_run_of_other_settings_is_known_by_its_champion() {
     assert_eq!(status["done"], 6);
     assert!(status["warnings"].to_string().contains("group.cars.count"), "{status}");
 }
+
+#[test]
+fn variants_that_have_the_names_of_later_algorithms_keep_their_meaning() {
+    let sandbox = Sandbox::new();
+    copy(Path::new(&repository("tests/fixtures/variants-v1")), &sandbox.path("old"));
+    let stored = rows(&sandbox, "old/runs.csv");
+    sandbox.write(
+        "names.toml",
+        "scenarios = ['short']\ncontrollers = ['orca']\nalgorithms = ['auto', 'hyperneat', 'map-elites']\nruns = 1
+        evaluations = 10\nsensitivity = false
+        scenario.short = { base = 'car-bridge', duration = 2, group.cars.count = 3 }
+        algorithm.auto = { base = 'cmaes', population = 4 }
+        algorithm.hyperneat = { base = 'cne', population = 4 }
+        algorithm.map-elites = { base = 'auto', sigma = 0.1 }",
+    );
+    sandbox.ok(&["run", "names.toml", "--out", "afresh"]);
+    sandbox.ok(&["report", "old"]);
+    for folder in ["afresh", "old"] {
+        assert_eq!(column(&rows(&sandbox, &format!("{folder}/runs.csv")), "fitness"), column(&stored, "fitness"));
+    }
+    let runs = [("names.toml", "old", 20), ("old/experiment.toml", "old", 30), ("names.toml", "afresh", 30)];
+    for (file, folder, evaluations) in runs {
+        let log = sandbox.stderr(&["run", file, "--out", folder, "--set", &format!("evaluations={evaluations}")], 0);
+        assert!(!log.contains("WARN"), "{log}");
+    }
+    assert_eq!(rows(&sandbox, "old/curves.csv"), rows(&sandbox, "afresh/curves.csv"));
+    sandbox.refused(&["check", "names.toml", "--set", "algorithm.neat.base=cne"], &["is an algorithm already"]);
+}

@@ -4,6 +4,7 @@ import { after, describe } from "node:test";
 import detection from "./detection.js";
 import experiment from "./experiment.js";
 import explorer from "./explorer.js";
+import map from "./map.js";
 import names from "./names.js";
 import player from "./player.js";
 import { HALL, Sandbox, crowd, launch } from "./support.js";
@@ -11,7 +12,7 @@ import { HALL, Sandbox, crowd, launch } from "./support.js";
 const browser = await launch();
 after(() => browser.close());
 
-for (const [topic, define] of Object.entries({ experiment, player, detection, explorer, names })) {
+for (const [topic, define] of Object.entries({ experiment, player, map, detection, explorer, names })) {
   describe(topic, () => {
     const box = new Sandbox();
     after(() => box.remove());

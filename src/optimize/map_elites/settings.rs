@@ -48,7 +48,7 @@ impl Default for Settings {
             y_range: Vec::new(),
             bins: 10,
             ceiling: Auto::AUTO,
-            learning_rate: 0.02,
+            learning_rate: 0.1,
             emitters: 1,
             population: Auto::AUTO,
             sigma: 0.2,

@@ -2,6 +2,7 @@
 
 import { button, download } from "./dom.js";
 import { mountFinder } from "./finder.js";
+import { mountMap } from "./map.js";
 import { mountPlayer } from "./player.js";
 
 /** @param {ParentNode} root */
@@ -18,6 +19,7 @@ export function mount(root) {
   }
   all("[data-shows]").forEach(mountPlayer);
   all(".finder").forEach(mountFinder);
+  all("[data-map]").forEach(mountMap);
 }
 
 mount(document);

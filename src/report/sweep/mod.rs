@@ -2,6 +2,7 @@
 
 mod champions;
 mod diagram;
+mod elites;
 mod inference;
 mod measures;
 mod names;
@@ -55,6 +56,7 @@ pub(super) fn page(analysis: &Analysis) -> Page {
             tables::rates,
             measures::add,
             champions::add,
+            elites::add,
             parameters::add,
             prediction::add,
             tables::validation,
@@ -68,6 +70,7 @@ pub(super) fn page(analysis: &Analysis) -> Page {
         &[
             tables::results,
             prediction::add,
+            elites::add,
             plots::curves,
             targets::add,
             tables::rates,
