@@ -27,11 +27,6 @@ pub(crate) struct Target {
 }
 
 impl Cell {
-    /// The training episodes that so many evaluations play.
-    pub(crate) fn episodes(&self, evaluations: f64) -> f64 {
-        evaluations * self.repeats as f64
-    }
-
     /// What a target is held against.
     pub(crate) fn curve_kind(&self) -> &'static str {
         if self.resample { "every later generation" } else { "best so far" }

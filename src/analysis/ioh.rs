@@ -125,8 +125,8 @@ impl<'a> Analysis<'a> {
                  and not the best so far"
             );
         }
-        if exported.iter().any(|entry| entry.cell.repeats != exported[0].cell.repeats) {
-            tracing::warn!("the cells differ in `repeats`, so their evaluations do not cost the same");
+        if exported.iter().any(|entry| entry.cell.episodes(1.0) != exported[0].cell.episodes(1.0)) {
+            tracing::warn!("the cells differ in `repeats` or `race`, so their evaluations do not cost the same");
         }
     }
 }

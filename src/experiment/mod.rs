@@ -23,6 +23,7 @@ pub use store::run::Run;
 pub(crate) use store::run::Scores;
 
 use crate::error::Result;
+use crate::scenario::ALGORITHMS;
 use crate::settings::Document;
 
 /// The copy of an experiment in its result folder, with every default filled in.
@@ -51,19 +52,21 @@ pub struct Experiment {
     pub(crate) threads: Option<NonZeroUsize>,
     /// The keys that were set after reading.
     assigned: Vec<String>,
-    /// Whether `resample` and `cross_validate` are only its defaults, which a folder without them overrules.
+    /// Whether `auto`, `resample` and `cross_validate` are only its defaults, which a folder without them overrules.
     pub(crate) follows_folder: bool,
 }
 
 impl Experiment {
-    /// Reads a file. Its settings are checked when it is run. A scenario file gives the default experiment on it.
+    /// Reads a file. Its settings are checked when it is run. A scenario file gives the default experiment on it,
+    /// with the `algorithms` that it names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut document = Document::read(path)?;
         let has = |key: &str| document.table.contains_key(key);
         if !has("scenarios") && ["group", "replay", "base", "combine", "command"].into_iter().any(has) {
             let itself = Path::new(".").join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
-            document = Document::from_table(toml::Table::from_iter([("scenarios".into(), vec![itself].into())]), path);
+            document.table.retain(|key, _| key == ALGORITHMS);
+            document.table.insert("scenarios".into(), vec![itself].into());
         }
         Ok(Self::new(document, path.file_stem().unwrap_or_default().to_string_lossy().into()))
     }

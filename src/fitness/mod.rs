@@ -12,6 +12,7 @@ pub(crate) mod numerics;
 mod part;
 mod precedence;
 mod problem;
+mod scales;
 mod seeds;
 mod setup;
 mod simulation;

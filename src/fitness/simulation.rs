@@ -83,7 +83,7 @@ impl Simulation {
 
     /// The networks and parameters that a search of this scenario varies.
     pub fn space(&self) -> &Space {
-        self.problem.space()
+        self.problem.scaled_space()
     }
 
     /// Plays an episode with the saved controller, or else with zero weights and default parameters.
@@ -101,7 +101,7 @@ impl Simulation {
     ///
     /// As [`run`](Self::run), or if the genome is not one of [`space`](Self::space).
     pub fn run_genome(&self, genome: &Genome, seed: u64) -> Result<Simulated> {
-        self.space().check(genome)?;
+        self.problem.space().check(genome)?;
         Ok(Simulated::of(&self.problem, seed, self.problem.watch(genome, seed)?))
     }
 
@@ -111,7 +111,7 @@ impl Simulation {
     ///
     /// If the agents do not fit their start areas with this seed, or the scenario has a `command` or combines others.
     pub fn episode(&self, seed: u64) -> Result<Episode<'_>> {
-        self.space().check(&self.genome)?;
+        self.problem.space().check(&self.genome)?;
         Episode::new(&self.problem, &self.genome, seed)
     }
 
@@ -121,7 +121,7 @@ impl Simulation {
     ///
     /// As [`run_genome`](Self::run_genome).
     pub fn fitness(&self, genome: &Genome, seed: u64) -> Result<f64> {
-        self.space().check(genome)?;
+        self.problem.space().check(genome)?;
         Ok(self.problem.evaluate(genome, &[seed])?.fitness)
     }
 
@@ -131,7 +131,7 @@ impl Simulation {
     ///
     /// As [`run_genome`](Self::run_genome).
     pub fn score(&self, genome: &Genome, seed: u64) -> Result<Score> {
-        self.space().check(genome)?;
+        self.problem.space().check(genome)?;
         Ok(self.problem.score(&self.problem.evaluate(genome, &[seed])?))
     }
 
@@ -141,7 +141,7 @@ impl Simulation {
     ///
     /// As [`run_genome`](Self::run_genome).
     pub fn measures(&self, genome: &Genome, seed: u64) -> Result<Vec<Reading>> {
-        self.space().check(genome)?;
+        self.problem.space().check(genome)?;
         self.problem.readings(genome, seed)
     }
 

@@ -10,8 +10,8 @@ pub use network::Network;
 pub(crate) use network::{Batch, MAX_WEIGHT, Names, Node, Source, Wiring};
 pub use parameter::Parameter;
 pub(crate) use parameter::ParameterSpec;
-pub(crate) use shape::MAX_WEIGHTS;
 pub use shape::{Activation, Shape};
+pub(crate) use shape::{InputScale, MAX_WEIGHTS};
 pub use space::Space;
 
 use serde::{Deserialize, Serialize};

@@ -36,8 +36,22 @@ impl Activation {
     }
 }
 
+/// The usual values of what a link reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct InputScale {
+    pub mean: f64,
+    /// Above 0.
+    pub spread: f64,
+}
+
+impl Default for InputScale {
+    fn default() -> Self {
+        Self { mean: 0.0, spread: 1.0 }
+    }
+}
+
 /// The outline of a network. NEAT grows its own hidden nodes, and ignores `hidden`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Shape {
@@ -56,6 +70,17 @@ pub struct Shape {
     /// Whether each hidden layer also reads its own values of the previous step (Elman). Without hidden layers the
     /// outputs do so, and NEAT may grow cycles.
     pub recurrent: bool,
+    /// For each input, if they are known. They guide a search and change no network, so they are not stored or compared.
+    #[serde(skip)]
+    pub(crate) input_scales: Vec<InputScale>,
+}
+
+impl PartialEq for Shape {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { name, inputs, outputs, hidden, activation, bias, recurrent, input_scales: _ } = self;
+        (name, inputs, outputs, hidden) == (&other.name, &other.inputs, &other.outputs, &other.hidden)
+            && (*activation, *bias, *recurrent) == (other.activation, other.bias, other.recurrent)
+    }
 }
 
 impl Shape {
@@ -73,6 +98,7 @@ impl Shape {
             activation: Activation::Sigmoid,
             bias: true,
             recurrent: false,
+            input_scales: Vec::new(),
         }
     }
 
@@ -100,7 +126,14 @@ impl Shape {
         Self { recurrent, ..self }
     }
 
-    fn layers(&self) -> impl Iterator<Item = Layer> {
+    /// Tells the mean and the standard deviation of each input. The algorithm `auto` then searches as if the inputs were
+    /// normalised. A simulation's shapes have them already.
+    #[must_use]
+    pub fn input_scales(self, scales: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { input_scales: scales.into_iter().map(|(mean, spread)| InputScale { mean, spread }).collect(), ..self }
+    }
+
+    pub(crate) fn layers(&self) -> impl Iterator<Item = Layer> {
         let sizes = self.hidden.iter().copied().chain([self.outputs.len()]);
         let below = [self.inputs.len()].into_iter().chain(self.hidden.iter().copied());
         sizes.zip(below).enumerate().map(|(index, (size, below))| {
@@ -122,6 +155,11 @@ impl Shape {
         let name = &self.name;
         if self.inputs.is_empty() || self.outputs.is_empty() {
             return Err(Error::input(format!("network `{name}` needs at least one input and one output")));
+        }
+        let is_usable = |scale: &InputScale| scale.mean.abs() <= 1e12 && (1e-12..=1e12).contains(&scale.spread);
+        if ![0, self.inputs.len()].contains(&self.input_scales.len()) || !self.input_scales.iter().all(is_usable) {
+            return Err(Error::input(format!("the input scales of network `{name}` do not fit it"))
+                .remedy("give each input a mean within ±1e12, and a standard deviation from 1e-12 to 1e12"));
         }
         if self.hidden.contains(&0) {
             return Err(Error::setting("hidden", "a hidden layer cannot have 0 nodes").remedy("write [] for no layer"));
@@ -154,11 +192,11 @@ impl Shape {
     }
 }
 
-struct Layer {
-    size: usize,
+pub(crate) struct Layer {
+    pub size: usize,
     /// The size of the layer that it reads.
-    below: usize,
+    pub below: usize,
     /// How many of its own previous values it reads.
-    remembered: usize,
-    activation: Activation,
+    pub remembered: usize,
+    pub activation: Activation,
 }

@@ -6,7 +6,7 @@ use schemars::{Schema, SchemaGenerator};
 use toml::{Table, Value};
 
 use super::erased::{Entry, IdleSetting, State};
-use super::{Encoding, Optimizer, cmaes, cmaes_eigen, cne, esp, hyperneat, map_elites, neat, nsga2, random};
+use super::{Encoding, Optimizer, auto, cmaes, cmaes_eigen, cne, esp, hyperneat, map_elites, neat, nsga2, random};
 use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::genome::Space;
@@ -20,7 +20,7 @@ macro_rules! built_in {
     };
 }
 
-built_in!(cne, cmaes, cmaes_eigen, neat, esp, nsga2, random, hyperneat, map_elites);
+built_in!(cne, cmaes, cmaes_eigen, neat, esp, nsga2, random, hyperneat, map_elites, auto);
 
 /// A file could give its variants these names before they were built in.
 const YIELDED_NAMES: [&str; 3] = ["auto", "hyperneat", "map-elites"];
@@ -116,9 +116,9 @@ impl Algorithm {
         schema
     }
 
-    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search.
-    pub(crate) fn settled(&self, stored: Option<&Table>) -> Self {
-        let settings = (self.entry.settle)(&self.settings, stored).unwrap_or_else(|_| self.to_table());
+    /// See [`Optimizer::settle`].
+    pub(crate) fn settled(&self, stored: Option<&Table>, has_start: bool) -> Self {
+        let settings = (self.entry.settle)(&self.settings, stored, has_start).unwrap_or_else(|_| self.to_table());
         Self { entry: self.entry, settings }
     }
 

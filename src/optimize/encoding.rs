@@ -153,6 +153,11 @@ impl Encoding {
         if self.space.networks.is_empty() { parameters_only } else { with_networks }
     }
 
+    /// Whether the start has been searched for before.
+    pub(super) fn is_trained(&self) -> bool {
+        self.has_trained_weights || self.has_tuned_parameters
+    }
+
     /// How far the first weights lie from the origin.
     pub(super) fn initial_range(&self, setting: Auto<f64>) -> f64 {
         setting.or(if self.has_trained_weights { NEAR_START } else { 1.0 })

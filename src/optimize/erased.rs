@@ -27,7 +27,7 @@ pub(super) struct Entry {
     pub schema: fn(&mut SchemaGenerator) -> Schema,
     /// Checks the given keys, and adds the defaults of the others.
     pub fill: fn(Table) -> Result<Table>,
-    pub settle: fn(&Table, Option<&Table>) -> Result<Table>,
+    pub settle: fn(&Table, Option<&Table>, bool) -> Result<Table>,
     pub supports: fn(&Space) -> Result<(), String>,
     pub idle_settings: fn(&Table, &Space) -> Result<Vec<IdleSetting>>,
     pub axes: fn(&Table) -> Option<Vec<String>>,
@@ -45,9 +45,13 @@ impl Entry {
             grows_networks: O::GROWS_NETWORKS,
             schema: O::Settings::json_schema,
             fill: fill::<O>,
-            settle: |table, stored| {
+            settle: |table, stored, has_start| {
                 let mut settings = read::<O>(table)?;
-                O::settle(&mut settings, stored.map(|stored| read::<O>(stored).unwrap_or_default()).as_ref());
+                O::settle(
+                    &mut settings,
+                    stored.map(|stored| read::<O>(stored).unwrap_or_default()).as_ref(),
+                    has_start,
+                );
                 encode(&settings)
             },
             supports: O::supports,

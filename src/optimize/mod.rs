@@ -1,6 +1,7 @@
 //! Search algorithms behind one ask-and-tell interface. They know nothing of simulation.
 
 mod algorithm;
+mod auto;
 mod breed;
 mod cmaes;
 mod cmaes_eigen;
@@ -14,6 +15,7 @@ mod minimize;
 mod neat;
 mod nsga2;
 mod optimizer;
+mod probe;
 mod random;
 mod rank;
 mod search;

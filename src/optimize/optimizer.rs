@@ -46,9 +46,10 @@ pub trait Optimizer: Serialize + DeserializeOwned + Send + Sync + 'static {
         Vec::new()
     }
 
-    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search.
+    /// Decides the settings that were left open: as the `stored` settings of a search mean them, or for a new search,
+    /// which may have a start.
     #[doc(hidden)]
-    fn settle(_settings: &mut Self::Settings, _stored: Option<&Self::Settings>) {}
+    fn settle(_settings: &mut Self::Settings, _stored: Option<&Self::Settings>, _has_start: bool) {}
 
     /// If it keeps a map: the descriptors that its setting `axes` names, which an experiment then measures. An empty
     /// list stands for the usual ones.

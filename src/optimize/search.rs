@@ -61,7 +61,7 @@ struct Header {
 impl Search {
     /// Begins a search. It fails if the space is invalid, or too large or unsuited for the algorithm.
     pub fn new(algorithm: &Algorithm, space: &Space, seed: u64) -> Result<Self> {
-        let algorithm = algorithm.settled(None);
+        let algorithm = algorithm.settled(None, space.start.is_some());
         let encoding = algorithm.encoding(space)?;
         let mut rng = Rng::new(seed);
         let state = algorithm.begin(&encoding, &mut rng)?;
@@ -137,6 +137,10 @@ impl Search {
         self.state.front(&self.encoding).unwrap_or_default()
     }
 
+    pub(crate) fn keeps_front(&self) -> bool {
+        self.state.front(&self.encoding).is_some()
+    }
+
     /// The genomes of [`Self::front`] after a run's champion, which the population may lack: its generation may have
     /// been cut short, or it may have been crowded out. Its `score` is asked for only if the algorithm keeps a front.
     pub(crate) fn front_with(&self, champion: &Genome, score: impl FnOnce() -> Option<Score>) -> Vec<Genome> {
@@ -175,7 +179,7 @@ impl Search {
             return Err(damaged());
         }
         let frame: Frame = serde_json::from_str(body).map_err(|_| damaged())?;
-        let settled = |algorithm: &Algorithm| algorithm.settled(Some(&frame.settings));
+        let settled = |algorithm: &Algorithm| algorithm.settled(Some(&frame.settings), space.start.is_some());
         let stored = algorithm.with(frame.settings.clone()).ok().filter(|_| frame.algorithm == algorithm.name());
         if stored.as_ref().map(settled) != Some(settled(algorithm)) {
             return Err(refuse("was made with another algorithm or other settings"));

@@ -244,6 +244,12 @@ impl Sensors<'_> {
                 Input::Velocity(axis) => pack.forward[axis].load(simd) * pack.speed.load(simd),
                 Input::Speed => pack.speed.load(simd),
                 Input::Spin => pack.spin[0].load(simd),
+                Input::Climb => -pack.spin[1].load(simd),
+                Input::Individual => {
+                    // Multiples of the golden ratio spread evenly, however many agents there are.
+                    let multiple = pack.number.load(simd) * 0.618_034;
+                    (multiple - multiple.floor()) * 2.0 - 1.0
+                }
                 Input::TurnRate => pack.turn_rate.load(simd),
                 Input::Goal(end, axis) => pack.goal[end][axis].load(simd) * shrink,
                 Input::Time => Floats::splat(simd, self.step as f32 / self.scene.steps as f32),

@@ -1,6 +1,7 @@
 //! The named inputs that a group offers to networks.
 
 use super::surroundings::{COMPANIONS, NEIGHBORS, ROUTE, WALLS};
+use crate::body::Body;
 use crate::error::{Error, Result, unknown_name};
 use crate::geometry::Vec3;
 use crate::scenario::{Figure, Group, Scene, direction};
@@ -16,8 +17,12 @@ pub(crate) enum Input {
     Position(usize),
     Velocity(usize),
     Speed,
-    /// Signed, for bodies that turn about one axis.
+    /// The signed rate at which the heading turns to the left.
     Spin,
+    /// That at which a ship's heading turns upwards.
+    Climb,
+    /// A number from -1 to 1 that an agent keeps, and that differs from agent to agent.
+    Individual,
     TurnRate,
     /// An end of the goal line, and an axis.
     Goal(usize, usize),
@@ -64,12 +69,14 @@ fn sense_names(scene: &Scene) -> Vec<String> {
         "velocity",
         "speed",
         "turn_rate",
+        "spin",
         "goal",
         "route",
         "neighbors",
         "walls",
         "companions",
         "time",
+        "individual",
     ];
     let of_groups =
         scene.groups.iter().flat_map(|group| ["position_of", "member_of"].map(|s| format!("{s}.{}", group.name)));
@@ -96,11 +103,13 @@ fn inputs_of(scene: &Scene, group: &Group, sense: &str) -> Option<Vec<(String, I
         "position" => axes(&str::to_owned, &Input::Position),
         "velocity" => axes(&|axis| format!("v{axis}"), &Input::Velocity),
         "speed" => one("speed", Input::Speed),
-        "turn_rate" if flies || group.spec.body == crate::body::Body::Pedestrian => {
-            one("abs_turn_rate", Input::TurnRate)
-        }
+        "turn_rate" if flies || group.spec.body == Body::Pedestrian => one("abs_turn_rate", Input::TurnRate),
         "turn_rate" => one("turn_rate", Input::Spin),
+        "spin" if group.spec.body == Body::Pedestrian => Vec::new(),
+        "spin" if flies => [one("spin_left", Input::Spin), one("spin_up", Input::Climb)].concat(),
+        "spin" => one("spin_left", Input::Spin),
         "time" => one("time", Input::Time),
+        "individual" => one("individual", Input::Individual),
         "goal" | "route" if !has_goal => Vec::new(),
         "goal" if matches!(group.goal, Some(Figure::Lines(_))) => {
             let ends = [(0, 0), (0, 1), (1, 0), (1, 1)];

@@ -40,7 +40,9 @@ use view::Staged;
 /// Writes the report of an experiment into `folder`, and returns the path of its page.
 pub(crate) fn write_results(analysis: &Analysis, folder: &Path) -> Result<PathBuf> {
     let mut page = sweep::page(analysis);
-    page.store_as("is-in-result-folder", &(folder == analysis.results.folder.root()).into());
+    if analysis.results.cells_and_runs().any(|(_, run)| run.map.is_some()) {
+        page.store_as("is-in-result-folder", &(folder == analysis.results.folder.root()).into());
+    }
     files::write(&page, folder)
 }
 

@@ -18,6 +18,9 @@ const PER_AGENT: [&str; 2] = ["radius", "preferred_speed"];
 /// Keys of which a `[replay]` or `[reference]` has just one.
 const ORIGINS: [&str; 3] = ["file", "dataset", "simulate"];
 
+/// The key of a scenario file that is for running the file itself, and no part of the scenario.
+pub(crate) const ALGORITHMS: &str = "algorithms";
+
 /// One file's or table's keys for a scenario.
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
@@ -206,7 +209,8 @@ impl Link {
                 return Err(unknown_name("scenario", entry, known));
             }
         };
-        let layer = Layer::new(document.table.clone(), &document, Vec::new());
+        let mut layer = Layer::new(document.table.clone(), &document, Vec::new());
+        layer.table.remove(ALGORITHMS);
         if layer.table.contains_key("scenarios") {
             let error = Error::setting("scenarios", "this is an experiment file, and a scenario is needed here");
             return Err(layer.locate(error.remedy("start an experiment with `evocrowd run`")));

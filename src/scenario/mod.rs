@@ -35,7 +35,7 @@ mod warnings;
 
 pub(crate) use alarm::Danger;
 pub(crate) use command::COMMAND;
-pub(crate) use draft::{Draft, anchored};
+pub(crate) use draft::{ALGORITHMS, Draft, anchored};
 pub(crate) use looped::Loop;
 pub(crate) use measures::ADD_MEASURE;
 pub(crate) use navigation::Navigation;

@@ -163,8 +163,8 @@ pub(crate) struct GroupSpec {
     pub side: Option<String>,
     /// Fires along the heading at enemies. Robots have one.
     pub weapon: Option<Weapon>,
-    /// A network's inputs, in order: rays, ray_sides, position, velocity, speed, turn_rate, goal, route,
-    /// neighbors, walls, companions, time, position_of.GROUP, member_of.GROUP.
+    /// A network's inputs, in order: rays, ray_sides, position, velocity, speed, turn_rate, spin, goal, route,
+    /// neighbors, walls, companions, time, individual, position_of.GROUP, member_of.GROUP.
     pub senses: Vec<String>,
     /// The rays' angles from the heading, in degrees. A ship has a ray for each pair of them.
     pub rays: Vec<f64>,

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::experiment::{Experiment, safe_name};
 use crate::settings::{Document, encode};
 
+/// That of folders which have it, and of users who set its keys. The others get `auto`.
 const ALGORITHMS: [&str; 1] = ["cmaes"];
 /// Several runs show which parameters are identifiable.
 const RUNS: i64 = 4;
@@ -81,7 +82,8 @@ impl Calibration {
 
     /// The experiment that does it, which can be changed like any other before it is run.
     ///
-    /// It has `resample`. A result folder that was made without that goes on as it began, unless you set the key.
+    /// It has `resample` and the algorithm `auto`, or `cmaes` if you set one of its keys. A result folder that was made
+    /// otherwise goes on as it began, unless you set those keys.
     ///
     /// # Errors
     ///

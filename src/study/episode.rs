@@ -60,7 +60,7 @@ impl Simulation {
                 .at_line(cause.line().max(1))
                 .remedy("write the weights as [0.1, -0.2, ...]; for a best.json use --with")
         })?;
-        self.space().genome_from_weights(&numbers).map_err(|error| error.in_file(path))
+        self.problem.space().genome_from_weights(&numbers).map_err(|error| error.in_file(path))
     }
 
     /// Scores a genome on the episodes `seeds`, and writes it as a `best.json`, which [`Simulation::builder`],
@@ -71,7 +71,7 @@ impl Simulation {
     /// If the genome is not one of [`space`](Self::space), there is no seed, its fitness is not finite, or the file
     /// cannot be written.
     pub fn save_champion(&self, genome: &Genome, seeds: &[u64], path: impl AsRef<Path>) -> Result<()> {
-        self.space().check(genome)?;
+        self.problem.space().check(genome)?;
         if seeds.is_empty() {
             return Err(Error::input("a champion needs an episode to be scored on").remedy("give at least one seed"));
         }

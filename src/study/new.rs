@@ -18,6 +18,10 @@ use crate::settings::{Document, encode};
 /// A list that is longer than this, in letters, gets a line for each item.
 const LINE_LENGTH: usize = 100;
 
+const SEARCH: &str = "# The search of `evocrowd run` on this file. An experiment that lists the file has its own.
+algorithms = [\"auto\"]
+";
+
 const MORE: &str = "
 # An objective of your own: here, three to five agents near the origin at second 4.
 # [objective.meeting]
@@ -94,6 +98,7 @@ fn commented(spec: &Spec) -> Result<String> {
     let mut writer =
         Writer { text: String::new(), describe: Box::new(schema::descriptions()), explained: HashSet::new() };
     writer.text += "# An evocrowd scenario. `evocrowd schema scenario` gives editors every key.\n";
+    writer.text += SEARCH;
     writer.keys("Spec", &table.clone().into_iter().filter(|(_, value)| !value.is_table()).collect());
     for (key, inner) in table.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_table()?))) {
         writer.text.push('\n');

@@ -11,8 +11,8 @@ use serde_json::{Map, Value, json};
 use super::Answer;
 use crate::error::{Result, unknown_name};
 use crate::registry::Registry;
-use crate::scenario::Spec;
 use crate::scenario::builtin::OBJECTIVES;
+use crate::scenario::{ALGORITHMS, Spec};
 use crate::{control, experiment};
 
 impl Registry {
@@ -50,7 +50,10 @@ fn schema(kind: Option<&str>) -> Result<Schema> {
         variants["required"] = json!(["base"]);
     }
     definitions.insert("Experiment".to_owned(), experiment);
-    let (experiment, scenario) = (&definitions["Experiment"], &definitions["Scenario"]);
+    let (experiment, scenario) = (&definitions["Experiment"], &mut definitions["Scenario"].clone());
+    // A scenario has this key only as a file.
+    scenario["properties"][ALGORITHMS] = experiment["properties"][ALGORITHMS].clone();
+    scenario["properties"][ALGORITHMS]["description"] = "The search of `evocrowd run` on this file.".into();
     let mut schema = schemars::json_schema!({ "$schema": "http://json-schema.org/draft-07/schema#" });
     let (title, root) = match kind {
         Some("experiment") => ("evocrowd experiment", experiment.clone()),

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod command;
 
+mod auto;
 mod calibrated;
 #[cfg(unix)]
 mod cluster;

@@ -125,3 +125,8 @@ fn hyperneat_and_map_elites_search_as_pinned() {
     lines.push(format!("maps {} {}", elites.len(), hash(numbers)));
     is_pinned("patterns-and-maps", &lines);
 }
+
+#[test]
+fn auto_searches_as_pinned() {
+    is_pinned("auto", &searches(&Sandbox::new(), &["auto"]));
+}

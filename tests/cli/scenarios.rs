@@ -35,9 +35,9 @@ fn every_scenario_runs_with_every_controller_and_algorithm() {
         );
         sandbox.ok(&["run", "x.toml", "--out", name]);
         let runs = rows(&sandbox, &format!("{name}/runs.csv"));
-        // NEAT needs a network.
+        // NEAT and HyperNEAT need a network.
         let without_network = controllers.iter().filter(|name| !["network", "hybrid"].contains(&name.as_str())).count();
-        assert_eq!(runs.len(), scenarios.len() * (controllers.len() * algorithms.len() - without_network));
+        assert_eq!(runs.len(), scenarios.len() * (controllers.len() * algorithms.len() - 2 * without_network));
         assert!(runs.iter().all(|run| number(run, "fitness").is_finite() && run["evaluations"] == "3"));
     }
 }

@@ -4,6 +4,7 @@ pub(crate) mod assess;
 mod folds;
 mod map;
 pub(crate) mod progress;
+mod race;
 pub(crate) mod runner;
 pub(crate) mod scores;
 pub(crate) mod search;

@@ -29,7 +29,13 @@ impl Job<'_> {
             let before = tally.evaluations;
             let allowed = usize::try_from(self.cell.evaluations - before).unwrap_or(usize::MAX);
             let open = tally.counted..genomes.len().min(tally.counted.saturating_add(allowed));
-            self.evaluate(&genomes[open.clone()], &seeds, &mut tally.trials[open], due);
+            if self.cell.race {
+                // Who is dropped depends on the whole generation, whatever the budget.
+                let raced = self.race_generation(&genomes, &seeds).into_iter().flatten().skip(open.start);
+                tally.trials[open].iter_mut().zip(raced).for_each(|(slot, trial)| *slot = Some(trial));
+            } else {
+                self.evaluate(&genomes[open.clone()], &seeds, &mut tally.trials[open], due);
+            }
             tally.count(&genomes, self.info.threshold);
             if tally.counted == genomes.len() {
                 search.tell(&tally.trials.drain(..).flatten().map(|trial| trial.score()).collect::<Vec<_>>())?;
@@ -74,7 +80,7 @@ impl Job<'_> {
         });
     }
 
-    fn trial(&self, genome: &Genome, seeds: &[u64]) -> Trial {
+    pub(super) fn trial(&self, genome: &Genome, seeds: &[u64]) -> Trial {
         let outcome = match self.problem.evaluate_without(genome, seeds, self.left_out) {
             Ok(outcome) => outcome,
             Err(error) => return Trial::Failed(error.fault()),

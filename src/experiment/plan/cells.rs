@@ -30,6 +30,7 @@ pub(crate) struct Settings {
     pub repeats: usize,
     pub vary_seeds: bool,
     pub resample: bool,
+    pub race: bool,
     pub sensitivity: bool,
     pub start: Option<PathBuf>,
 }
@@ -224,6 +225,7 @@ impl<'a> Grid<'a> {
             repeats: file.repeats,
             vary_seeds: file.vary_seeds || file.resample || algorithm.is_none(),
             resample: file.resample && algorithm.is_some(),
+            race: file.race && file.resample && file.repeats > 1 && algorithm.is_some(),
             sensitivity: file.sensitivity && algorithm.is_some(),
             start: start.map(|start| std::path::absolute(&start).unwrap_or(start)),
             algorithm,

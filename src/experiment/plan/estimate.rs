@@ -64,7 +64,7 @@ impl Plan {
         let raced = if cell.resample { RACE_COST * self.manifest.selection_episodes } else { 0 };
         // Each of k folds plays k - 1 of the k parts.
         let searches = cell.folds.max(1) as f64;
-        let per_search = (cell.evaluations + 1) as f64 + raced as f64 / cell.repeats as f64;
+        let per_search = 1.0 + (cell.episodes(cell.evaluations as f64) + raced as f64) / cell.repeats as f64;
         let elites = search.and_then(|search| search.grid()).map_or(0, |grid| grid.cells());
         let mapped = elites * (cell.repeats + self.manifest.test_episodes);
         let per_run = searches * per_search + (measured + mapped) as f64 / cell.repeats as f64;

@@ -51,6 +51,10 @@ pub(crate) struct File {
     /// Each generation plays `repeats` new episodes, survivors are scored again, and the champion is chosen on
     /// selection episodes.
     pub resample: bool,
+    /// With `resample`, only the better half of a generation plays more than a quarter of its `repeats`, and only the
+    /// best quarter plays more than half.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub race: bool,
     /// With `resample`, the episodes on which a run's finalists are compared.
     pub selection_episodes: usize,
     /// The fresh episodes on which champions are scored. Nothing is trained or chosen on them.
@@ -108,6 +112,7 @@ impl Default for File {
             repeats: 1,
             vary_seeds: false,
             resample: false,
+            race: false,
             selection_episodes: usual_selection_episodes(),
             test_episodes: usual_test_episodes(),
             cross_validate: false,

@@ -32,6 +32,9 @@ impl Cells {
                 "`resample` gives each run its own episodes",
             ));
         }
+        if file.race && !self.cells.iter().any(|cell| cell.settings.race) {
+            notices.extend(no_effect(["race"], "it needs a search with `resample`, and `repeats` above 1"));
+        }
         if file.selection_episodes != default.selection_episodes
             && !self.cells.iter().any(|cell| cell.settings.resample)
         {

@@ -9,6 +9,7 @@ use crate::settings::Document;
 
 /// How the `experiment.toml` of a result folder begins.
 const STORED: &str = "# Written by evocrowd ";
+const CMAES: &str = "cmaes";
 
 impl Experiment {
     /// Its settings for a folder that has the manifest `earlier`, if it has begun.
@@ -23,7 +24,26 @@ impl Experiment {
                 document.table.remove("cross_validate");
             }
         }
+        if self.follows_folder && cells.is_none_or(|cells| cells.iter().all(|cell| cell.base.as_deref() != Some(CMAES)))
+        {
+            prefer_auto(&mut document.table, &assigned);
+        }
         document
+    }
+}
+
+/// Replaces a calibration's CMA-ES by `auto`, unless what was `assigned` chooses the algorithms or speaks of CMA-ES.
+fn prefer_auto(table: &mut Table, assigned: &Table) {
+    let speaks_of = |key: &str, word: &str| assigned.get(key).is_some_and(|value| value.to_string().contains(word));
+    if speaks_of("algorithms", CMAES) || speaks_of("algorithm", CMAES) || speaks_of("sweep", CMAES) {
+        return;
+    }
+    match assigned.get("algorithm") {
+        Some(own) => table.insert("algorithm".into(), own.clone()),
+        None => table.remove("algorithm"),
+    };
+    if !assigned.contains_key("algorithms") {
+        table.insert("algorithms".into(), vec!["auto"].into());
     }
 }
 
@@ -32,11 +52,12 @@ impl Cells {
     pub(crate) fn settle_algorithms(&mut self, earlier: Option<&Manifest>, document: &Document) {
         // A stored experiment spells out its algorithms, so a key that it lacks did not exist when it was written.
         let (is_stored, no_keys) = (document.text().starts_with(STORED), Table::new());
-        for (name, algorithm) in self.cells.iter_mut().filter_map(|cell| cell.settings.algorithm.as_mut()) {
+        for settings in self.cells.iter_mut().map(|cell| &mut cell.settings) {
+            let Some((name, algorithm)) = &mut settings.algorithm else { continue };
             let mut cells = earlier.iter().flat_map(|manifest| &manifest.cells);
             let cell = cells.find(|cell| cell.algorithm == *name && cell.base.as_deref() == Some(algorithm.name()));
             let unstated = (is_stored && self.file.algorithm.contains_key(name)).then_some(&no_keys);
-            *algorithm = algorithm.settled(cell.map(|cell| &cell.settings).or(unstated));
+            *algorithm = algorithm.settled(cell.map(|cell| &cell.settings).or(unstated), settings.start.is_some());
         }
     }
 }

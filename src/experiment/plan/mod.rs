@@ -28,7 +28,7 @@ use crate::experiment::store::inputs::{Input, Watch};
 use crate::experiment::store::manifest::{Cell, FORMAT, Manifest, PROGRAM, ProblemInfo, RunId, VERSION};
 use crate::experiment::store::run::score_columns;
 use crate::experiment::store::starts::{self, Copies};
-use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Programs, Setup, Trial};
+use crate::fitness::{Champion, NUMERICS, Outcome, Problem, Programs, Setup, Trial, no_effect};
 use crate::genome::{Genome, Space};
 use crate::optimize::{Algorithm, Search};
 use crate::settings::{Document, split_key};
@@ -174,10 +174,8 @@ impl Plan {
     }
 
     pub(crate) fn space(&self, cell: usize, problem: &Problem) -> Space {
-        Space {
-            start: self.starts[cell].as_deref().or(problem.space().start.as_ref()).cloned(),
-            ..problem.space().clone()
-        }
+        let space = if self.algorithms[cell].is_some() { problem.scaled_space() } else { problem.space() };
+        Space { start: self.starts[cell].as_deref().or(space.start.as_ref()).cloned(), ..space.clone() }
     }
 
     /// The validation scenario with this index among the problems, driven by `champion`.
@@ -268,6 +266,7 @@ impl Builder<'_> {
             repeats: settings.repeats,
             vary_seeds: settings.vary_seeds,
             resample: settings.resample,
+            race: settings.race,
             folds: if is_cross_validated { setup.parts.len() } else { 0 },
             sensitivity: settings.sensitivity,
             start: settings.start.clone(),
@@ -302,6 +301,11 @@ impl Builder<'_> {
             }
             let search =
                 Search::new(algorithm, &space, 0).map_err(|error| error.under(&cell.algorithm).under("algorithm"))?;
+            if cell.race && search.keeps_front() {
+                cell.race = false;
+                let reason = format!("`{}` keeps a front, which needs every score in full", cell.algorithm);
+                self.notices.extend(no_effect(["race"], &reason));
+            }
             outset = Some(Outset::of(search, algorithm, &space, &cell));
         }
         self.notices.extend(self.cells.notices_of(resolved, problem.space()));

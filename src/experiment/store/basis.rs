@@ -21,6 +21,8 @@ pub(crate) struct Basis {
     pub vary_seeds: bool,
     #[serde(default)]
     pub resample: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub race: bool,
     pub start: Option<PathBuf>,
     pub base: Option<String>,
     pub settings: toml::Table,
@@ -38,6 +40,7 @@ impl Basis {
             repeats: cell.repeats,
             vary_seeds: cell.vary_seeds,
             resample: cell.resample,
+            race: cell.race,
             start: cell.start.clone(),
             base: cell.base.clone(),
             settings: cell.settings.clone(),

@@ -155,10 +155,11 @@ impl Pair<'_> {
 pub(crate) fn difference(basis: &Basis, expected: &Expected) -> Option<String> {
     let (cell, ours) = (expected.cell, &expected.basis);
     let files = Files { old: Some(&basis.inputs), new: &ours.inputs };
-    let Basis { repeats, vary_seeds, resample, start, base, settings, .. } = basis.clone();
+    let Basis { repeats, vary_seeds, resample, race, start, base, settings, .. } = basis.clone();
     let compare = || {
         same("seed", basis.seed, ours.seed)?;
-        files.same_search(&Cell { repeats, vary_seeds, resample, start, base, settings, ..cell.clone() }, cell)?;
+        files
+            .same_search(&Cell { repeats, vary_seeds, resample, race, start, base, settings, ..cell.clone() }, cell)?;
         files.same_setup(&basis.setup, &ours.setup)?;
         basis.validation.iter().try_for_each(|old| {
             let new = ours.validation.iter().find(|new| new["scenario_name"] == old["scenario_name"]);
@@ -192,6 +193,7 @@ impl Files<'_> {
     fn same_search(&self, old: &Cell, new: &Cell) -> Unchanged {
         same("repeats", old.repeats, new.repeats)?;
         same("resample", old.resample, new.resample)?;
+        same("race", old.race, new.race)?;
         same("vary_seeds", old.vary_seeds, new.vary_seeds)?;
         let starts = old.start.as_ref().zip(new.start.as_ref());
         if !starts.map_or(old.start == new.start, |(before, now)| self.is_same(before, now)) {
@@ -269,7 +271,7 @@ fn brief(value: &Value) -> String {
 fn algorithm(cell: &Cell) -> Value {
     let base = cell.base.clone().unwrap_or_default();
     let settings = Algorithm::from_table(&base, cell.settings.clone())
-        .map(|algorithm| algorithm.settled(Some(&cell.settings)).to_table());
+        .map(|algorithm| algorithm.settled(Some(&cell.settings), cell.start.is_some()).to_table());
     let mut table = Table::from_iter([("base".to_owned(), base.into())]);
     table.extend(settings.unwrap_or_else(|_| cell.settings.clone()));
     table.into()

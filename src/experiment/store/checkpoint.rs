@@ -35,6 +35,11 @@ pub(crate) enum Trial {
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         descriptors: Vec<Option<f64>>,
     },
+    /// Out of a race. Its `fitness` only gives it its rank, and its `terms` are means over the episodes that it played.
+    Dropped {
+        fitness: f64,
+        terms: Vec<f64>,
+    },
     Failed(String),
 }
 
@@ -45,6 +50,7 @@ impl Trial {
                 let descriptors = descriptors.iter().map(|value| value.unwrap_or(f64::NAN)).collect();
                 Score { fitness: *fitness, objectives: terms.clone(), descriptors }
             }
+            Self::Dropped { fitness, terms } => Score { objectives: terms.clone(), ..Score::new(*fitness) },
             Self::Failed(_) => Score::new(f64::NAN),
         }
     }
@@ -114,7 +120,7 @@ impl Tally {
                         self.record_best(threshold);
                     }
                 }
-                Trial::Scored { .. } => {}
+                Trial::Scored { .. } | Trial::Dropped { .. } => {}
             }
             self.counted += 1;
         }

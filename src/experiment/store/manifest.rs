@@ -64,6 +64,9 @@ pub(crate) fn usual_test_episodes() -> usize {
     TEST_EPISODES
 }
 
+/// For each round of a generation's race: by what its episodes so far, and the number of its candidates, are divided.
+pub(crate) const RACE_ROUNDS: [(usize, usize); 3] = [(4, 1), (2, 2), (1, 4)];
+
 /// One scenario, controller and algorithm, with one value for each swept key that they use.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Cell {
@@ -81,6 +84,8 @@ pub(crate) struct Cell {
     pub vary_seeds: bool,
     #[serde(default)]
     pub resample: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub race: bool,
     /// How many parts each run leaves out in turn: all of its combination with `cross_validate`, or else none.
     #[serde(default)]
     pub folds: usize,
@@ -228,6 +233,16 @@ impl Cell {
 
     pub(crate) fn searches(&self) -> bool {
         self.base.is_some()
+    }
+
+    /// The training episodes that so many evaluations play. In a race that is exact if 4 divides the population.
+    pub(crate) fn episodes(&self, evaluations: f64) -> f64 {
+        let rounds = if self.race { &RACE_ROUNDS[..] } else { &[(1, 1)] };
+        let add = |(sum, played): (f64, usize), &(time, field): &(usize, usize)| {
+            let episodes = self.repeats.div_ceil(time);
+            (sum + (episodes - played) as f64 / field as f64, episodes)
+        };
+        evaluations * rounds.iter().fold((0.0, 0), add).0
     }
 
     /// The keys by which it asks for more than the scenario's own episode.

@@ -34,6 +34,7 @@ pub(crate) struct Stage<'a> {
 pub(crate) struct Problem {
     pub(super) setup: Setup,
     space: Space,
+    scaled_space: OnceLock<Space>,
     pub(super) parts: Vec<Part>,
     objectives: Vec<(String, f64)>,
     /// For each part, the place of each of its terms among the objectives.
@@ -69,6 +70,7 @@ impl Problem {
         Ok(Self {
             setup: setup.clone(),
             space,
+            scaled_space: OnceLock::new(),
             parts,
             objectives,
             columns,
@@ -82,6 +84,11 @@ impl Problem {
 
     pub(crate) fn space(&self) -> &Space {
         &self.space
+    }
+
+    /// The same with the scales of its networks' inputs, which take a few episodes to measure.
+    pub(crate) fn scaled_space(&self) -> &Space {
+        self.scaled_space.get_or_init(|| self.scaled())
     }
 
     /// The objectives that results show, with their weights.

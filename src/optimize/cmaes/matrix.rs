@@ -16,18 +16,18 @@ const SMALLEST_PIVOT: f64 = 1e-15;
 
 /// A dense matrix, row by row, padded with zeros to whole tiles.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Matrix {
+pub(in crate::optimize) struct Matrix {
     rows: usize,
     columns: usize,
     cells: Vec<f64>,
 }
 
 impl Matrix {
-    pub(super) fn zeros(rows: usize, columns: usize) -> Self {
+    pub(in crate::optimize) fn zeros(rows: usize, columns: usize) -> Self {
         Self { rows, columns, cells: vec![0.0; rows.next_multiple_of(TALL) * columns.next_multiple_of(WIDE)] }
     }
 
-    pub(super) fn identity(size: usize) -> Self {
+    pub(in crate::optimize) fn identity(size: usize) -> Self {
         let mut matrix = Self::zeros(size, size);
         (0..size).for_each(|i| matrix.row_mut(i)[i] = 1.0);
         matrix
@@ -39,12 +39,12 @@ impl Matrix {
     }
 
     #[inline(always)]
-    pub(super) fn row(&self, row: usize) -> &[f64] {
+    pub(in crate::optimize) fn row(&self, row: usize) -> &[f64] {
         &self.cells[row * self.stride()..][..self.columns]
     }
 
     #[inline(always)]
-    pub(super) fn row_mut(&mut self, row: usize) -> &mut [f64] {
+    pub(in crate::optimize) fn row_mut(&mut self, row: usize) -> &mut [f64] {
         let first = row * self.stride();
         &mut self.cells[first..][..self.columns]
     }
@@ -75,13 +75,17 @@ impl Matrix {
         (0..=column).for_each(|row| self.row_mut(row)[column] *= factor);
     }
 
-    /// `self` times the upper triangular `upper`.
-    pub(super) fn times_upper(&self, upper: &Self) -> Self {
+    pub(in crate::optimize) fn transposed(&self) -> Self {
         let mut transposed = Self::zeros(self.columns, self.rows);
         for row in 0..self.rows {
             self.row(row).iter().enumerate().for_each(|(column, &cell)| transposed.row_mut(column)[row] = cell);
         }
-        let mut product = Self::zeros(self.rows, self.columns);
+        transposed
+    }
+
+    /// `self` times the upper triangular `upper`.
+    pub(super) fn times_upper(&self, upper: &Self) -> Self {
+        let (transposed, mut product) = (self.transposed(), Self::zeros(self.rows, self.columns));
         vectorize!(simd => {
             for column in (0..self.columns).step_by(WIDE) {
                 let depth = upper.rows.min(column + WIDE);
@@ -97,7 +101,7 @@ impl Matrix {
     }
 
     /// Makes the upper triangle that of `keep * self + leftᵀ right`.
-    pub(super) fn blend_upper(&mut self, keep: f64, left: &Self, right: &Self) {
+    pub(in crate::optimize) fn blend_upper(&mut self, keep: f64, left: &Self, right: &Self) {
         vectorize!(simd => {
             for top in (0..self.rows).step_by(TALL) {
                 for column in (top - top % WIDE..self.columns).step_by(WIDE) {
@@ -113,7 +117,7 @@ impl Matrix {
 
     /// Writes the upper triangular `root` with `rootᵀ root = self`, of which it reads the upper triangle.
     /// Returns false if the matrix is not positive definite within rounding.
-    pub(super) fn cholesky(&self, root: &mut Self) -> bool {
+    pub(in crate::optimize) fn cholesky(&self, root: &mut Self) -> bool {
         vectorize!(simd => self.cholesky_on(simd, root))
     }
 

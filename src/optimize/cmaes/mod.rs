@@ -8,13 +8,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::erased::IdleSetting;
+use super::probe::Probe;
 use super::setting::{self, Auto};
 use super::{Encoding, Optimizer, rank};
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::random::Rng;
+pub(super) use matrix::Matrix;
 pub(super) use strategy::Strategy;
 
+const SIGMA: f64 = 0.2;
 /// The most genes with a full covariance matrix. With its factor it then takes 64 MB.
 pub(super) const MAX_FULL_DIMENSION: usize = 2000;
 /// No standard deviation leaves this range, so a search that has converged, or sees flat fitness, stays finite.
@@ -33,8 +36,10 @@ const MAX_GROWTH: usize = 512;
 #[serde(default, deny_unknown_fields)]
 #[schemars(rename = "Cmaes")]
 pub(super) struct Settings {
-    /// The first step size: a standard deviation, in weight or as a share of a parameter's range.
-    sigma: f64,
+    /// The first step size: a standard deviation, in weight or as a share of a parameter's range. "auto" is 0.2, and
+    /// from a trained start the best of five sizes up to that. Default: 0.2, but "auto" for a new search with a start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sigma: Option<Auto<f64>>,
     /// Candidates in a generation (lambda). "auto" is 4 + 3 ln n for n genes, rounded down.
     population: Auto<usize>,
     /// Also learn from the worse half, to step away from it.
@@ -71,7 +76,7 @@ impl Recombination {
 impl Default for Settings {
     fn default() -> Self {
         Self {
-            sigma: 0.2,
+            sigma: None,
             population: Auto::AUTO,
             active: false,
             restarts: false,
@@ -84,6 +89,10 @@ impl Default for Settings {
 }
 
 impl Settings {
+    fn sigma(&self) -> f64 {
+        self.sigma.map_or(SIGMA, |sigma| sigma.or(SIGMA))
+    }
+
     /// The lowest and highest standard deviation of each gene.
     pub(super) fn limits(&self, encoding: &Encoding) -> Vec<(f64, f64)> {
         let floor = self.min_sigma.max(DEVIATION_RANGE.0);
@@ -123,11 +132,14 @@ pub(super) struct State {
     /// The genes of the initial samples, until they are scored.
     #[serde(default, rename = "scouts")]
     initial_samples: Vec<Vec<f64>>,
+    /// Until it is scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    probe: Option<Probe>,
 }
 
 impl State {
-    fn run(settings: &Settings, mean: Vec<f64>, lambda: usize) -> Strategy {
-        let Settings { sigma, recombination, active, diagonal, .. } = *settings;
+    fn run(settings: &Settings, mean: Vec<f64>, sigma: f64, lambda: usize) -> Strategy {
+        let Settings { recombination, active, diagonal, .. } = *settings;
         let recombination = recombination.unwrap_or(Recombination::UNSTATED);
         Strategy::new(mean, sigma.max(DEVIATION_RANGE.0), lambda, recombination, active, diagonal)
     }
@@ -144,7 +156,7 @@ impl State {
         self.best = self.best.min(best);
         let patience = 10 + 30 * self.limits.len() / self.strategy.lambda;
         let flat = median - best <= resolution;
-        let converged = self.strategy.deviations().all(|deviation| deviation < TOLERANCE * self.settings.sigma);
+        let converged = self.strategy.deviations().all(|deviation| deviation < TOLERANCE * self.settings.sigma());
         converged || self.stale > if flat { patience } else { 110 + patience }
     }
 }
@@ -155,7 +167,7 @@ impl Optimizer for State {
     type Settings = Settings;
 
     fn check(settings: &Settings) -> Result<()> {
-        setting::step("sigma", settings.sigma)?;
+        setting::step("sigma", settings.sigma())?;
         setting::population(settings.population)?;
         setting::within("scouts", settings.initial_samples, 0, setting::MAX_POPULATION)?;
         setting::within("min_sigma", settings.min_sigma, 0.0, DEVIATION_RANGE.1)
@@ -165,9 +177,11 @@ impl Optimizer for State {
         setting::idle([setting::idle_without_parameters("scouts", space)])
     }
 
-    fn settle(settings: &mut Settings, stored: Option<&Settings>) {
+    fn settle(settings: &mut Settings, stored: Option<&Settings>, has_start: bool) {
         let of = |stored: &Settings| stored.recombination.unwrap_or(Recombination::UNSTATED);
         settings.recombination.get_or_insert_with(|| stored.map_or(Recombination::Lambda, of));
+        let probes = stored.map_or(has_start, |stored| stored.sigma == Some(Auto::AUTO));
+        settings.sigma.get_or_insert(if probes { Auto::AUTO } else { Auto(Some(SIGMA)) });
     }
 
     fn new(settings: &Settings, encoding: &Encoding, rng: &mut Rng) -> Result<Self> {
@@ -181,12 +195,15 @@ impl Optimizer for State {
         setting::generation_fits(count, dimension)?;
         let sample =
             |number: usize| if number == 0 { encoding.origin.clone() } else { encoding.sample(0..dimension, 0.0, rng) };
+        let initial_samples = (0..count).map(sample).collect();
+        let probes = settings.sigma == Some(Auto::AUTO) && encoding.is_trained() && count == 0;
         let mut state = Self {
-            initial_samples: (0..count).map(sample).collect(),
+            initial_samples,
+            probe: probes.then(|| Probe::new(&encoding.origin, settings.sigma(), rng)),
             settings: settings.clone(),
             limits: settings.limits(encoding),
             largest_population: (lambda * MAX_GROWTH).min(room),
-            strategy: Self::run(settings, encoding.origin.clone(), lambda),
+            strategy: Self::run(settings, encoding.origin.clone(), settings.sigma(), lambda),
             best: rank::FAILED,
             stale: 0,
         };
@@ -195,8 +212,9 @@ impl Optimizer for State {
     }
 
     fn ask(&self, encoding: &Encoding) -> Result<Vec<Genome>> {
-        if !self.initial_samples.is_empty() {
-            return Ok(self.initial_samples.iter().map(|genes| encoding.decode(genes)).collect());
+        let opening = self.probe.as_ref().map_or(&self.initial_samples, |probe| &probe.genes);
+        if !opening.is_empty() {
+            return Ok(opening.iter().map(|genes| encoding.decode(genes)).collect());
         }
         Ok((0..self.strategy.lambda).map(|k| encoding.decode(&self.strategy.candidate(k))).collect())
     }
@@ -204,9 +222,12 @@ impl Optimizer for State {
     fn tell(&mut self, scores: &[Score], encoding: &Encoding, rng: &mut Rng) -> Result<()> {
         let costs: Vec<f64> = scores.iter().map(rank::cost).collect();
         let order = rank::order(&costs);
-        if !self.initial_samples.is_empty() {
-            let best = std::mem::take(&mut self.initial_samples).swap_remove(order[0]);
-            self.strategy = Self::run(&self.settings, best, self.strategy.lambda);
+        if self.asks_for_start() {
+            let (best, sigma) = match self.probe.take() {
+                Some(probe) => probe.conclude(&costs),
+                None => (std::mem::take(&mut self.initial_samples).swap_remove(order[0]), self.settings.sigma()),
+            };
+            self.strategy = Self::run(&self.settings, best, sigma, self.strategy.lambda);
             self.sample(rng);
             return Ok(());
         }
@@ -214,7 +235,8 @@ impl Optimizer for State {
         if self.settings.restarts && self.is_spent(costs[order[0]], costs[order[order.len() / 2]]) {
             // Weights begin at their origin again, and parameters anywhere in their initial range.
             let mean = encoding.sample(0..encoding.dimension(), 0.0, rng);
-            self.strategy = Self::run(&self.settings, mean, self.largest_population.min(2 * self.strategy.lambda));
+            let lambda = self.largest_population.min(2 * self.strategy.lambda);
+            self.strategy = Self::run(&self.settings, mean, self.settings.sigma(), lambda);
             (self.best, self.stale) = (rank::FAILED, 0);
         }
         self.sample(rng);
@@ -226,6 +248,6 @@ impl Optimizer for State {
     }
 
     fn asks_for_start(&self) -> bool {
-        !self.initial_samples.is_empty()
+        self.probe.is_some() || !self.initial_samples.is_empty()
     }
 }

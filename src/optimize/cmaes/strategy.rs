@@ -107,6 +107,16 @@ impl Strategy {
         }
     }
 
+    /// Gives later generations `lambda` candidates, with the weights of [`Recombination::Lambda`].
+    pub(in crate::optimize) fn resize(&mut self, lambda: usize) {
+        if lambda != self.lambda {
+            let (n, active) = (self.mean.len(), self.constants.weights.len() > self.constants.mu);
+            let diagonal = matches!(self.covariance, Covariance::Diagonal(_));
+            self.constants = Constants::new(n, lambda, Recombination::Lambda, active, diagonal);
+            (self.lambda, self.z) = (lambda, Matrix::zeros(lambda, n));
+        }
+    }
+
     pub(in crate::optimize) fn sample(&mut self, rng: &mut Rng) {
         (0..self.lambda).for_each(|k| fill_normal(self.z.row_mut(k), rng));
         self.y = self.covariance.shape(&self.z, self.lambda);

@@ -1,5 +1,6 @@
 mod added;
 mod algorithms;
+mod auto;
 mod contract;
 #[expect(dead_code, reason = "its `main` is the example's")]
 #[path = "../../../examples/algorithm.rs"]
@@ -29,6 +30,7 @@ fn all() -> Vec<Algorithm> {
     let options = [
         algorithm("cmaes", "active = true\nrestarts = true"),
         algorithm("cmaes", "diagonal = true\nactive = true\nmin_sigma = 1e-6"),
+        algorithm("auto", "noisy = true\nmodelled = 0"),
         algorithm("cmaes-eigen", "active = true"),
         algorithm("esp", "population = 12\nstagnation = 2"),
         algorithm("neat", stanley),

@@ -43,12 +43,12 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     if !sweep.scenarios.iter().any(|cells| cells.iter().filter(|cell| cell.cell.searches()).nth(1).is_some()) {
         return;
     }
-    let (unit, cost) = match searched[0].repeats {
-        repeats if searched.iter().any(|cell| cell.repeats != repeats) => {
-            (Unit::Episodes, " Time is counted in episodes, since the cells differ in repeats.".to_owned())
+    let (unit, cost) = match searched[0].episodes(1.0) {
+        episodes if searched.iter().any(|cell| cell.episodes(1.0) != episodes) => {
+            (Unit::Episodes, " Time is counted in episodes, since the cells differ in repeats or racing.".to_owned())
         }
-        1 => (Unit::Evaluations, String::new()),
-        repeats => (Unit::Evaluations, format!(" An evaluation is {repeats} episodes.")),
+        1.0 => (Unit::Evaluations, String::new()),
+        episodes => (Unit::Evaluations, format!(" An evaluation is {episodes} episodes.")),
     };
     let luck = if searched.iter().any(|cell| cell.resample) {
         " With resampling a generation can be lucky, so a target counts only once the best of every later generation \

@@ -489,6 +489,7 @@ fn of_experiments() -> Vec<Changes> {
             repeats=2
             vary_seeds=true
             resample=true
+            race=true
             selection_episodes=1
             test_episodes=2
             cross_validate=true
@@ -525,6 +526,8 @@ const OF_ALGORITHMS: &str = "population=7
     min_sigma=0.4
     diagonal=true
     scouts=5
+    noisy=true
+    modelled=20
     recombination=mu if population=7
     trials=2
     stagnation=1 if compatibility_threshold=0.2
@@ -568,7 +571,7 @@ fn candidates(name: &str, settings: &[(&str, &str)], space: &Space) -> evocrowd:
             Score::from_objectives(
                 [7, 11, 13].map(|step| if count < 200 { f64::from(count * step % 17) } else { 9.0 }).into(),
             )
-            .descriptors([3, 5, 7].map(|step| f64::from(count * step % 11)))
+            .descriptors([11, 13, 7].map(|period| f64::from(count * 3 % period)))
         });
         search.tell(&Vec::from_iter(scores))?;
     }
