@@ -238,10 +238,16 @@ impl<'a> CellSummary<'a> {
         self.runs.iter().filter(|run| run.fitness().is_some()).min_by(|a, b| a.standing().total_cmp(&b.standing()))
     }
 
-    /// How many runs ended under the scenario's threshold, if it has one.
+    /// How many runs ended under the scenario's threshold, if it has one. With `resample` the test episodes judge that,
+    /// since the training episode is only the last of many.
     pub(crate) fn under_threshold(&self) -> Option<usize> {
+        self.under_threshold_in(if self.cell.resample { "fresh_task_fitness" } else { "task_fitness" })
+    }
+
+    /// The same by a column of `runs.csv`.
+    pub(crate) fn under_threshold_in(&self, column: &str) -> Option<usize> {
         let threshold = self.problem.threshold?;
-        Some(self.runs.iter().filter(|run| run.value("task_fitness").is_some_and(|value| value < threshold)).count())
+        Some(self.runs.iter().filter(|run| run.value(column).is_some_and(|value| value < threshold)).count())
     }
 
     /// The share of all its runs' test episodes that end under the threshold. A run that failed on them has none there.
@@ -252,9 +258,11 @@ impl<'a> CellSummary<'a> {
         crate::stats::mean(&self.runs.iter().map(share).collect::<Option<Vec<_>>>()?)
     }
 
-    /// The median, over the runs that got there.
+    /// The median, over the runs that got there. With `resample` there is none: a generation's best gets there by luck,
+    /// long before a champion would.
     pub(crate) fn evaluations_to_threshold(&self) -> Option<f64> {
-        self.summary(|run| run.evaluations_to_threshold.map(|count| count as f64)).map(|summary| summary.median)
+        let counts = self.summary(|run| run.evaluations_to_threshold.map(|count| count as f64));
+        counts.filter(|_| !self.cell.resample).map(|summary| summary.median)
     }
 
     pub(crate) fn parameters(&self) -> Vec<ParameterSummary<'a>> {

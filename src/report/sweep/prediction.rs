@@ -68,7 +68,7 @@ fn episodes(sweep: &Sweep) -> Table {
         let kinds = [cell.column("fitness"), selection, cell.column("fresh_fitness"), cell.left_out("fitness")];
         let means = kinds.map(|summary| Entry::mean("fitness", summary, cell.runs.len()));
         let share = Entry::shown(cell.fresh_share_under_threshold(), percent);
-        let trained = cell.under_threshold().filter(|_| !cell.runs.is_empty());
+        let trained = cell.under_threshold_in("task_fitness").filter(|_| !cell.runs.is_empty());
         let trained = Entry::shown(trained.map(|count| count as f64 / cell.runs.len() as f64), percent);
         let seed = if cell.seed_matters == Some(false) { "nothing" } else { "" };
         table.push(sweep.heading(cell).into_iter().chain(means).chain([trained, share, seed.into()]));
