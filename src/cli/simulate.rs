@@ -44,6 +44,9 @@ pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
     if let Some(seed) = args.seed {
         builder = builder.seed(seed);
     }
+    if args.out.is_none() {
+        builder = builder.without_tracks();
+    }
     let simulation = builder.allow_commands().build()?;
     simulation.notices().for_each(|note| tracing::info!("{note}"));
     let episode = match &args.weights {

@@ -31,6 +31,7 @@ pub struct Simulation {
     seed: u64,
     /// Whether the genome is a saved one.
     trained: bool,
+    keeps_tracks: bool,
     /// Of the changes that cannot take effect.
     notices: Vec<String>,
 }
@@ -46,6 +47,7 @@ pub struct SimulationBuilder {
     assignments: Vec<String>,
     seed: Option<u64>,
     allows_commands: bool,
+    keeps_tracks: bool,
     descriptors: Option<Vec<String>>,
 }
 
@@ -58,7 +60,9 @@ pub struct Simulated {
     readings: Vec<Reading>,
     /// As in [`Outcome`].
     pub(crate) cut_off: usize,
-    /// One for each part of the scenario.
+    /// The outlier rates of each group that is compared with its own kind, if its tracks were not kept.
+    group_rates: Vec<(String, Rates)>,
+    /// One for each part of the scenario, or none if the tracks were not kept.
     pub(crate) playbacks: Vec<Playback>,
 }
 
@@ -72,6 +76,7 @@ impl Simulation {
             assignments: Vec::new(),
             seed: None,
             allows_commands: false,
+            keeps_tracks: true,
             descriptors: None,
         }
     }
@@ -102,7 +107,13 @@ impl Simulation {
     /// As [`run`](Self::run), or if the genome is not one of [`space`](Self::space).
     pub fn run_genome(&self, genome: &Genome, seed: u64) -> Result<Simulated> {
         self.problem.space().check(genome)?;
-        Ok(Simulated::of(&self.problem, seed, self.problem.watch(genome, seed)?))
+        if self.keeps_tracks {
+            return Ok(Simulated::of(&self.problem, seed, self.problem.watch(genome, seed)?));
+        }
+        let mut episode = Simulated::of(&self.problem, seed, self.problem.assess_to_compare(genome, seed)?);
+        episode.group_rates = self.rates_by_group(&episode);
+        episode.playbacks.clear();
+        Ok(episode)
     }
 
     /// Begins the episode that [`run`](Self::run) would play, for you to step through and to steer.
@@ -169,7 +180,7 @@ impl Simulation {
         let compared = self.problem.parts.iter().zip(episode.tracks());
         let rates =
             compared.filter_map(|(part, tracks)| Some(part.reference.as_ref()?.detector.rates_by_group(tracks)));
-        rates.flatten().collect()
+        rates.flatten().chain(episode.group_rates.iter().cloned()).collect()
     }
 }
 
@@ -194,6 +205,12 @@ impl SimulationBuilder {
     /// since a scenario file or a `best.json` can name any program.
     pub fn allow_commands(self) -> Self {
         Self { allows_commands: true, ..self }
+    }
+
+    /// Makes [`run`](Simulation::run) keep no tracks. An episode's memory then does not grow with its duration, unless
+    /// it is compared with a reference or has measures.
+    pub fn without_tracks(self) -> Self {
+        Self { keeps_tracks: false, ..self }
     }
 
     /// Makes this the [`seed`](Simulation::seed). A `command` is first tried with it, so it need not run twice.
@@ -272,7 +289,8 @@ impl SimulationBuilder {
         let seed = saved
             .filter(|saved| saved.setup.scenario.seed == setup.scenario.seed && !typed.has_seed())
             .map_or(setup.scenario.seed, |saved| saved.seed);
-        Ok(Simulation { problem, genome, seed: self.seed.unwrap_or(seed), trained, notices })
+        let (seed, keeps_tracks) = (self.seed.unwrap_or(seed), self.keeps_tracks);
+        Ok(Simulation { problem, genome, seed, trained, keeps_tracks, notices })
     }
 }
 
@@ -286,6 +304,7 @@ impl Simulated {
             objectives,
             readings: outcome.readings,
             cut_off: outcome.cut_off,
+            group_rates: Vec::new(),
             playbacks,
         }
     }
@@ -305,7 +324,8 @@ impl Simulated {
         &self.readings
     }
 
-    /// The tracks: one set, or one for each part of a scenario that combines several.
+    /// The tracks: one set, or one for each part of a scenario that combines several. There are none after
+    /// [`without_tracks`](SimulationBuilder::without_tracks).
     pub fn tracks(&self) -> impl Iterator<Item = &Tracks> {
         self.playbacks.iter().map(|playback| &playback.tracks)
     }

@@ -18,6 +18,9 @@ impl Simulation {
     pub fn write(&self, episode: &Simulated, path: impl AsRef<Path>, fps: Option<f64>) -> Result<()> {
         let path = path.as_ref();
         Self::check_output(path, fps)?;
+        if episode.playbacks.is_empty() {
+            return Err(Error::input("this episode kept no tracks").remedy("build it without `without_tracks`"));
+        }
         if self.problem.is_command() && episode.tracks().any(|tracks| tracks.tracks.is_empty()) {
             return Err(Error::failed("the program wrote no tracks").remedy("let it write them, or leave out --out"));
         }

@@ -164,6 +164,29 @@ fn the_share_and_the_worst_are_those_of_the_test_episodes() {
     assert_eq!(number(&rows(&sandbox, "out/parts.csv")[0], "worst_fitness"), each[7]);
 }
 
+#[test]
+fn a_run_that_resamples_is_under_the_threshold_if_its_test_episodes_are() {
+    let sandbox = experiment("runs = 1\nevaluations = 30\nresample = true");
+    sandbox.ok(&["run", "x.toml", "--out", "first"]);
+    let [trained, tested] =
+        ["task_fitness", "fresh_task_fitness"].map(|name| number(&rows(&sandbox, "first/runs.csv")[0], name));
+    assert_ne!(trained, tested);
+    let threshold = format!("scenario.tiny.threshold={}", trained.midpoint(tested));
+    sandbox.ok(&["run", "x.toml", "--out", "out", "--set", &threshold]);
+    let summary = &rows(&sandbox, "out/summary.csv")[0];
+    assert_eq!(number(summary, "share_under_threshold"), f64::from(tested < trained));
+    assert_eq!(summary["evaluations_to_threshold"], "");
+}
+
+#[test]
+fn threads_share_the_parts_and_repeats_of_one_evaluation_without_changing_a_bit() {
+    let sandbox = combined("runs = 1\nevaluations = 12\nrepeats = 3\nalgorithm.cmaes.population = 2");
+    for threads in ["1", "7"] {
+        sandbox.ok(&["run", "x.toml", "--out", threads, "--threads", threads]);
+    }
+    assert_same_results(&sandbox, "1", "7");
+}
+
 fn combined(lines: &str) -> Sandbox {
     let (sandbox, parts) = (
         experiment(""),

@@ -12,6 +12,20 @@ fn fitnesses(results: &Results) -> Vec<Option<f64>> {
 }
 
 #[test]
+fn an_episode_without_tracks_has_the_same_answer_and_is_not_written() {
+    let sandbox = Sandbox::new();
+    let plain = Simulation::builder("car-crash").controller("orca");
+    for builder in [plain.clone(), plain.set("reference.simulate=orca").set("objectives.outlier_rate=1")] {
+        let [whole, bare] = [builder.clone(), builder.without_tracks()].map(|builder| builder.build().unwrap());
+        let [kept, dropped] = [&whole, &bare].map(|simulation| simulation.run(3).unwrap());
+        assert_eq!(whole.describe(&kept).unwrap().json(), bare.describe(&dropped).unwrap().json());
+        assert_eq!([kept.tracks().count(), dropped.tracks().count()], [1, 0]);
+        let refusal = bare.write(&dropped, sandbox.path("x.csv"), None).unwrap_err();
+        assert!(refusal.to_string().contains("kept no tracks"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_cancelled_experiment_goes_on_to_the_bits_of_an_unbroken_one() {
     let sandbox = Sandbox::new();
     sandbox.write("study.toml", "scenarios = ['car-bridge']\nalgorithms = ['cmaes']\nruns = 3\nevaluations = 400\n");

@@ -89,6 +89,16 @@ fn scenarios_past_a_limit_are_refused() {
 }
 
 #[test]
+fn an_episode_whose_tracks_nobody_asks_for_is_not_held_to_their_limit() {
+    let sandbox = Sandbox::new();
+    let still = "duration = 2100\nrate = 10\ndecide_every = 1000\nobjectives = { distance = 1 }
+        [group.cars]\nbody = 'car'\ncount = 1000\nsolid = false\nsenses = ['speed']
+        start = { x = [0, 900], y = [0, 900] }\ngoal.center = [5000, 0]";
+    sandbox.write("long.toml", still);
+    assert_eq!(confined(&sandbox, &["simulate", "long.toml"]).0, Some(0), "{}", sandbox.read("errors"));
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let toml = |text: String| ("a.toml", text, "check a.toml", "a.toml:1");
     let best = |text: String| ("a.json", text, "simulate a.json", "a.json");

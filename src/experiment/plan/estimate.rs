@@ -1,9 +1,11 @@
 //! How long a plan will take, from timing a few of its evaluations.
 
+use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use super::Plan;
 use crate::error::{Error, Result};
+use crate::experiment::execute::runner::thread_pool;
 use crate::experiment::execute::selection::RACE_COST;
 use crate::fitness::CUT_OFF;
 use crate::optimize::{Algorithm, Search};
@@ -11,6 +13,10 @@ use crate::optimize::{Algorithm, Search};
 /// The time that is spent on timing, over all cells. Each cell still takes one evaluation.
 const TIMING: Duration = Duration::from_millis(1500);
 const MAX_TIMING_PER_CELL: Duration = Duration::from_millis(200);
+/// A candidate that jams costs many times what the start does. So a search of our own simulation is timed on at least
+/// so many, but on no more than one in so many of its cell's evaluations.
+const LEAST_TIMED: u64 = 8;
+const EVALUATIONS_PER_TIMED: u64 = 100;
 
 pub(crate) struct Estimate {
     /// How many numbers the search varies at its start.
@@ -25,7 +31,9 @@ impl Plan {
     /// It fails if every evaluation of a cell does.
     pub(crate) fn estimate(&self) -> Result<Vec<Estimate>> {
         let allowed = (TIMING / self.manifest.cells.len() as u32).min(MAX_TIMING_PER_CELL);
-        (0..self.manifest.cells.len()).map(|index| self.estimate_cell(index, allowed)).collect()
+        let cells = 0..self.manifest.cells.len();
+        thread_pool(Some(NonZeroUsize::MIN))?
+            .install(|| cells.map(|index| self.estimate_cell(index, allowed)).collect())
     }
 
     fn estimate_cell(&self, index: usize, allowed: Duration) -> Result<Estimate> {
@@ -39,6 +47,8 @@ impl Plan {
             tracing::warn!("{}: a trial episode ended with people inside, {CUT_OFF}", cell.title());
         }
         let mut search = self.algorithm(index).map(|algorithm| Search::new(algorithm, &space, 0)).transpose()?;
+        let evaluations = if problem.is_command() { 0 } else { cell.evaluations * u64::from(self.manifest.runs) };
+        let least = LEAST_TIMED.min(evaluations / EVALUATIONS_PER_TIMED);
         let (clock, mut timed, mut outcome) = (Instant::now(), 0_u32, Err(None));
         'timing: loop {
             let genomes = search.as_mut().map_or_else(|| vec![first.clone()], Search::ask);
@@ -48,7 +58,7 @@ impl Plan {
                 outcome = outcome.or_else(|_| score.as_ref().map(drop).map_err(|error| Some(error.fault())));
                 scores.push(score.unwrap_or(f64::NAN.into()));
                 timed += 1;
-                if clock.elapsed() >= allowed {
+                if clock.elapsed() >= allowed && u64::from(timed) >= least {
                     break 'timing;
                 }
             }

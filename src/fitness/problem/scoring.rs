@@ -1,5 +1,7 @@
 //! Plays a genome's episodes, and takes the means of what they score.
 
+use rayon::prelude::*;
+
 use super::Problem;
 use crate::error::{Error, Result};
 use crate::fitness::part::Played;
@@ -90,7 +92,13 @@ impl Problem {
         self.play(genome, &[seed], Extent::All, Some(Detail::Everything), None)
     }
 
-    /// The same for an episode of its only part, which a caller has stepped through.
+    /// Assesses one episode, and keeps its positions only if a part has a reference, or a user's program made them.
+    pub(in crate::fitness) fn assess_to_compare(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
+        let is_needed = self.is_command() || self.parts.iter().any(|part| part.reference.is_some());
+        self.play(genome, &[seed], Extent::All, is_needed.then_some(Detail::Positions), None)
+    }
+
+    /// [`Self::watch`] for an episode of its only part, which a caller has stepped through.
     pub(in crate::fitness) fn watch_stepped(
         &self,
         genome: &Genome,
@@ -100,6 +108,7 @@ impl Problem {
         self.play(genome, &[seed], Extent::All, Some(Detail::Everything), Some(stepped))
     }
 
+    /// Idle threads share its episodes and parts. The sums are taken in order, so their bits do not depend on that.
     fn play(
         &self,
         genome: &Genome,
@@ -114,32 +123,36 @@ impl Problem {
         let (mut playbacks, mut played) = (Vec::new(), Vec::new());
         let all = extent == Extent::All;
         let left_out = if let Extent::Weighted { left_out } = extent { left_out } else { None };
-        for (episode, &seed) in seeds.iter().enumerate() {
+        let parts = || (0..self.parts.len()).filter(|&part| left_out != Some(part));
+        let rounds = Vec::from_iter((0..seeds.len()).flat_map(|episode| parts().map(move |part| (episode, part))));
+        let play = |&(episode, index): &(usize, usize), stepped| {
             let record = record.filter(|_| episode == 0);
-            for (index, (part, columns)) in self.parts.iter().zip(&self.columns).enumerate() {
-                if left_out == Some(index) {
-                    continue;
+            let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
+            let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
+            let played = self.parts[index].play(genome, seeds[episode], all, record, stepped).map_err(locate)?;
+            Ok(Played { playback: played.playback.filter(|_| record.is_some()), ..played })
+        };
+        // A user's program stops at its first failure, since each may take a whole timeout.
+        let results: Vec<Played> = if rounds.len() == 1 || self.is_command() {
+            rounds.iter().map(|round| play(round, stepped.take())).collect::<Result<_>>()?
+        } else {
+            let results: Vec<Result<Played>> = rounds.par_iter().map(|round| play(round, None)).collect();
+            results.into_iter().collect::<Result<_>>()?
+        };
+        for (&(_, index), Played { values, cut_off: cut, playback, readings: read }) in rounds.iter().zip(results) {
+            cut_off += cut;
+            played.extend(all.then(|| Outcome { readings: read.clone(), ..self.outcome_of_part(index, &values, cut) }));
+            readings.extend(read);
+            for ((term, column), value) in self.parts[index].terms.iter().zip(&self.columns[index]).zip(values) {
+                fitness.add(weighted(term.weight, value));
+                task_fitness.add(weighted(term.task_weight, value));
+                if let Some(column) = *column {
+                    objectives[column].add(value);
                 }
-                let is_programs = |error: &Error| self.is_command() && error.key().is_empty();
-                let locate = |error| if is_programs(&error) { error } else { self.setup.locate(index, error) };
-                let Played { values, cut_off: cut, playback, readings: read } =
-                    part.play(genome, seed, all, record, stepped.take()).map_err(locate)?;
-                cut_off += cut;
-                played.extend(
-                    all.then(|| Outcome { readings: read.clone(), ..self.outcome_of_part(index, &values, cut) }),
-                );
-                readings.extend(read);
-                for ((term, column), value) in part.terms.iter().zip(columns).zip(values) {
-                    fitness.add(weighted(term.weight, value));
-                    task_fitness.add(weighted(term.task_weight, value));
-                    if let Some(column) = *column {
-                        objectives[column].add(value);
-                    }
-                }
-                playbacks.extend(playback.filter(|_| record.is_some()));
             }
+            playbacks.extend(playback);
         }
-        let episodes = (seeds.len() * (self.parts.len() - left_out.iter().len())) as f64;
+        let episodes = rounds.len() as f64;
         let objectives = objectives.iter().zip(&self.shares).enumerate().map(|(column, (sum, parts))| {
             let is_lacking = left_out.is_some_and(|part| self.columns[part].contains(&Some(column)));
             sum.over((parts - f64::from(is_lacking)).max(1.0) * seeds.len() as f64)
