@@ -40,9 +40,8 @@ use view::Staged;
 /// Writes the report of an experiment into `folder`, and returns the path of its page.
 pub(crate) fn write_results(analysis: &Analysis, folder: &Path) -> Result<PathBuf> {
     let mut page = sweep::page(analysis);
-    if analysis.results.cells_and_runs().any(|(_, run)| run.map.is_some()) {
-        page.store_as("is-in-result-folder", &(folder == analysis.results.folder.root()).into());
-    }
+    let is_inside = same_file::is_same_file(folder, analysis.results.folder.root()).unwrap_or(false);
+    page.store_as("is-in-result-folder", &is_inside.into());
     files::write(&page, folder)
 }
 

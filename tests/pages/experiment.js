@@ -120,7 +120,7 @@ export default function (browser, box) {
           assertShows(said[3 * at + turn], scores[rate]),
         );
       }
-      const parameters = await shownTable(page, "parameters-calm-cmaes");
+      const parameters = await shownTable(page, "parameters-calm-auto");
       for (const [at, parameter] of box.csv("tuned/parameters.csv").entries()) {
         assertShows(parameters[at]["best run"][0], parameter.best);
         assert.equal(parameters[at]["pinned down"][0], parameter.pinned);
