@@ -39,10 +39,8 @@ use view::Staged;
 
 /// Writes the report of an experiment into `folder`, and returns the path of its page.
 pub(crate) fn write_results(analysis: &Analysis, folder: &Path) -> Result<PathBuf> {
-    let mut page = sweep::page(analysis);
     let is_inside = same_file::is_same_file(folder, analysis.results.folder.root()).unwrap_or(false);
-    page.store_as("is-in-result-folder", &is_inside.into());
-    files::write(&page, folder)
+    files::write(&sweep::page(analysis, is_inside), folder)
 }
 
 /// Writes the report of a detection into `folder`, and returns the path of its page.

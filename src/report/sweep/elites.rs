@@ -47,6 +47,9 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
         "Maps",
         "The best run of each search for a map. Click a cell, or use the arrow keys, to play its crowd.",
     );
+    if !maps.is_empty() {
+        page.store_as("is-in-result-folder", &sweep.is_inside.into());
+    }
     if maps.len() > MAX_MAPS {
         page.notice(&format!("Only the first {MAX_MAPS} of {} maps are drawn; maps.csv has all.", maps.len()));
         maps.truncate(MAX_MAPS);

@@ -30,12 +30,14 @@ struct Sweep<'a> {
     names: Names,
     /// The column that is tested.
     compare: &'a str,
+    /// Whether the page lies in the result folder, and so can link to champions' files.
+    is_inside: bool,
 }
 
-pub(super) fn page(analysis: &Analysis) -> Page {
+pub(super) fn page(analysis: &Analysis, is_inside: bool) -> Page {
     let manifest = &analysis.results.manifest;
     let scenarios: Vec<_> = analysis.scenarios().collect();
-    let sweep = Sweep { analysis, names: Names::of(&scenarios), scenarios, compare: &manifest.compare };
+    let sweep = Sweep { analysis, names: Names::of(&scenarios), scenarios, compare: &manifest.compare, is_inside };
     let is_tuning = matches!(&analysis.cells[..], [only] if only.cell.searches() && only.problem.reference().is_some());
     let mut page = Page::new(if is_tuning { "Tuning" } else { "Experiment" }, &manifest.name);
     page.verdict = verdict::of(&sweep);
