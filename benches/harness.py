@@ -5,6 +5,7 @@ import os
 import resource
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -105,6 +106,13 @@ def output(command: Sequence[str | Path], cwd: Path = ROOT) -> str:
     if done.returncode != 0:
         raise BenchmarkError(f"{' '.join(map(str, command))} exited with {done.returncode}:\n{done.stderr[-2000:]}")
     return done.stdout
+
+
+def peak_megabytes(command: Sequence[str | Path], cwd: Path = ROOT) -> float:
+    """Runs a program under GNU time, since a child of this process would report this one's peak if that is larger."""
+    with tempfile.NamedTemporaryFile(dir=WORK) as usage:
+        output(["time", "--format=%M", "--output", usage.name, *command], cwd)
+        return int(Path(usage.name).read_text()) * 1024 / 1e6
 
 
 def answer(command: Sequence[str | Path], cwd: Path = ROOT) -> Any:

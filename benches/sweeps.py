@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import WORK, Options, output
+from harness import WORK, Options, peak_megabytes
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,10 @@ class Sweep:
 
 def run_sweep(options: Options, experiment: str, threads: int) -> Sweep:
     with tempfile.TemporaryDirectory(dir=WORK) as name:
-        file, folder, usage = Path(name) / "sweep.toml", Path(name) / "results", Path(name) / "usage"
+        file, folder = Path(name) / "sweep.toml", Path(name) / "results"
         file.write_text(experiment)
-        # GNU time, since a child of this process would report the peak of this process if that is larger.
-        measured: list[str | Path] = ["time", "--format=%M", "--output", usage]
         start = time.monotonic()
-        output([*measured, options.release / "evocrowd", "run", file, "--out", folder, f"--threads={threads}"])
+        peak = peak_megabytes([options.release / "evocrowd", "run", file, "--out", folder, f"--threads={threads}"])
         seconds = time.monotonic() - start
         runs = [{**run, "seconds": ""} for run in csv.DictReader((folder / "runs.csv").read_text().splitlines())]
-        return Sweep(seconds, int(usage.read_text()) * 1024 / 1e6, runs)
+        return Sweep(seconds, peak, runs)

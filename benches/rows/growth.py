@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from harness import WORK, Options, Row, child_seconds, output, take_turns
+from harness import WORK, Options, Row, child_seconds, peak_megabytes, take_turns
 
 TIMES = 10
 #: The cost may grow twelvefold.
@@ -100,7 +100,7 @@ def detect(method: str, folder: Path, people: int) -> list[str]:
 def sweep(folder: Path, runs: int) -> list[str]:
     experiment = f'scenarios = ["car-bridge"]\nalgorithms = ["cne", "cmaes"]\nevaluations = 20\nruns = {runs // 2}'
     (folder / "sweep.toml").write_text(experiment)
-    return ["run", "sweep.toml", "--threads=1", "--out", tempfile.mkdtemp(dir=folder)]
+    return ["run", "sweep.toml", "--threads=1", "--out", "results"]
 
 
 JAM = ["--set", "controller.orca.parameters={ radius = 0.5, preferred_speed = 0.5 }"]
@@ -122,11 +122,8 @@ def cpu_and_peak(options: Options, case: Case, size: int, peaks: list[float]) ->
     """The CPU seconds of one command. Its peak memory in MB is added to `peaks`."""
     with tempfile.TemporaryDirectory(dir=WORK) as name:
         folder = Path(name)
-        command: list[str | Path] = ["time", "--format=%M", "--output=usage", options.release / "evocrowd"]
-        command += case.job(folder, size)
-        seconds = child_seconds(lambda: output(command, folder))
-        peaks.append(int((folder / "usage").read_text()) * 1024 / 1e6)
-        return seconds
+        command: list[str | Path] = [options.release / "evocrowd", *case.job(folder, size)]
+        return child_seconds(lambda: peaks.append(peak_megabytes(command, folder)))
 
 
 def compare(options: Options, case: Case) -> list[Row]:
