@@ -27,7 +27,7 @@ struct Arguments {
 }
 
 fn scores(simulation: &Simulation, genomes: &[Genome]) -> evocrowd::Result<Vec<f64>> {
-    genomes.iter().map(|genome| simulation.fitness(genome, simulation.seed())).collect()
+    Ok(simulation.scores(genomes, simulation.seed())?.into_iter().map(|score| score.fitness).collect())
 }
 
 fn search(simulation: &Simulation, arguments: &Arguments) -> evocrowd::Result<Vec<Genome>> {
@@ -45,6 +45,7 @@ fn search(simulation: &Simulation, arguments: &Arguments) -> evocrowd::Result<Ve
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments = Arguments::parse();
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let simulation = Simulation::builder(&arguments.scenario).controller(&arguments.controller).build()?;
     let Some(file) = &arguments.time else {
         println!("{}", serde_json::to_string(&search(&simulation, &arguments)?)?);

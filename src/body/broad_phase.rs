@@ -146,26 +146,56 @@ impl BroadPhase {
         let axes = [of_lane(simd, forward, lane), of_lane(simd, left, lane), of_lane(simd, up, lane)];
         let mut remaining = 0;
         for block in self.targets[batch * BATCH..self.targets.len().min((batch + 1) * BATCH)].iter().rev() {
-            let mut offset = origin;
-            for (offset, cell) in offset.iter_mut().zip(&block.cell) {
-                *offset = Shorts::load_array_ref(simd, cell) - *offset;
-            }
-            let signed = dot::<S, THREE_D>(offset, axes[0]);
-            let (ahead, aside) = (signed.abs(), dot::<S, THREE_D>(offset, axes[1]).abs());
-            let mut off = self.sheets[0].distance(ahead, aside);
-            if THREE_D {
-                off = off.max(self.sheets[1].distance(ahead, dot::<S, true>(offset, axes[2]).abs()));
-            }
-            if self.faces_ahead {
-                off = off.max(-signed);
-            }
-            let far = ahead.max(aside) + (ahead.min(aside) >> 2) + (ahead.min(aside) >> 3);
-            let near = off.simd_lt(Shorts::load_array_ref(simd, &block.clear))
-                & far.simd_lt(Shorts::load_array_ref(simd, &self.octagon));
-            remaining = remaining << LANES | u128::from(near.to_bitmask());
+            remaining = remaining << LANES | u128::from(self.near::<S, THREE_D>(origin, axes, block));
         }
         remaining
     }
+
+    /// In an ensemble, begins `near` with the targets that the agent's rays may meet in any episode, and counts them.
+    #[inline(always)]
+    pub(super) fn list_near<S: Simd>(&self, simd: S, eyes: Eyes<'_>, near: &mut [usize]) -> usize {
+        let CoarseEyes { cell, axes: [forward, left, up] } = &self.coarse_eyes::<S, false>(simd, eyes);
+        let (origin, axes) = (of_all(simd, cell), [of_all(simd, forward), of_all(simd, left), of_all(simd, up)]);
+        let (own, mut count) = (eyes.agent.0[0] as u32 as usize, 0);
+        for (target, block) in self.targets.iter().enumerate() {
+            near[count] = target;
+            count += usize::from((self.near::<S, false>(origin, axes, block) & eyes.lanes != 0) & (target != own));
+        }
+        count
+    }
+
+    /// The lanes of a block whose target a ray from the same lane of `origin` may meet.
+    #[inline(always)]
+    fn near<S: Simd, const THREE_D: bool>(
+        &self,
+        origin: [Shorts<S>; 3],
+        axes: [[Shorts<S>; 3]; 3],
+        block: &Coarse,
+    ) -> u64 {
+        let simd = origin[0].simd;
+        let mut offset = origin;
+        for (offset, cell) in offset.iter_mut().zip(&block.cell) {
+            *offset = Shorts::load_array_ref(simd, cell) - *offset;
+        }
+        let signed = dot::<S, THREE_D>(offset, axes[0]);
+        let (ahead, aside) = (signed.abs(), dot::<S, THREE_D>(offset, axes[1]).abs());
+        let mut off = self.sheets[0].distance(ahead, aside);
+        if THREE_D {
+            off = off.max(self.sheets[1].distance(ahead, dot::<S, true>(offset, axes[2]).abs()));
+        }
+        if self.faces_ahead {
+            off = off.max(-signed);
+        }
+        let far = ahead.max(aside) + (ahead.min(aside) >> 2) + (ahead.min(aside) >> 3);
+        let near = off.simd_lt(Shorts::load_array_ref(simd, &block.clear))
+            & far.simd_lt(Shorts::load_array_ref(simd, &self.octagon));
+        near.to_bitmask()
+    }
+}
+
+#[inline(always)]
+fn of_all<S: Simd>(simd: S, [x, y, z]: &[Row; 3]) -> [Shorts<S>; 3] {
+    [Shorts::load_array_ref(simd, x), Shorts::load_array_ref(simd, y), Shorts::load_array_ref(simd, z)]
 }
 
 #[inline(always)]

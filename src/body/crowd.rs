@@ -61,6 +61,16 @@ pub(crate) struct Pack {
     pub remote: Lanes,
 }
 
+impl Pack {
+    /// Marks `lanes` as at their goal, and takes out of the world those who leave there.
+    #[inline(always)]
+    pub(crate) fn finish(&mut self, lanes: Lanes) {
+        self.finished |= lanes;
+        self.travelling &= !lanes;
+        self.present &= !(lanes & self.leaves);
+    }
+}
+
 /// Where an agent is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
@@ -93,6 +103,8 @@ impl State {
 pub(crate) struct Crowd {
     pub packs: Vec<Pack>,
     pub len: usize,
+    /// Whether it holds several episodes, and agent `i` of episode `e` is lane `e` of pack `i`.
+    pub is_ensemble: bool,
     /// For each agent, a number that it shares with its companions, or `None` if it is alone. Empty if all are alone.
     pub companions: Vec<Option<u32>>,
     /// A circle round each group that stands.

@@ -3,6 +3,8 @@
 mod actuate;
 mod broad_phase;
 mod crowd;
+mod ensemble;
+mod ensemble_sensor;
 mod locomotion;
 mod parameters;
 mod rays;

@@ -2,6 +2,7 @@
 
 use fearless_simd::u32x16;
 
+use super::ensemble_sensor::EnsembleSensor;
 use super::target_sensor::TargetSensor;
 use super::targets::Targets;
 use super::{Lanes, Vectors};
@@ -35,11 +36,21 @@ impl Eyes<'_> {
 
 /// A ray, with the one opposite to it if the fan has that too. The two share their divisions.
 #[derive(Clone, Copy)]
-struct Line {
+pub(super) struct Line {
     /// A unit vector along the body's forward, left and forward x left.
-    direction: Vec3,
-    ray: usize,
-    opposite: Option<usize>,
+    pub direction: Vec3,
+    pub ray: usize,
+    /// With its own direction, whose zeros may have either sign.
+    pub opposite: Option<(usize, Vec3)>,
+}
+
+impl Line {
+    /// Each of its rays, as a line of its own.
+    #[inline(always)]
+    pub(super) fn rays(&self) -> impl Iterator<Item = Self> {
+        let rays = std::iter::once((self.ray, self.direction)).chain(self.opposite);
+        rays.map(|(ray, direction)| Self { direction, ray, opposite: None })
+    }
 }
 
 /// An edge that faces some of the eyes, as they see it along its sheaf's direction.
@@ -57,19 +68,22 @@ pub(super) struct Caster {
     range: f32,
     facing: Vec<Facing>,
     sensor: TargetSensor,
+    /// Takes the place of `sensor` in an ensemble.
+    ensemble: Option<EnsembleSensor>,
 }
 
 impl Caster {
     /// No target may have a radius over `largest_radius`.
-    pub(super) fn new(directions: &[Vec3], range: f32, largest_radius: f32) -> Self {
+    pub(super) fn new(directions: &[Vec3], range: f32, largest_radius: f32, is_ensemble: bool) -> Self {
         let mut lines: Vec<Line> = Vec::with_capacity(directions.len());
         for (ray, &direction) in directions.iter().enumerate() {
             match lines.iter_mut().find(|line| line.opposite.is_none() && line.direction == -direction) {
-                Some(line) => line.opposite = Some(ray),
+                Some(line) => line.opposite = Some((ray, direction)),
                 None => lines.push(Line { direction, ray, opposite: None }),
             }
         }
-        Self { lines, range, facing: Vec::new(), sensor: TargetSensor::new(directions, range, largest_radius) }
+        let sensor = TargetSensor::new(directions, range, largest_radius);
+        Self { lines, range, facing: Vec::new(), sensor, ensemble: is_ensemble.then(EnsembleSensor::default) }
     }
 
     /// Readies the casts at these targets.
@@ -97,7 +111,14 @@ impl Caster {
         for edges in walls.sheaves() {
             self.meet_parallel_edges::<S, THREE_D>(simd, eyes, edges, distances);
         }
-        if met.is_empty() {
+        if let Some(sensor) = self.ensemble.as_mut().filter(|_| !THREE_D) {
+            let (rays, targets) = ((eyes, &self.lines[..]), (targets, &self.sensor.broad_phase));
+            if met.is_empty() {
+                sensor.meet::<S, false>(simd, rays, targets, distances, met);
+            } else {
+                sensor.meet::<S, true>(simd, rays, targets, distances, met);
+            }
+        } else if met.is_empty() {
             self.sensor.meet::<S, THREE_D, false>(simd, eyes, targets, distances, met);
         } else {
             self.sensor.meet::<S, THREE_D, true>(simd, eyes, targets, distances, met);
@@ -142,7 +163,7 @@ impl Caster {
             let (approach, slide) = (inward.dot(direction), along.dot(direction));
             // As unsigned bits, the least is the nearest ahead. As signed bits, it is the nearest behind. NaN is neither.
             let mut ahead = distances[line.ray].load(simd).bitcast::<u32x16<S>>();
-            let mut behind = (-distances[line.opposite.unwrap_or(line.ray)].load(simd)).bitcast::<Ints<S>>();
+            let mut behind = (-distances[line.opposite.map_or(line.ray, |it| it.0)].load(simd)).bitcast::<Ints<S>>();
             for facing in &self.facing[..count] {
                 let distance = facing.height.load(simd) / approach;
                 let beside = (facing.from_middle.load(simd) + distance * slide).abs().simd_gt(facing.half_length);
@@ -150,7 +171,7 @@ impl Caster {
                 (ahead, behind) = (ahead.min(distance.bitcast::<u32x16<S>>()), behind.min(distance));
             }
             distances[line.ray].store(ahead.bitcast::<Floats<S>>());
-            if let Some(opposite) = line.opposite {
+            if let Some((opposite, _)) = line.opposite {
                 distances[opposite].store(-behind.bitcast::<Floats<S>>());
             }
         }

@@ -42,7 +42,7 @@ impl<'a> Sight<'a> {
         let readings = |fan: &Fan| {
             let blocks = fan.members.len() * fan.directions.len();
             Readings {
-                caster: Caster::new(&fan.directions, fan.range, largest_radius),
+                caster: Caster::new(&fan.directions, fan.range, largest_radius, crowd.is_ensemble),
                 distances: vec![Block::default(); blocks],
                 met: vec![Block::default(); if fan.identify { blocks } else { 0 }],
             }
@@ -68,7 +68,7 @@ impl<'a> Sight<'a> {
         if self.fans.is_empty() {
             return;
         }
-        if crowd.count(|pack| pack.present) > FEW_AGENTS {
+        if !crowd.is_ensemble && crowd.count(|pack| pack.present) > FEW_AGENTS {
             let many = self.many.get_or_insert_default();
             many.rebuild(crowd);
             for (fan, readings) in self.fans.iter().zip(&mut self.readings) {

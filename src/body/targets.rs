@@ -25,16 +25,17 @@ pub(super) struct Targets {
 }
 
 impl Targets {
-    /// Lists the agents in the world in their order, and then the balls.
+    /// Lists the agents in the world in their order, and then the balls. In an ensemble each gets a block.
     pub(super) fn list_all(&mut self, crowd: &Crowd, balls: &[Ball]) {
         let blocks = |agents: usize| (agents + balls.len()).div_ceil(LANES);
-        if blocks(crowd.count(|pack| pack.present)) < blocks(crowd.len) {
+        if !crowd.is_ensemble && blocks(crowd.count(|pack| pack.present)) < blocks(crowd.len) {
             let agents = crowd.present().map(|agent| (agent, crowd.position(agent), crowd.radius(agent)));
             return self.list(crowd, agents, balls);
         }
         // Closing the gaps would save no block, so whole packs are copied.
         self.places.clear();
-        self.blocks.resize(blocks(crowd.len), TargetBlock::default());
+        let count = if crowd.is_ensemble { crowd.packs.len() + balls.len() } else { blocks(crowd.len) };
+        self.blocks.resize(count, TargetBlock::default());
         vectorize!(simd => {
             for (block, pack) in self.blocks.iter_mut().zip(&crowd.packs) {
                 let (present, radius) = (Mask::from_bitmask(simd, pack.present), pack.radius.load(simd));
@@ -42,6 +43,14 @@ impl Targets {
                 block.radius_squared.store(present.select(radius * radius, Floats::splat(simd, f32::NAN)));
             }
         });
+        if crowd.is_ensemble {
+            let every = |value: f32| Block([value; LANES]);
+            for (block, Ball { center, radius }) in self.blocks[crowd.packs.len()..].iter_mut().zip(balls) {
+                let center = [center.x, center.y, center.z].map(every);
+                *block = TargetBlock { center, radius_squared: every(radius * radius), agent: every(NOTHING) };
+            }
+            return;
+        }
         if let Some(last) = self.blocks[crowd.packs.len()..].last_mut() {
             last.radius_squared = Block([f32::NAN; LANES]);
         }

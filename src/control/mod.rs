@@ -77,16 +77,12 @@ impl<'a> Controllers<'a> {
                 preferred.personality(agent).into_iter().for_each(|own| solver.personalize(agent, own.ratios));
             }
         }
-        let networks = plan.networks.iter().map(|network| match network {
-            Slot::Gene(index) => &genome.networks[*index],
-            Slot::Fixed(network) => &**network,
-        });
         Ok(Self {
             scene,
             policies: Policies::new(
                 scene,
                 &plan.wirings,
-                networks.collect(),
+                plan.networks(genome),
                 &plan.jobs,
                 plan.navigation.as_ref(),
                 crowd,

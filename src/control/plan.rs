@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::kind::Kind;
 use super::layout::{self, Slot, Team};
-use crate::body::{Body, Fan, spans};
+use crate::body::{Body, Crowd, Fan, Lanes, spans};
 use crate::error::{Error, Result};
-use crate::genome::{Network, Space};
+use crate::genome::{Genome, Network, Space};
 use crate::geometry::Vec3;
-use crate::policy::{Input, Job, Wiring, sensors};
+use crate::network::side_by_side;
+use crate::policy::{Input, Job, Policies, Wiring, sensors};
 use crate::scenario::{Group, Navigation, Scene};
-use crate::simd::LANES;
+use crate::simd::{LANES, lanes_of};
 
 /// The most rays that all agents of a scene cast together.
 const MAX_RAYS: usize = 50_000_000;
@@ -23,7 +24,7 @@ pub(crate) struct Plan {
     pub optics: Vec<Option<Optics>>,
     pub(super) wirings: Vec<Wiring>,
     /// The network of each wiring.
-    pub(super) networks: Vec<Slot<Arc<Network>>>,
+    networks: Vec<Slot<Arc<Network>>>,
     pub(super) jobs: Vec<Job>,
     pub navigation: Option<Navigation>,
 }
@@ -76,6 +77,41 @@ impl Plan {
             plan.navigation = Some(Navigation::new(scene)?);
         }
         Ok(plan)
+    }
+
+    /// The network of each wiring.
+    pub(super) fn networks<'a>(&'a self, genome: &'a Genome) -> Vec<&'a Network> {
+        let network = |slot: &'a Slot<Arc<Network>>| match slot {
+            Slot::Gene(index) => &genome.networks[*index],
+            Slot::Fixed(network) => &**network,
+        };
+        self.networks.iter().map(network).collect()
+    }
+
+    /// Its fans and jobs for an ensemble, where each agent has a pack to itself.
+    pub(crate) fn for_ensemble(&self, scene: &Scene) -> (Vec<Fan>, Vec<Job>) {
+        const ALL: Lanes = (1 << LANES) - 1;
+        let fan = |fan: &Fan| {
+            let members = (0..scene.agents()).map(|agent| ALL * (fan.members[agent / LANES] >> (agent % LANES) & 1));
+            Fan { members: members.collect(), ..fan.clone() }
+        };
+        let jobs = self.jobs.iter().flat_map(|job| {
+            lanes_of(job.lanes).map(|lane| Job { wiring: job.wiring, pack: job.pack * LANES + lane, lanes: ALL })
+        });
+        (self.fans.iter().map(fan).collect(), jobs.collect())
+    }
+
+    /// The policies of the ensemble `crowd`, with the weights of a genome in each lane.
+    pub(crate) fn policies_of_ensemble<'a>(
+        &'a self,
+        scene: &'a Scene,
+        jobs: &'a [Job],
+        genomes: &[&'a Genome],
+        crowd: &Crowd,
+    ) -> Policies<'a> {
+        let networks = Vec::from_iter(genomes.iter().map(|genome| self.networks(genome)));
+        let weights = (0..self.wirings.len()).map(|wiring| side_by_side(networks.iter().map(|own| own[wiring])));
+        Policies::new(scene, &self.wirings, networks[0].clone(), jobs, None, crowd).with_weights(weights.collect())
     }
 
     /// Gives a group the rays that it needs, sharing a fan with an earlier group where they are the same.

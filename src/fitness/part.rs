@@ -115,6 +115,12 @@ impl Part {
         }
     }
 
+    /// [`Self::simulated`], if its episodes suit ensembles, which keep no tracks.
+    pub(super) fn for_ensembles(&self) -> Option<(&Scene, &Plan, &[Meter])> {
+        let needs_tracks = self.reference.is_some() || self.measures.is_some();
+        self.simulated().filter(|(scene, plan, _)| !needs_tracks && sim::suits_ensembles(scene, plan))
+    }
+
     /// Plays one episode, or takes the one that a caller has `stepped` through.
     /// Unless `all`, a term that weighs nothing and is no descriptor may be NaN.
     pub(super) fn play(

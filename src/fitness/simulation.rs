@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
 use super::assignments::Assignments;
 use super::precedence::impose;
@@ -144,6 +145,21 @@ impl Simulation {
     pub fn score(&self, genome: &Genome, seed: u64) -> Result<Score> {
         self.problem.space().check(genome)?;
         Ok(self.problem.score(&self.problem.evaluate(genome, &[seed])?))
+    }
+
+    /// The [`score`](Self::score) of each genome, on all threads. A small crowd then plays sixteen genomes at once,
+    /// which is quicker and gives the same bits.
+    ///
+    /// # Errors
+    ///
+    /// As [`run_genome`](Self::run_genome), for the first genome that fails.
+    pub fn scores(&self, genomes: &[Genome], seed: u64) -> Result<Vec<Score>> {
+        let Self { problem, .. } = self;
+        genomes.iter().try_for_each(|genome| problem.space().check(genome))?;
+        let batches = genomes.par_chunks(problem.batch_size(genomes.len(), 1, rayon::current_num_threads()));
+        let outcomes = batches.flat_map_iter(|batch| problem.evaluate_all(&Vec::from_iter(batch), &[seed], None));
+        let scores: Vec<Result<Score>> = outcomes.map(|outcome| Ok(problem.score(&outcome?))).collect();
+        scores.into_iter().collect()
     }
 
     /// The [measures](Simulated::measures) alone, which is faster because no objective is computed.

@@ -180,6 +180,11 @@ impl Network {
         self.weights.len() - self.wiring.nodes
     }
 
+    /// Whether it differs from `other` in its weights at most.
+    pub(crate) fn is_wired_like(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.wiring, &other.wiring) || self.wiring == other.wiring
+    }
+
     /// How many values a run needs.
     #[inline]
     pub(crate) fn slots(&self) -> usize {

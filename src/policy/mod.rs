@@ -12,7 +12,6 @@ use ndarray::Array2;
 
 use crate::body::{Actuators, Body, Crowd, Lanes, Pack, Sight};
 use crate::genome::Network;
-use crate::geometry::Vec3;
 use crate::network;
 use crate::scenario::{Navigation, Scene};
 use crate::simd::*;
@@ -48,10 +47,12 @@ pub(crate) struct Policies<'a> {
     jobs: &'a [Job],
     /// The network of each wiring.
     networks: Vec<&'a Network>,
+    /// In an ensemble, the weights that take the place of each network's own.
+    weights: Vec<Vec<Block>>,
     /// The values of each job's network, one job after the other.
     values: Vec<Block>,
     /// The centroid of each group that some network reads.
-    centroids: Vec<(usize, Vec3)>,
+    centroids: Vec<(usize, [Block; 3])>,
     surroundings: Option<Surroundings<'a>>,
     /// For each agent, if there are hybrids: the change to its preferred velocity along, left of and above its
     /// route, in its speeds.
@@ -71,11 +72,11 @@ impl<'a> Policies<'a> {
     ) -> Self {
         let values = vec![Block::default(); jobs.iter().map(|job| networks[job.wiring].slots()).sum()];
         let inputs = || wirings.iter().flat_map(|wiring| &wiring.inputs);
-        let mut centroids = Vec::new();
+        let mut centroids: Vec<(usize, [Block; 3])> = Vec::new();
         for input in inputs() {
             match *input {
-                Input::Centroid(group, _) if !centroids.contains(&(group, Vec3::ZERO)) => {
-                    centroids.push((group, Vec3::ZERO))
+                Input::Centroid(group, _) if centroids.iter().all(|known| known.0 != group) => {
+                    centroids.push((group, Default::default()))
                 }
                 _ => {}
             }
@@ -95,7 +96,13 @@ impl<'a> Policies<'a> {
         let navigation = navigation.filter(|_| inputs().any(Input::is_of_surroundings));
         let surroundings = navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, sensor, companions));
         let advice = vec![[0.0; 3]; if wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
-        Self { scene, wirings, jobs, networks, values, centroids, surroundings, advice, has_sensed: false }
+        let weights = Vec::new();
+        Self { scene, wirings, jobs, networks, weights, values, centroids, surroundings, advice, has_sensed: false }
+    }
+
+    /// For an ensemble: each lane runs the network of each wiring with weights of its own.
+    pub(crate) fn with_weights(self, weights: Vec<Vec<Block>>) -> Self {
+        Self { weights, ..self }
     }
 
     pub(crate) fn advice(&self) -> &[[f32; 3]] {
@@ -105,11 +112,7 @@ impl<'a> Policies<'a> {
     /// Works out what all jobs share at one decision.
     fn refresh(&mut self, crowd: &Crowd) {
         for (group, centroid) in &mut self.centroids {
-            let agents = self.scene.groups[*group].agents.clone();
-            let entered = crowd.select(agents, |pack| pack.present | pack.finished | pack.dead);
-            let (sum, count) =
-                entered.fold((Vec3::ZERO, 0.0), |(sum, count), agent| (sum + crowd.position(agent), count + 1.0));
-            *centroid = sum / f32::max(count, 1.0);
+            *centroid = crowd.centroid(self.scene.groups[*group].agents.clone());
         }
         if let Some(surroundings) = &mut self.surroundings {
             surroundings.refresh(crowd);
@@ -180,7 +183,10 @@ impl<'a> Policies<'a> {
             }
             let pack = &mut crowd.packs[job.pack];
             vectorize!(simd => {
-                network::run(simd, network, values);
+                match self.weights.get(job.wiring) {
+                    Some(weights) => network::run_with(simd, network, weights, values),
+                    None => network::run(simd, network, values),
+                }
                 if !wiring.advises {
                     let mut outputs = [&values[0]; 3];
                     for &(output, control) in &wiring.outputs {
@@ -210,7 +216,7 @@ struct Sensors<'a> {
     scene: &'a Scene,
     crowd: &'a Crowd,
     sight: &'a Sight<'a>,
-    centroids: &'a [(usize, Vec3)],
+    centroids: &'a [(usize, [Block; 3])],
     job: &'a Job,
     wiring: &'a Wiring,
     step: usize,
@@ -254,8 +260,8 @@ impl Sensors<'_> {
                 Input::Goal(end, axis) => pack.goal[end][axis].load(simd) * shrink,
                 Input::Time => Floats::splat(simd, self.step as f32 / self.scene.steps as f32),
                 Input::Centroid(group, axis) => {
-                    let at = self.centroids.iter().find(|pair| pair.0 == group).map_or(Vec3::ZERO, |pair| pair.1);
-                    Floats::splat(simd, [at.x, at.y, at.z][axis] * shrink)
+                    let Some((_, centroid)) = self.centroids.iter().find(|pair| pair.0 == group) else { continue };
+                    centroid[axis].load(simd) * shrink
                 }
                 Input::Member(group) => {
                     let (agents, own) = (&self.scene.groups[group].agents, pack.number.load(simd));

@@ -110,10 +110,7 @@ impl Progress {
             self.winner = first.map(|first| (first, (0..crowd.len).map(|agent| crowd.position(agent)).collect()));
         }
         for (index, lanes) in self.reached.drain(..) {
-            let pack = &mut crowd.packs[index];
-            pack.finished |= lanes;
-            pack.travelling &= !lanes;
-            pack.present &= !(lanes & pack.leaves);
+            crowd.packs[index].finish(lanes);
             lanes_of(lanes).for_each(|lane| self.finished_at[index * LANES + lane] = Some(step as u32));
         }
     }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result, unknown_name};
 use crate::geometry::Vec3;
 use crate::measure::weidmann;
 use crate::scenario::{Figure, Measure, Objective, Operator, Scene, Who, direction, figure_at};
-use crate::simd::{LANES, lanes_of};
+use crate::simd::*;
 use crate::spatial::Neighbor;
 
 /// An objective, bound to a scene.
@@ -155,20 +155,40 @@ impl Meter {
     /// A short cut for the sums that most scenarios take at every decision.
     #[inline(always)]
     fn plain_sum(&self, moment: &Moment<'_>, set: Range<usize>) -> Option<f64> {
-        if self.objective.operator != Operator::Sum || self.region.is_some() || self.objective.each.is_some() {
+        if !self.is_plain_sum(moment.scene) {
             return None;
         }
         let packs = spans(set).map(|(index, lanes)| (&moment.crowd.packs[index], lanes));
         let packs = packs.map(|(pack, lanes)| (pack, lanes & self.lanes(pack)));
-        match self.measure() {
-            Measure::Contacts if !moment.scene.spec.options.proximity => {
-                Some(packs.map(|(pack, lanes)| (lanes & pack.touched).count_ones()).sum::<u32>().into())
-            }
-            Measure::TurnRate => Some(packs.fold(0.0, |sum, (pack, lanes)| {
+        Some(match self.measure() {
+            Measure::Contacts => packs.map(|(pack, lanes)| (lanes & pack.touched).count_ones()).sum::<u32>().into(),
+            _ => packs.fold(0.0, |sum, (pack, lanes)| {
                 lanes_of(lanes).fold(sum, |sum, lane| sum + f64::from(pack.turn_rate.0[lane % LANES]))
-            })),
-            _ => None,
-        }
+            }),
+        })
+    }
+
+    /// The plain sum over some `packs` of an ensemble, for each of its episodes.
+    fn plain_sums(&self, packs: &[Pack]) -> [f64; LANES] {
+        let mut sums = [0.0; LANES];
+        vectorize!(simd => for pack in packs {
+            let (lanes, terms) = match self.measure() {
+                Measure::Contacts => (self.lanes(pack) & pack.touched, Floats::splat(simd, 1.0)),
+                _ => (self.lanes(pack), pack.turn_rate.load(simd)),
+            };
+            let terms = Mask::from_bitmask(simd, lanes).select(terms, Floats::splat(simd, 0.0));
+            sums.iter_mut().zip(terms.to_array()).for_each(|(sum, term)| *sum += f64::from(term));
+        });
+        sums
+    }
+
+    #[inline(always)]
+    fn is_plain_sum(&self, scene: &Scene) -> bool {
+        let is_plain = match self.measure() {
+            Measure::Contacts => !scene.spec.options.proximity,
+            measure => measure == Measure::TurnRate,
+        };
+        is_plain && self.objective.operator == Operator::Sum && self.region.is_none() && self.objective.each.is_none()
     }
 
     #[inline(always)]
@@ -308,6 +328,23 @@ impl<'a> Gauges<'a> {
             }
             first += meter.sets.len();
         }
+    }
+
+    /// Samples every episode of the ensemble in `moment`, if only plain sums are due. Says whether it did.
+    pub(super) fn sample_together(episodes: &mut [Self], moment: &Moment<'_>) -> bool {
+        let (meters, mut first) = (episodes[0].meters, 0);
+        if meters.iter().any(|meter| meter.samples(moment) && !meter.is_plain_sum(moment.scene)) {
+            return false;
+        }
+        for meter in meters {
+            for (tally, set) in (first..).zip(&meter.sets).filter(|_| meter.samples(moment)) {
+                for (gauges, sum) in episodes.iter_mut().zip(meter.plain_sums(&moment.crowd.packs[set.clone()])) {
+                    gauges.tallies[tally].add(outside(sum, meter.objective.target));
+                }
+            }
+            first += meter.sets.len();
+        }
+        true
     }
 
     pub(super) fn values(&self) -> Vec<f64> {

@@ -2,6 +2,7 @@
 
 mod animation;
 mod contacts;
+mod ensemble;
 mod goals;
 mod meter;
 mod motion;
@@ -15,11 +16,12 @@ mod run_out;
 mod tests;
 mod weapons;
 
+pub(crate) use ensemble::{run_ensemble, suits_ensembles};
 pub(crate) use meter::Meter;
 pub(crate) use playback::{Detail, Playback};
 pub(crate) use prediction::predict;
 
-use crate::body::{Crowd, Sight, spans};
+use crate::body::{Crowd, Sight};
 use crate::control::{Controllers, Plan};
 use crate::error::Result;
 use crate::genome::Genome;
@@ -82,7 +84,7 @@ impl<'a> Episode<'a> {
             plan,
             controllers: Controllers::new(scene, plan, genome, &crowd, seed)?,
             sight: Sight::new(&plan.fans, &crowd, &scene.world),
-            weapons: Weapons::new(scene),
+            weapons: Weapons::new(scene, &crowd),
             progress: Progress::new(scene),
             gauges: Gauges::new(meters),
             recorder: record.map(|detail| Recorder::new(scene, detail)),
@@ -169,7 +171,7 @@ impl<'a> Episode<'a> {
 /// Turns every agent's controls into its speed and turn rate.
 fn actuate(scene: &Scene, plan: &Plan, crowd: &mut Crowd, sight: &Sight<'_>) {
     for (group, optics) in scene.groups.iter().zip(&plan.optics) {
-        for (index, mut lanes) in spans(group.agents.clone()) {
+        for (index, mut lanes) in crowd.spans(group.agents.clone()) {
             lanes &= crowd.packs[index].present & !crowd.packs[index].standing;
             if scene.spec.options.wall_reflex {
                 lanes &= !reflex::override_near_walls(scene, group, crowd, index, lanes);

@@ -1,6 +1,6 @@
 //! One step of motion: turn, advance, resolve contacts, and see who has reached a goal.
 
-use super::contacts::Contacts;
+use super::contacts::{self, Contacts};
 use super::goals;
 use super::obstacles::{self, Nearby};
 use crate::body::{Crowd, Lanes, Pack, Vectors};
@@ -31,6 +31,11 @@ impl Motion {
         }
     }
 
+    /// The lanes, of any pack, in which [`Nearby::pushed_far`] was ever set.
+    pub(super) fn pushed_far(&self) -> Lanes {
+        self.nearby.iter().fold(0, |lanes, nearby| lanes | nearby.pushed_far)
+    }
+
     #[inline(always)]
     fn advance_in<S: Simd, const THREE_D: bool>(
         &mut self,
@@ -44,7 +49,9 @@ impl Motion {
                 turn_and_move::<S, THREE_D>(simd, pack, scene.dt);
             }
         }
-        if let Some(contacts) = &mut self.contacts {
+        if !THREE_D && crowd.is_ensemble {
+            contacts::resolve_in_ensemble(simd, &mut crowd.packs);
+        } else if let Some(contacts) = &mut self.contacts {
             contacts.resolve::<S, THREE_D>(simd, crowd);
         }
         for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.nearby).enumerate() {

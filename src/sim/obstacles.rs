@@ -13,6 +13,8 @@ const LEASH: f32 = 4.0;
 pub(super) struct Nearby {
     edges: NearEdges,
     balls: NearBalls,
+    /// Who went so far in one step that it could have met an edge which is listed only for the sake of another.
+    pub pushed_far: Lanes,
 }
 
 /// The balls that a pack's agents can touch while they stay near where the list was made.
@@ -93,7 +95,7 @@ pub(super) fn keep_out<S: Simd, const THREE_D: bool>(
         keep_off_balls::<S, THREE_D>(simd, pack, balls, &mut near.balls);
     }
     if !walls.edges().is_empty() {
-        keep_off_walls(simd, pack, walls, &mut near.edges);
+        near.pushed_far |= keep_off_walls(simd, pack, walls, &mut near.edges);
     }
 }
 
@@ -121,8 +123,9 @@ fn keep_off_balls<S: Simd, const THREE_D: bool>(simd: S, pack: &mut Pack, balls:
     }
 }
 
+/// Returns the lanes that may have left the two gaps around them, within which every edge is listed.
 #[inline(always)]
-fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut NearEdges) {
+fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut NearEdges) -> Lanes {
     let present = Mask::from_bitmask(simd, pack.present);
     let (gap, zero) = (pack.wall_gap.load(simd), Floats::splat(simd, 0.0));
     let (mut x, mut y) = (pack.position[0].load(simd), pack.position[1].load(simd));
@@ -174,6 +177,7 @@ fn keep_off_walls<S: Simd>(simd: S, pack: &mut Pack, walls: &Walls, listed: &mut
     if doubtful != 0 {
         undo_crossings(pack, doubtful, walls);
     }
+    (pushed + max(reach - gap, gap)).simd_gt(gap * 1.99).to_bitmask() & pack.present
 }
 
 /// How far points are from an edge's line, on its free side, and how far along it.
@@ -185,7 +189,7 @@ fn locate<S: Simd>(edge: &Edge, x: Floats<S>, y: Floats<S>) -> (Floats<S>, Float
 
 /// Moves agents along `normal`, and takes away the part of their speed that ran against it.
 #[inline(always)]
-fn push<S: Simd, const THREE_D: bool>(
+pub(super) fn push<S: Simd, const THREE_D: bool>(
     simd: S,
     pack: &mut Pack,
     hit: Mask<S>,

@@ -1,6 +1,6 @@
 //! Shots: one kills, and an agent that is shot at a decision still fires at it.
 
-use crate::body::{Crowd, Sight, spans};
+use crate::body::{Crowd, Sight};
 use crate::control::Plan;
 use crate::scenario::Scene;
 use crate::simd::*;
@@ -12,9 +12,9 @@ pub(super) struct Weapons {
 }
 
 impl Weapons {
-    pub(super) fn new(scene: &Scene) -> Self {
+    pub(super) fn new(scene: &Scene, crowd: &Crowd) -> Self {
         let armed = scene.groups.iter().any(|group| group.spec.weapon.is_some());
-        Self { ready_at: vec![0; if armed { scene.agents() } else { 0 }], shots: Vec::new() }
+        Self { ready_at: vec![0; if armed { crowd.len } else { 0 }], shots: Vec::new() }
     }
 
     /// Fires every loaded weapon that has an enemy straight ahead and in range. Returns each shooter and victim.
@@ -33,7 +33,7 @@ impl Weapons {
             else {
                 continue;
             };
-            for (index, lanes) in spans(group.agents.clone()) {
+            for (index, lanes) in crowd.spans(group.agents.clone()) {
                 let (distances, met) = (&sight.distances(fan, index)[ray], sight.met(fan, index, ray));
                 let aimed = vectorize!(simd => {
                     (distances.load(simd).simd_lt(weapon.range as f32) & met.load(simd).simd_ge(0.0)).to_bitmask()
@@ -41,7 +41,7 @@ impl Weapons {
                 for lane in lanes_of(lanes & aimed & crowd.packs[index].present) {
                     let (agent, victim) = (index * LANES + lane, met.0[lane] as usize);
                     if scene.group(victim).side != group.side && step >= self.ready_at[agent] {
-                        self.shots.push((agent, victim));
+                        self.shots.push((agent, crowd.place_of(victim, lane)));
                         self.ready_at[agent] = step + scene.step_at(weapon.reload);
                     }
                 }

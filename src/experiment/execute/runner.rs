@@ -34,6 +34,8 @@ pub(crate) struct Runner {
     pub checkpoint_interval: Duration,
     /// Set it to make every run save and return.
     pub stop: Arc<AtomicBool>,
+    /// Each search that is under way holds a copy, and so is counted.
+    pub(super) searches: Arc<()>,
     progress: Mutex<Progress>,
 }
 
@@ -41,11 +43,21 @@ impl Runner {
     pub(crate) fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
         let pool = thread_pool(threads)?;
         let checkpoint_interval = Duration::from_secs_f64(CHECKPOINT_SECONDS);
-        Ok(Self { pool, checkpoint_interval, stop: Arc::default(), progress: Mutex::default() })
+        Ok(Self {
+            pool,
+            checkpoint_interval,
+            stop: Arc::default(),
+            searches: Arc::default(),
+            progress: Mutex::default(),
+        })
     }
 
     pub(crate) fn threads(&self) -> usize {
         self.pool.current_num_threads()
+    }
+
+    pub(super) fn threads_per_search(&self) -> usize {
+        self.threads().div_ceil((Arc::strong_count(&self.searches) - 1).max(1))
     }
 
     pub(crate) fn is_stopping(&self) -> bool {

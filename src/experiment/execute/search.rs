@@ -1,5 +1,6 @@
 //! The loop of one run: ask, evaluate, tell, and save now and then.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 use super::assess::Job;
 use crate::error::Result;
 use crate::experiment::store::checkpoint::{Checkpoint, Trial};
+use crate::fitness::Outcome;
 use crate::genome::Genome;
 
 /// A run works at least this many times as long as it takes to save, unless it is told to save at every step.
@@ -15,7 +17,7 @@ const WORK_PER_SAVE: u32 = 20;
 impl Job<'_> {
     /// Searches until the budget is used or a stop is asked for, and saves the checkpoint either way.
     pub(crate) fn search(&self, checkpoint: &mut Checkpoint) -> Result<()> {
-        let interval = self.runner.checkpoint_interval;
+        let (interval, _under_way) = (self.runner.checkpoint_interval, Arc::clone(&self.runner.searches));
         let mut clock = Instant::now();
         let (mut due, mut unsaved) = (clock + interval, false);
         let (mut genomes, mut seeds) = (Vec::new(), Vec::new());
@@ -64,24 +66,33 @@ impl Job<'_> {
         self.check_inputs().and_then(|()| checkpoint.save(&self.place))
     }
 
-    /// Fills the empty `trials`, but begins none after a stop, and only one for each thread once a save is `due`.
+    /// Fills the empty `trials`, but begins none after a stop, and only one batch for each thread once a save is `due`.
     ///
     /// Threads that have a run of their own take none of these candidates; those with no run left share them.
     fn evaluate(&self, genomes: &[Genome], seeds: &[u64], trials: &mut [Option<Trial>], due: Instant) {
-        let open: Vec<_> = genomes.iter().zip(trials).filter(|(_, trial)| trial.is_none()).collect();
+        let mut open: Vec<_> = genomes.iter().zip(trials).filter(|(_, trial)| trial.is_none()).collect();
         let threads = self.runner.threads();
-        open.into_par_iter().with_max_len(1).enumerate().for_each(|(index, (genome, trial))| {
+        let size = self.problem.batch_size(open.len(), seeds.len(), self.runner.threads_per_search());
+        open.par_chunks_mut(size).with_max_len(1).enumerate().for_each(|(index, batch)| {
             if self.runner.is_stopping() || (index >= threads && Instant::now() >= due) {
                 return;
             }
-            // The signal that stops us may also have ended a user's simulator, which is not the candidate's fault.
-            *trial = Some(self.trial(genome, seeds))
-                .filter(|trial| matches!(trial, Trial::Scored { .. }) || !self.runner.is_stopping());
+            let genomes = Vec::from_iter(batch.iter().map(|&(genome, _)| genome));
+            for ((_, trial), outcome) in batch.iter_mut().zip(self.problem.evaluate_all(&genomes, seeds, self.left_out))
+            {
+                // The signal that stops us may also have ended a user's simulator, which is not the candidate's fault.
+                **trial = Some(self.judge(outcome))
+                    .filter(|trial| matches!(trial, Trial::Scored { .. }) || !self.runner.is_stopping());
+            }
         });
     }
 
     pub(super) fn trial(&self, genome: &Genome, seeds: &[u64]) -> Trial {
-        let outcome = match self.problem.evaluate_without(genome, seeds, self.left_out) {
+        self.judge(self.problem.evaluate_without(genome, seeds, self.left_out))
+    }
+
+    fn judge(&self, outcome: Result<Outcome>) -> Trial {
+        let outcome = match outcome {
             Ok(outcome) => outcome,
             Err(error) => return Trial::Failed(error.fault()),
         };

@@ -1,5 +1,6 @@
 //! A setup made ready to score genomes, from any number of threads.
 
+mod batches;
 mod remarks;
 mod saved;
 mod scoring;

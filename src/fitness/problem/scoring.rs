@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::Problem;
+use super::batches::Ahead;
 use crate::error::{Error, Result};
 use crate::fitness::part::Played;
 use crate::fitness::weighted;
@@ -72,30 +73,41 @@ impl Problem {
 
     /// The same without one of its parts. An objective that only this part has is 0.
     pub(crate) fn evaluate_without(&self, genome: &Genome, seeds: &[u64], left_out: Option<usize>) -> Result<Outcome> {
-        Ok(self.play(genome, seeds, Extent::Weighted { left_out }, None, None)?.0)
+        self.evaluate_rest(genome, seeds, left_out, self.play_ahead(&[genome], seeds, left_out).remove(0))
+    }
+
+    /// The same, where some episodes were played `ahead`.
+    pub(super) fn evaluate_rest(
+        &self,
+        genome: &Genome,
+        seeds: &[u64],
+        left_out: Option<usize>,
+        ahead: Ahead,
+    ) -> Result<Outcome> {
+        Ok(self.play(genome, seeds, Extent::Weighted { left_out }, None, ahead)?.0)
     }
 
     /// Like [`Self::evaluate`], with every objective.
     pub(crate) fn assess(&self, genome: &Genome, seeds: &[u64]) -> Result<Outcome> {
-        Ok(self.play(genome, seeds, Extent::All, None, None)?.0)
+        Ok(self.play(genome, seeds, Extent::All, None, Ahead::new())?.0)
     }
 
     /// Like [`Self::assess`], with the first episode's tracks in each part if only a user's program can make them again.
     pub(crate) fn assess_to_keep(&self, genome: &Genome, seeds: &[u64]) -> Result<(Outcome, Vec<Tracks>)> {
         let (outcome, playbacks) =
-            self.play(genome, seeds, Extent::All, self.is_command().then_some(Detail::Positions), None)?;
+            self.play(genome, seeds, Extent::All, self.is_command().then_some(Detail::Positions), Ahead::new())?;
         Ok((outcome, playbacks.into_iter().map(|playback| playback.tracks).collect()))
     }
 
     /// Assesses one episode, and records it in each part.
     pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
-        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), None)
+        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), Ahead::new())
     }
 
     /// Assesses one episode, and keeps its positions only if a part has a reference, or a user's program made them.
     pub(in crate::fitness) fn assess_to_compare(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
         let is_needed = self.is_command() || self.parts.iter().any(|part| part.reference.is_some());
-        self.play(genome, &[seed], Extent::All, is_needed.then_some(Detail::Positions), None)
+        self.play(genome, &[seed], Extent::All, is_needed.then_some(Detail::Positions), Ahead::new())
     }
 
     /// [`Self::watch`] for an episode of its only part, which a caller has stepped through.
@@ -105,7 +117,7 @@ impl Problem {
         seed: u64,
         stepped: Measured,
     ) -> Result<(Outcome, Vec<Playback>)> {
-        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), Some(stepped))
+        self.play(genome, &[seed], Extent::All, Some(Detail::Everything), vec![Some(stepped)])
     }
 
     /// Idle threads share its episodes and parts. The sums are taken in order, so their bits do not depend on that.
@@ -115,7 +127,7 @@ impl Problem {
         seeds: &[u64],
         extent: Extent,
         record: Option<Detail>,
-        mut stepped: Option<Measured>,
+        mut ahead: Ahead,
     ) -> Result<(Outcome, Vec<Playback>)> {
         let (mut fitness, mut task_fitness, mut cut_off) = (Mean::default(), Mean::default(), 0);
         let mut readings = Vec::new();
@@ -132,11 +144,15 @@ impl Problem {
             let played = self.parts[index].play(genome, seeds[episode], all, record, stepped).map_err(locate)?;
             Ok(Played { playback: played.playback.filter(|_| record.is_some()), ..played })
         };
+        let take = |&(episode, index): &(usize, usize)| ahead.get_mut(episode * self.parts.len() + index)?.take();
+        let stepped = Vec::from_iter(rounds.iter().map(take));
+        let open = stepped.iter().filter(|stepped| stepped.is_none()).count();
         // A user's program stops at its first failure, since each may take a whole timeout.
-        let results: Vec<Played> = if rounds.len() == 1 || self.is_command() {
-            rounds.iter().map(|round| play(round, stepped.take())).collect::<Result<_>>()?
+        let results: Vec<Played> = if open <= 1 || self.is_command() {
+            rounds.iter().zip(stepped).map(|(round, stepped)| play(round, stepped)).collect::<Result<_>>()?
         } else {
-            let results: Vec<Result<Played>> = rounds.par_iter().map(|round| play(round, None)).collect();
+            let results: Vec<Result<Played>> =
+                rounds.par_iter().zip(stepped).map(|(round, stepped)| play(round, stepped)).collect();
             results.into_iter().collect::<Result<_>>()?
         };
         for (&(_, index), Played { values, cut_off: cut, playback, readings: read }) in rounds.iter().zip(results) {
