@@ -3,9 +3,9 @@
 //! The broad phase works on 16-bit integers, so that one operation serves twice as many targets. Its margins cover all
 //! rounding, its own and that of the exact test: it never drops a target that a ray meets.
 
-use super::Vectors;
 use super::rays::Eyes;
 use super::targets::Targets;
+use super::{Lanes, Vectors};
 use crate::geometry::{Vec2, Vec3};
 use crate::simd::*;
 
@@ -151,15 +151,16 @@ impl BroadPhase {
         remaining
     }
 
-    /// In an ensemble, begins `near` with the targets that the agent's rays may meet in any episode, and counts them.
+    /// In an ensemble, begins `near` with the targets that the agent's rays may meet, and in which episodes. Counts them.
     #[inline(always)]
-    pub(super) fn list_near<S: Simd>(&self, simd: S, eyes: Eyes<'_>, near: &mut [usize]) -> usize {
+    pub(super) fn list_near<S: Simd>(&self, simd: S, eyes: Eyes<'_>, near: &mut [(usize, Lanes)]) -> usize {
         let CoarseEyes { cell, axes: [forward, left, up] } = &self.coarse_eyes::<S, false>(simd, eyes);
         let (origin, axes) = (of_all(simd, cell), [of_all(simd, forward), of_all(simd, left), of_all(simd, up)]);
         let (own, mut count) = (eyes.agent.0[0] as u32 as usize, 0);
         for (target, block) in self.targets.iter().enumerate() {
-            near[count] = target;
-            count += usize::from((self.near::<S, false>(origin, axes, block) & eyes.lanes != 0) & (target != own));
+            let lanes = self.near::<S, false>(origin, axes, block) & eyes.lanes;
+            near[count] = (target, lanes);
+            count += usize::from((lanes != 0) & (target != own));
         }
         count
     }

@@ -2,10 +2,10 @@
 
 use fearless_simd::u32x16;
 
-use super::Vectors;
 use super::broad_phase::BroadPhase;
 use super::rays::{Eyes, Line};
-use super::targets::Targets;
+use super::targets::{TargetBlock, Targets};
+use super::{Lanes, Vectors};
 use crate::simd::*;
 
 /// A target in each episode, as the agent sees it.
@@ -15,13 +15,15 @@ struct Seen {
     aside: Block,
     /// Its squared distance less its squared radius; NaN where it is not in the world.
     clearance: Block,
-    agent: f32,
+    agent: Block,
 }
 
 /// Finds the targets that a fan's rays meet, in the plane.
 #[derive(Default)]
 pub(super) struct EnsembleSensor {
-    near: Vec<usize>,
+    near: Vec<(usize, Lanes)>,
+    /// The near targets, closed up.
+    merged: Vec<TargetBlock>,
     seen: Vec<Seen>,
 }
 
@@ -36,20 +38,35 @@ impl EnsembleSensor {
         distances: &mut [Block],
         met: &mut [Block],
     ) {
-        self.near.resize(targets.blocks.len(), 0);
+        self.near.resize(targets.blocks.len(), (0, 0));
+        self.merged.resize(targets.blocks.len(), TargetBlock::default());
         self.seen.resize(targets.blocks.len(), Seen::default());
-        let count = broad_phase.list_near(simd, eyes, &mut self.near);
+        let near = broad_phase.list_near(simd, eyes, &mut self.near);
+        let (mut count, mut taken) = (0, Lanes::MAX);
+        for &(target, lanes) in &self.near[..near] {
+            // A target shares the lanes of the last one unless both are near in one episode.
+            let is_new = lanes & taken != 0;
+            (count, taken) = (count + usize::from(is_new), if is_new { lanes } else { lanes | taken });
+            let filled = Mask::from_bitmask(simd, if is_new { Lanes::MAX } else { lanes });
+            let (block, merged) = (&targets.blocks[target], &mut self.merged[count - 1]);
+            Vectors::<S, false>::load(simd, &block.center).store_where(filled, &mut merged.center);
+            merged.radius_squared.store_where(filled, block.radius_squared.load(simd));
+            if IDENTIFY {
+                merged.agent.store_where(filled, block.agent.load(simd));
+            }
+        }
         let (origin, [forward, left, _]) = (Vectors::load(simd, eyes.position), eyes.axes::<S, false>(simd));
         let mut least_clearance = Floats::splat(simd, 1.0);
-        for (seen, &target) in self.seen.iter_mut().zip(&self.near[..count]) {
-            let block = &targets.blocks[target];
+        for (seen, block) in self.seen.iter_mut().zip(&self.merged[..count]) {
             let offset = Vectors::load(simd, &block.center) - origin;
             let clearance = offset.dot(offset) - block.radius_squared.load(simd);
             least_clearance = min(clearance, least_clearance);
             seen.ahead.store(offset.dot(forward));
             seen.aside.store(offset.dot(left));
             seen.clearance.store(clearance);
-            seen.agent = block.agent.0[0];
+            if IDENTIFY {
+                seen.agent = block.agent;
+            }
         }
         let seen = &self.seen[..count];
         // On a target's very edge the sign of a zero decides, and opposite rays are no mirror images.
@@ -67,7 +84,7 @@ impl EnsembleSensor {
         for target in seen.iter().filter(|_| !is_clear) {
             for lane in lanes_of(target.clearance.load(simd).simd_lt(0.0).to_bitmask()) {
                 distances.iter_mut().for_each(|distance| distance.0[lane] = 0.0);
-                met.iter_mut().for_each(|met| met.0[lane] = target.agent);
+                met.iter_mut().for_each(|met| met.0[lane] = target.agent.0[lane]);
             }
         }
     }
@@ -98,7 +115,7 @@ fn cast<S: Simd, const IDENTIFY: bool, const RAYS: usize>(
             let distance = if side == 0 { along } else { -along } - half_chord;
             let least = nearest[side].min(distance.bitcast::<u32x16<S>>());
             if IDENTIFY {
-                agents[side] = least.simd_eq(nearest[side]).select(agents[side], Floats::splat(simd, target.agent));
+                agents[side] = least.simd_eq(nearest[side]).select(agents[side], target.agent.load(simd));
             }
             nearest[side] = least;
         }

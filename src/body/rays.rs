@@ -53,13 +53,13 @@ impl Line {
     }
 }
 
-/// An edge that faces some of the eyes, as they see it along its sheaf's direction.
+/// For each of the eyes, an edge that faces it, as seen along its sheaf's direction.
 #[derive(Clone, Copy, Default)]
 struct Facing {
-    /// The distance to its line, with a sign; NaN for those whom it does not face.
+    /// The distance to its line, with a sign; NaN where there is none.
     height: Block,
     from_middle: Block,
-    half_length: f32,
+    half_length: Block,
 }
 
 /// Casts the rays of one fan.
@@ -138,18 +138,21 @@ impl Caster {
         if self.facing.len() < edges.len() {
             self.facing.resize(edges.len(), Facing::default());
         }
-        let mut count = 0;
+        let (mut count, mut taken) = (0, Lanes::MAX);
         for edge in edges {
             let (dx, dy) = (eyes.position[0].load(simd) - edge.a.x, eyes.position[1].load(simd) - edge.a.y);
             let height = dx * edge.direction.y - dy * edge.direction.x;
             let in_front = height.simd_gt(0.0) & height.simd_lt(self.range);
-            if in_front.to_bitmask() & eyes.lanes != 0 {
+            let lanes = in_front.to_bitmask() & eyes.lanes;
+            if lanes != 0 {
+                // An edge shares the lanes of the last one if nobody faces both, as with two sides of a box.
+                let is_new = lanes & taken != 0;
+                (count, taken) = (count + usize::from(is_new), if is_new { lanes } else { lanes | taken });
                 let (sign, half) = (if edge.direction == axis { 1.0 } else { -1.0 }, edge.length / 2.0);
-                let facing = &mut self.facing[count];
-                facing.height.store(in_front.select(height * sign, miss));
-                facing.from_middle.store((dx * edge.direction.x + dy * edge.direction.y - half) * sign);
-                facing.half_length = half + SEAM;
-                count += 1;
+                let (facing, filled) = (&mut self.facing[count - 1], in_front | Mask::splat(simd, is_new));
+                facing.height.store_where(filled, in_front.select(height * sign, miss));
+                facing.from_middle.store_where(filled, (dx * edge.direction.x + dy * edge.direction.y - half) * sign);
+                facing.half_length.store_where(filled, Floats::splat(simd, half + SEAM));
             }
         }
         if count == 0 {
@@ -166,7 +169,8 @@ impl Caster {
             let mut behind = (-distances[line.opposite.map_or(line.ray, |it| it.0)].load(simd)).bitcast::<Ints<S>>();
             for facing in &self.facing[..count] {
                 let distance = facing.height.load(simd) / approach;
-                let beside = (facing.from_middle.load(simd) + distance * slide).abs().simd_gt(facing.half_length);
+                let beside =
+                    (facing.from_middle.load(simd) + distance * slide).abs().simd_gt(facing.half_length.load(simd));
                 let distance = beside.select(Ints::splat(simd, -1), distance.bitcast::<Ints<S>>());
                 (ahead, behind) = (ahead.min(distance.bitcast::<u32x16<S>>()), behind.min(distance));
             }

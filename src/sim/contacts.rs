@@ -2,8 +2,7 @@
 
 use fearless_simd::u16x16;
 
-use super::obstacles;
-use crate::body::{Crowd, Lanes, Locator, Pack, Vectors};
+use crate::body::{Crowd, Lanes, Locator};
 use crate::geometry::Vec3;
 use crate::simd::*;
 
@@ -173,30 +172,6 @@ impl Contacts {
             self.near.sort_unstable();
             for &other in &self.near {
                 separate::<THREE_D>(crowd, [agent, other]);
-            }
-        }
-    }
-}
-
-/// The same pass in every episode of an ensemble, whose agents are solid and stay in the plane.
-#[inline(always)]
-pub(super) fn resolve_in_ensemble<S: Simd>(simd: S, mut packs: &mut [Pack]) {
-    while let Some(first) = packs.split_off_first_mut() {
-        if first.present == 0 {
-            continue;
-        }
-        for second in &mut *packs {
-            let offset = Vectors::<S, false>::load(simd, &first.position) - Vectors::load(simd, &second.position);
-            let (square, radii) = (offset.dot(offset), first.radius.load(simd) + second.radius.load(simd));
-            let reach = radii * (1.0 - SLACK);
-            let lanes = square.simd_lt(reach * reach).to_bitmask() & first.present & second.present;
-            if lanes != 0 {
-                let (hit, distance) = (Mask::from_bitmask(simd, lanes), square.sqrt());
-                let along_x = Vectors::splat(simd, Vec3::new(1.0, 0.0, 0.0));
-                let normal = (offset * distance.recip()).or(distance.simd_gt(1e-9), along_x);
-                let depth = (radii - distance) * 0.5;
-                obstacles::push(simd, first, hit, normal, depth);
-                obstacles::push(simd, second, hit, Vectors { x: -normal.x, y: -normal.y, ..normal }, depth);
             }
         }
     }

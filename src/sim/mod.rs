@@ -3,6 +3,7 @@
 mod animation;
 mod contacts;
 mod ensemble;
+mod ensemble_contacts;
 mod goals;
 mod meter;
 mod motion;

@@ -1,6 +1,7 @@
 //! One step of motion: turn, advance, resolve contacts, and see who has reached a goal.
 
-use super::contacts::{self, Contacts};
+use super::contacts::Contacts;
+use super::ensemble_contacts::EnsembleContacts;
 use super::goals;
 use super::obstacles::{self, Nearby};
 use crate::body::{Crowd, Lanes, Pack, Vectors};
@@ -11,6 +12,8 @@ use crate::simd::*;
 pub(super) struct Motion {
     /// `None` if agents neither push each other nor count their contacts.
     contacts: Option<Contacts>,
+    /// Takes its place in an ensemble.
+    ensemble: Option<EnsembleContacts>,
     /// One for each pack.
     nearby: Vec<Nearby>,
 }
@@ -18,7 +21,8 @@ pub(super) struct Motion {
 impl Motion {
     pub(super) fn new(crowd: &Crowd, counts_contacts: bool) -> Self {
         let contacts = (counts_contacts || crowd.count(|pack| pack.solid) > 0).then(|| Contacts::new(crowd));
-        Self { contacts, nearby: vec![Nearby::default(); crowd.packs.len()] }
+        let ensemble = crowd.is_ensemble.then(|| EnsembleContacts::new(crowd));
+        Self { contacts, ensemble, nearby: vec![Nearby::default(); crowd.packs.len()] }
     }
 
     /// Moves every agent in the world, and lists each pack's lanes that have `reached` a line or ball goal.
@@ -49,8 +53,8 @@ impl Motion {
                 turn_and_move::<S, THREE_D>(simd, pack, scene.dt);
             }
         }
-        if !THREE_D && crowd.is_ensemble {
-            contacts::resolve_in_ensemble(simd, &mut crowd.packs);
+        if let Some(contacts) = self.ensemble.as_mut().filter(|_| !THREE_D) {
+            contacts.resolve(simd, &mut crowd.packs);
         } else if let Some(contacts) = &mut self.contacts {
             contacts.resolve::<S, THREE_D>(simd, crowd);
         }
