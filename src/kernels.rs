@@ -100,7 +100,7 @@ impl NeighborSearch {
             let members = members.iter().map(|&index| index as usize).enumerate().filter(|&(_, index)| wanted(index));
             if members.clone().next().is_some() {
                 vectorize!(simd => grid.nearest_of_block(simd, block, Floats::splat(simd, limit), ranks));
-                members.for_each(|(lane, index)| visit(index, Neighbors { ranks: ranks.iter(), order, lane, limit }));
+                members.for_each(|(lane, index)| visit(index, Neighbors { ranks: ranks.iter(), order, lane }));
             }
         }
     }
@@ -111,7 +111,6 @@ pub struct Neighbors<'a> {
     ranks: std::slice::Iter<'a, Rank>,
     order: &'a [u32],
     lane: usize,
-    limit: f32,
 }
 
 impl Iterator for Neighbors<'_> {
@@ -119,7 +118,7 @@ impl Iterator for Neighbors<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<u32> {
-        let rank = self.ranks.next().filter(|rank| rank.distance_squared.0[self.lane] < self.limit)?;
+        let rank = self.ranks.next().filter(|rank| rank.found >> self.lane & 1 == 1)?;
         Some(self.order[rank.slot[self.lane] as usize])
     }
 }

@@ -115,10 +115,10 @@ impl Part {
         }
     }
 
-    /// [`Self::simulated`], if its episodes suit ensembles, which keep no tracks.
-    pub(super) fn for_ensembles(&self) -> Option<(&Scene, &Plan, &[Meter])> {
+    /// From how many episodes on an ensemble pays. `None` if it needs tracks, which ensembles do not keep.
+    pub(super) fn least_ensemble(&self) -> Option<usize> {
         let needs_tracks = self.reference.is_some() || self.measures.is_some();
-        self.simulated().filter(|(scene, plan, _)| !needs_tracks && sim::suits_ensembles(scene, plan))
+        self.staged().filter(|_| !needs_tracks).and_then(|(scene, plan)| sim::least_ensemble(scene, plan))
     }
 
     /// Plays one episode, or takes the one that a caller has `stepped` through.

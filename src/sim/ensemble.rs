@@ -13,19 +13,27 @@ use crate::genome::Genome;
 use crate::scenario::{Figure, Group, Scene};
 use crate::simd::{LANES, lanes_of};
 
-/// A larger crowd fills the lanes by itself.
-const MOST_AGENTS: usize = 100;
+/// An ensemble tests every pair of agents, so a larger crowd is quicker alone.
+const MOST_AGENTS: usize = 96;
 
-/// Whether the episodes of a scene can be played as an ensemble, and are quicker so.
-pub(crate) fn suits_ensembles(scene: &Scene, plan: &Plan) -> bool {
+/// From how many episodes on an ensemble is quicker than playing each alone. `None` if it never is, or if the scene
+/// has something that ensembles lack.
+///
+/// The gain is the lanes that a single episode leaves empty, and some more that shrinks as the crowd grows.
+pub(crate) fn least_ensemble(scene: &Scene, plan: &Plan) -> Option<usize> {
+    let agents = scene.agents();
+    let least = (agents * (280 + agents)).div_ceil(400 * agents.div_ceil(LANES).max(1)).max(2);
+    (least <= LANES && agents <= MOST_AGENTS && is_plain(scene, plan)).then_some(least)
+}
+
+fn is_plain(scene: &Scene, plan: &Plan) -> bool {
     let is_plain = |group: &Group| {
         let is_slow = group.spec.max_speed / scene.spec.rate <= group.spec.radius.mean();
         let has_plain_goal = group.doors.is_empty() && !matches!(group.goal, Some(Figure::Area { .. }));
         group.spec.solid && is_slow && has_plain_goal
     };
     let options = &scene.spec.options;
-    scene.agents() <= MOST_AGENTS
-        && scene.groups.iter().all(is_plain)
+    scene.groups.iter().all(is_plain)
         && !(scene.world.three_d || options.proximity || options.wall_reflex)
         && scene.replay.is_none()
         && scene.danger.is_none()
@@ -33,7 +41,7 @@ pub(crate) fn suits_ensembles(scene: &Scene, plan: &Plan) -> bool {
         && plan.navigation.is_none()
 }
 
-/// Plays each genome with its seed. The scene must [suit](suits_ensembles), and the genomes must be wired alike.
+/// Plays each genome with its seed. The scene must have a [`least_ensemble`], and the genomes must be wired alike.
 ///
 /// An episode that gives `None` must be played alone: it has no start, or walls pushed an agent so far that the
 /// result could depend on who else is in its pack.

@@ -17,7 +17,7 @@ mod run_out;
 mod tests;
 mod weapons;
 
-pub(crate) use ensemble::{run_ensemble, suits_ensembles};
+pub(crate) use ensemble::{least_ensemble, run_ensemble};
 pub(crate) use meter::Meter;
 pub(crate) use playback::{Detail, Playback};
 pub(crate) use prediction::predict;

@@ -6,10 +6,12 @@
 
 mod cells;
 mod query;
+mod ranks;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use query::{Neighbor, Rank};
+pub(crate) use query::Neighbor;
+pub(crate) use ranks::Rank;
 
 use crate::simd::{Block, LANES};
 use cells::CellSort;

@@ -1,4 +1,4 @@
-//! Who is near a point, or near each point of a block.
+//! Who is near a point or a box.
 
 use super::Grid;
 use crate::simd::{self, Block, Floats, LANES, Select, Simd, SimdBase, SimdMask, lanes_of, vectorize};
@@ -11,15 +11,6 @@ const MAX_LEVELS: usize = 7;
 pub(crate) struct Neighbor {
     pub distance_squared: f32,
     pub index: usize,
-}
-
-/// The n-th nearest neighbour of each point of a block.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rank {
-    /// The squared range where there is none.
-    pub distance_squared: Block,
-    /// Its place in [`Grid::order`]; 0 where there is none.
-    pub slot: [i32; LANES],
 }
 
 impl<const D: usize> Grid<D> {
@@ -68,49 +59,6 @@ impl<const D: usize> Grid<D> {
             }
         })
     }
-
-    /// Fills `ranks` with the nearest other points of each point of a block, within its own range. This is the fast
-    /// way to serve all points. Ties go to the point met first.
-    #[inline(always)]
-    pub(crate) fn nearest_of_block<S: Simd>(
-        &self,
-        simd: S,
-        block: usize,
-        range_squared: Floats<S>,
-        ranks: &mut [Rank],
-    ) {
-        let Some(last) = ranks.len().checked_sub(1) else { return };
-        ranks.fill(Rank { distance_squared: Block(range_squared.to_array()), slot: [0; LANES] });
-        let (own, bounds) = (&self.blocks[block], self.bounds_of_block(block));
-        let exists = own[0].load(simd).simd_eq(own[0].load(simd));
-        let mut walk = Walk::new(simd, self, bounds);
-        let (mut other, mut limit) = (block, f32::INFINITY);
-        loop {
-            let points = &self.blocks[other];
-            for lane in lanes_of(gap_squared(simd, points, points, bounds).simd_lt(limit).to_bitmask()) {
-                let mut squared = Floats::splat(simd, 0.0);
-                for axis in 0..D {
-                    let offset = own[axis].load(simd) - points[axis].0[lane];
-                    squared += offset * offset;
-                }
-                if other == block {
-                    let itself = simd::Mask::from_bitmask(simd, 1 << lane);
-                    squared = itself.select(Floats::splat(simd, f32::INFINITY), squared);
-                }
-                if squared.simd_lt(ranks[last].distance_squared.load(simd)).any_true() {
-                    insert_in_lanes(simd, ranks, squared, other * LANES + lane);
-                }
-            }
-            limit = exists.select(ranks[last].distance_squared.load(simd), Floats::splat(simd, 0.0)).reduce_max();
-            other = loop {
-                match walk.next(limit) {
-                    Some(next) if next == block => {}
-                    Some(next) => break next,
-                    None => return,
-                }
-            };
-        }
-    }
 }
 
 /// One step of an insertion sort, without the branches that a processor could not predict.
@@ -130,27 +78,14 @@ fn insert(found: &mut Vec<Neighbor>, count: usize, new: Neighbor) {
     }
 }
 
-/// One step of an insertion sort in every lane, without a branch.
-///
-/// Storing a `select` between a new and the stored value compiles to a masked store, which is very slow on AMD's
-/// processors. So each distance is the middle one of its predecessor, itself and the newcomer.
-#[inline(always)]
-fn insert_in_lanes<S: Simd>(simd: S, ranks: &mut [Rank], squared: Floats<S>, slot: usize) {
-    let squared = simd::min(squared, Floats::splat(simd, f32::INFINITY));
-    let slot = simd::Ints::splat(simd, slot as i32);
-    let (mut next_squared, mut next_slot) = (squared, slot);
-    for rank in ranks {
-        let (old_squared, old_slot) = (rank.distance_squared.load(simd), simd::Ints::load_array_ref(simd, &rank.slot));
-        let moves = squared.simd_lt(old_squared);
-        rank.distance_squared.store(next_squared.min(old_squared));
-        moves.select(next_slot, old_slot).store_array(&mut rank.slot);
-        (next_squared, next_slot) = (old_squared.max(squared), moves.select(old_slot, slot));
-    }
-}
-
 /// The squared distance from each of 16 boxes to one box. NaN stays NaN.
 #[inline(always)]
-fn gap_squared<S: Simd, const D: usize>(simd: S, low: &[Block; D], high: &[Block; D], to: [[f32; D]; 2]) -> Floats<S> {
+pub(super) fn gap_squared<S: Simd, const D: usize>(
+    simd: S,
+    low: &[Block; D],
+    high: &[Block; D],
+    to: [[f32; D]; 2],
+) -> Floats<S> {
     let zero = Floats::splat(simd, 0.0);
     let mut squared = zero;
     for axis in 0..D {
@@ -161,7 +96,7 @@ fn gap_squared<S: Simd, const D: usize>(simd: S, low: &[Block; D], high: &[Block
 }
 
 /// A walk through the blocks around a box, depth first and nearest first.
-struct Walk<'a, S: Simd, const D: usize> {
+pub(super) struct Walk<'a, S: Simd, const D: usize> {
     simd: S,
     grid: &'a Grid<D>,
     around: [[f32; D]; 2],
@@ -173,7 +108,7 @@ struct Walk<'a, S: Simd, const D: usize> {
 
 impl<'a, S: Simd, const D: usize> Walk<'a, S, D> {
     #[inline(always)]
-    fn new(simd: S, grid: &'a Grid<D>, around: [[f32; D]; 2]) -> Self {
+    pub(super) fn new(simd: S, grid: &'a Grid<D>, around: [[f32; D]; 2]) -> Self {
         let gaps = [Floats::splat(simd, f32::INFINITY); MAX_LEVELS];
         let mut walk = Self { simd, grid, around, level: 0, nodes: [0; MAX_LEVELS], gaps };
         if !grid.levels.is_empty() && around.as_flattened().iter().all(|value| value.is_finite()) {
@@ -191,7 +126,7 @@ impl<'a, S: Simd, const D: usize> Walk<'a, S, D> {
 
     /// The next block whose squared gap is below `limit`, which may only shrink from call to call.
     #[inline(always)]
-    fn next(&mut self, limit: f32) -> Option<usize> {
+    pub(super) fn next(&mut self, limit: f32) -> Option<usize> {
         while self.level < self.grid.levels.len() {
             let gaps = self.gaps[self.level];
             if !gaps.simd_lt(limit).any_true() {

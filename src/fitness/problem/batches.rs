@@ -4,12 +4,10 @@ use rayon::prelude::*;
 
 use super::{Outcome, Problem};
 use crate::error::Result;
+use crate::fitness::part::Part;
 use crate::genome::Genome;
 use crate::sim::{Measured, run_ensemble};
 use crate::simd::LANES;
-
-/// An ensemble costs about as much as this many episodes that are played alone.
-const LEAST_EPISODES: usize = 8;
 
 /// For each seed and then each part, a genome's episode if it has been played already.
 pub(super) type Ahead = Vec<Option<Measured>>;
@@ -17,8 +15,7 @@ pub(super) type Ahead = Vec<Option<Measured>>;
 impl Problem {
     /// How many of `genomes` to give [`Self::evaluate_all`] at a time, if so many `threads` share them.
     pub(crate) fn batch_size(&self, genomes: usize, seeds: usize, threads: usize) -> usize {
-        let is_worth_it = genomes * seeds >= LEAST_EPISODES * threads;
-        match is_worth_it && self.parts.iter().any(|part| part.for_ensembles().is_some()) {
+        match self.least_ensemble().is_some_and(|least| genomes * seeds >= least * threads) {
             true => (1..LANES).find(|count| (count * seeds).is_multiple_of(LANES)).unwrap_or(LANES),
             false => 1,
         }
@@ -35,10 +32,14 @@ impl Problem {
         ahead.map(|(genome, ahead)| self.evaluate_rest(genome, seeds, left_out, ahead)).collect()
     }
 
+    fn least_ensemble(&self) -> Option<usize> {
+        self.parts.iter().filter_map(Part::least_ensemble).min()
+    }
+
     /// Plays those of each genome's episodes that make up ensembles.
     pub(super) fn play_ahead(&self, genomes: &[&Genome], seeds: &[u64], left_out: Option<usize>) -> Vec<Ahead> {
         let mut ahead = Vec::from_iter(genomes.iter().map(|_| Ahead::new()));
-        if genomes.len() * seeds.len() < LEAST_EPISODES {
+        if self.least_ensemble().is_none_or(|least| genomes.len() * seeds.len() < least) {
             return ahead;
         }
         let mut episodes = Vec::new();
@@ -48,10 +49,10 @@ impl Problem {
         let are_alike = |&(a, _): &(usize, usize), &(b, _): &(usize, usize)| {
             genomes[a].networks.iter().zip(&genomes[b].networks).all(|(a, b)| a.is_wired_like(b))
         };
-        let ensembles = episodes.chunk_by(are_alike).flat_map(|alike| alike.chunks(LANES));
-        let ensembles = Vec::from_iter(ensembles.filter(|ensemble| ensemble.len() >= LEAST_EPISODES));
         for (index, part) in self.parts.iter().enumerate().filter(|&(index, _)| left_out != Some(index)) {
-            let Some((scene, plan, meters)) = part.for_ensembles() else { continue };
+            let Some((least, (scene, plan, meters))) = part.least_ensemble().zip(part.simulated()) else { continue };
+            let ensembles = episodes.chunk_by(are_alike).flat_map(|alike| alike.chunks(LANES));
+            let ensembles = Vec::from_iter(ensembles.filter(|ensemble| ensemble.len() >= least));
             let play = |ensemble: &&[(usize, usize)]| {
                 let episodes = ensemble.iter().map(|&(genome, seed)| (genomes[genome], seeds[seed]));
                 run_ensemble(scene, plan, &Vec::from_iter(episodes), meters)

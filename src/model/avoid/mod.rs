@@ -17,7 +17,7 @@ use crate::geometry::{Vec2, Walls};
 use crate::simd::{Block, LANES, Simd, SimdMask, lanes_of, vectorize};
 use crate::spatial::{Grid, Rank};
 use lanes::{HalfPlanes, Team};
-use pairs::Presence;
+use pairs::{Presence, Rows};
 use walls::Nearby;
 
 /// An agent, as the solver sees it. A horizon shorter than the time step counts as one step.
@@ -48,6 +48,8 @@ pub(crate) struct Avoider {
     /// The agents in the grid's order.
     crowd: Vec<Presence>,
     ranks: Vec<Rank>,
+    /// For each rank.
+    rows: Vec<Rows>,
     nearby: Vec<Nearby>,
     /// The walls' half-planes, then the neighbours'.
     planes: Vec<HalfPlanes>,
@@ -92,7 +94,9 @@ impl Avoider {
 
         self.ranks.resize(team.most_neighbors, Rank::default());
         self.grid.nearest_of_block(simd, block, team.range_squared, &mut self.ranks);
-        pairs::add_half_planes(simd, team, block, &self.ranks, &self.crowd, &mut self.planes);
+        self.rows.resize(team.most_neighbors, Rows::default());
+        pairs::gather(&self.ranks, &self.crowd, &mut self.rows);
+        pairs::add_half_planes(simd, team, block, &self.ranks, &self.rows, &mut self.planes);
 
         program::choose(simd, team, &self.planes, wall_planes, &mut self.spare_planes).to_blocks()
     }

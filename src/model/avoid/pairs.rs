@@ -6,7 +6,7 @@
 use super::lanes::{HalfPlanes, Team, Vectors};
 use super::{Agent, finite};
 use crate::geometry::Vec2;
-use crate::simd::{Block, Floats, Ints, LANES, Select, Simd, SimdBase, SimdFloat, SimdMask};
+use crate::simd::{Block, Floats, Ints, LANES, Mask, Select, Simd, SimdBase, SimdFloat, SimdMask};
 use crate::spatial::Rank;
 
 /// A squared speed too small to have a direction.
@@ -43,16 +43,29 @@ struct Others<S: Simd> {
     share: Floats<S>,
 }
 
-impl<S: Simd> Others<S> {
-    /// Copies whole rows and then sorts them into columns, which is quicker than fetching each number.
-    #[inline(always)]
-    fn gather(simd: S, crowd: &[Presence], slots: &[i32; LANES]) -> Self {
-        let (mut motion, mut body) = ([Block::default(); 4], [Block::default(); 2]);
-        for (lane, &slot) in slots.iter().enumerate() {
-            let other = &crowd[slot as usize];
+/// Sixteen neighbours, one after the other. Copying whole rows and then sorting them into columns is quicker than
+/// fetching each number.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Rows {
+    motion: [Block; 4],
+    body: [Block; 2],
+}
+
+/// Copies the rows of all ranks before any is read, since a load would wait for the narrower stores just before it.
+#[inline(always)]
+pub(super) fn gather(ranks: &[Rank], crowd: &[Presence], rows: &mut [Rows]) {
+    for (Rows { motion, body }, rank) in rows.iter_mut().zip(ranks).take_while(|(_, rank)| rank.found != 0) {
+        for (lane, &slot) in rank.slot.iter().enumerate() {
+            let other = &crowd[slot as u32 as usize];
             motion[lane / 4].0[lane % 4 * 4..][..4].copy_from_slice(&other.motion);
             body[lane / 8].0[lane % 8 * 2..][..2].copy_from_slice(&other.body);
         }
+    }
+}
+
+impl<S: Simd> Others<S> {
+    #[inline(always)]
+    fn of(simd: S, Rows { motion, body }: &Rows) -> Self {
         let (first_xs, first_ys) = motion[0].load(simd).deinterleave(motion[1].load(simd));
         let (last_xs, last_ys) = motion[2].load(simd).deinterleave(motion[3].load(simd));
         let ((x, vx), (y, vy)) = (first_xs.deinterleave(last_xs), first_ys.deinterleave(last_ys));
@@ -67,16 +80,15 @@ pub(super) fn add_half_planes<S: Simd>(
     team: &Team<S>,
     block: usize,
     ranks: &[Rank],
-    crowd: &[Presence],
+    rows: &[Rows],
     planes: &mut Vec<HalfPlanes>,
 ) {
-    for (place, rank) in ranks.iter().enumerate() {
-        let heeded =
-            rank.distance_squared.load(simd).simd_lt(team.range_squared) & team.max_neighbors.simd_gt(place as f32);
+    for (place, (rank, rows)) in ranks.iter().zip(rows).enumerate() {
+        let heeded = Mask::from_bitmask(simd, rank.found) & team.max_neighbors.simd_gt(place as f32);
         if !heeded.any_true() {
             break;
         }
-        let other = Others::gather(simd, crowd, &rank.slot);
+        let other = Others::of(simd, rows);
         let (towards, contact) = (other.position - team.position, other.radius + team.radius);
         let (distance_squared, contact_squared) = (towards.length_squared(), contact * contact);
 

@@ -70,7 +70,7 @@ impl Avoider3 {
                 self.limits.extend(spheres.iter().filter_map(|sphere| sphere_limit(agent, sphere, dt)));
                 let fixed = self.limits.len();
                 let ranks = self.ranks.iter().take(agent.max_neighbors);
-                for rank in ranks.take_while(|rank| rank.distance_squared.0[lane] < range_squared.0[lane]) {
+                for rank in ranks.take_while(|rank| rank.found >> lane & 1 == 1) {
                     let other = self.grid.order()[rank.slot[lane] as usize] as usize;
                     self.limits.push(pair_limit(agent, &agents[other], index < other, dt));
                 }
