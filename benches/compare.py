@@ -1,6 +1,6 @@
 """Sets evocrowd beside its peers, and prints the ratios as a Markdown table.
 
-The exit status is 1 if a row failed, disagreed or lacked its recording. A missed target is only shown.
+The exit status is 1 if a row failed, disagreed or lacked its recording or peer. A missed target is only shown.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 
 import machine
-from harness import ROOT, WORK, BenchmarkError, MissingRecording, Options, Row, hold_to_one_thread
+from harness import ROOT, WORK, BenchmarkError, MissingInput, Options, Row, hold_to_one_thread
 from table import Gap, is_met, markdown
 
 ROWS = sorted(path.stem for path in (ROOT / "benches" / "rows").glob("[!_]*.py"))
@@ -54,7 +54,7 @@ def measure(name: str, options: Options) -> list[Row] | Gap:
         rows: list[Row] = importlib.import_module(f"rows.{name}").measure(options)
         if not rows or not all(row.ratios and min(row.ours + row.theirs) > 0 for row in rows):
             raise BenchmarkError("it measured nothing, or a cost that is not positive")
-    except MissingRecording as error:
+    except MissingInput as error:
         return Gap(name, "not run", str(error))
     except BenchmarkError as error:
         return Gap(name, "failed", str(error))

@@ -24,8 +24,8 @@ class BenchmarkError(Exception):
     """A program failed, or two sides gave different answers."""
 
 
-class MissingRecording(BenchmarkError):
-    """A row cannot run, since its recording is not on this machine."""
+class MissingInput(BenchmarkError):
+    """A row cannot run, since its recording or its peer is not on this machine."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def recording(options: Options, name: str) -> Path:
     datasets = answer([options.release / "evocrowd", "data", "list", "--json"])["datasets"]
     dataset = next(dataset for dataset in datasets if dataset["name"] == name)
     if dataset["status"] != "ready":
-        raise MissingRecording(
+        raise MissingInput(
             f"the recording `{name}` is {dataset['status']}: run `evocrowd data fetch {name}`, or set EVOCROWD_DATA"
         )
     return ROOT / str(dataset["path"])

@@ -82,4 +82,4 @@ def measure(options: Options) -> list[Row]:
     bests = [statistics.median(ours), statistics.median(float(fitnesses.min()) for _, fitnesses in theirs)]
     agreement = f"{shares}; median best of a run {bests[0]:.0f}, theirs {bests[1]:.0f}"
     work = f"`car-bridge`, CMA-ES, {EVALUATIONS:,} evaluations"
-    return [Row(work, "JAX, evosax", "per run", costs["ours"], costs["theirs"], 5, agreement)]
+    return [Row(work, "JAX, evosax", "per run", costs["ours"], costs["theirs"], 8, agreement)]

@@ -109,7 +109,7 @@ def measure_size(agents: int, ours: Path, dodgy: Path, rounds: int) -> list[Row]
     costs = take_turns({"rvo2": rvo2, "ours": lambda: run(ours), "dodgy": lambda: run(dodgy)}, rounds)
     work, unit = f"ORCA, {agents:,} agents", "per agent and step"
     return [
-        Row(work, f"RVO2 in pyrvo {version('pyrvo')}", unit, costs["ours"], costs["rvo2"], 3, with_rvo2),
+        Row(work, f"RVO2 in pyrvo {version('pyrvo')}", unit, costs["ours"], costs["rvo2"], 6, with_rvo2),
         Row(work, "dodgy_2d, with our neighbour search", unit, costs["ours"], costs["dodgy"], 1.5, with_dodgy),
     ]
 

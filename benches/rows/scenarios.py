@@ -17,7 +17,7 @@ SCENARIOS = [
     "ship-obstacle",
     "ship-field",
 ]
-GENOMES = ("--genomes", "100")
+GENOMES = ("--genomes", "192")
 KINDS = {"random": GENOMES, "evolved": (*GENOMES, "--algorithm", "cmaes", "--after", "2000")}
 
 

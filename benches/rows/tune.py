@@ -127,4 +127,4 @@ def measure(options: Options) -> list[Row]:
 
     costs = take_turns({"ours": lambda: our_cost(options), "theirs": their_cost}, options.rounds)
     peer = "pyrvo, SciPy, scikit-learn"
-    return [Row(f"`tune` on `{DATASET}`", peer, "per evaluation", costs["ours"], costs["theirs"], 10, agreement)]
+    return [Row(f"`tune` on `{DATASET}`", peer, "per evaluation", costs["ours"], costs["theirs"], 15, agreement)]

@@ -2,7 +2,7 @@ use super::*;
 use crate::random::Rng;
 use crate::simd::{Floats, SimdBase, same_on_every_level, vectorize};
 
-/// Even, clustered, queueing, tied, and with strays and broken points.
+/// Even, clustered, queueing, tied, nearly tied, and with strays and broken points.
 fn crowds<const D: usize>(count: usize) -> Vec<Vec<[f32; D]>> {
     let mut rng = Rng::new(count as u64);
     let odd = [f32::NAN, f32::INFINITY, f32::MAX, f32::MIN, 1e9];
@@ -11,12 +11,13 @@ fn crowds<const D: usize>(count: usize) -> Vec<Vec<[f32; D]>> {
         1 => (index % 3 * 900) as f32 + rng.normal() as f32,
         2 => rng.between(0.0, if axis == 0 { 900.0 } else { 1.0 }) as f32,
         3 => rng.below(4) as f32,
+        4 => rng.below(12) as f32 + rng.between(0.0, 1e-5) as f32,
         _ if rng.chance(0.02) => odd[rng.below(odd.len())],
         _ => rng.between(-20.0, 20.0) as f32,
     };
     let mut crowd =
         |shape| (0..count).map(|index| std::array::from_fn(|axis| coordinate(shape, index, axis))).collect();
-    (0..5).map(&mut crowd).collect()
+    (0..6).map(&mut crowd).collect()
 }
 
 fn rebuild<const D: usize>(grid: &mut Grid<D>, points: &[[f32; D]]) {
@@ -49,17 +50,21 @@ fn agrees_with_a_scan<const D: usize>() {
                     within.push(Neighbor { distance_squared, index });
                 });
                 vectorize!(simd => grid.nearest_of_block(simd, slot / LANES, Floats::splat(simd, range * range), &mut ranks));
-                (nearest, within, ranks.map(|rank| (rank.distance_squared.0[slot % LANES], rank.slot[slot % LANES])))
+                let lane = slot % LANES;
+                let of_lane = |rank: Rank| (rank.found >> lane & 1 == 1).then_some(rank.slot[lane] as usize);
+                let quickly = ranks.map(of_lane);
+                vectorize!(simd => grid.nearest_exactly(simd, slot / LANES, Floats::splat(simd, range * range), &mut ranks));
+                assert_eq!(quickly, ranks.map(of_lane), "both sorts break ties alike");
+                (nearest, within, quickly)
             });
             within.sort_by(|a, b| a.partial_cmp(b).unwrap());
             assert_eq!(within, expected);
             assert_eq!(nearest, expected[..expected.len().min(10)]);
             let mut others = expected.iter().filter(|neighbor| neighbor.index != index);
-            for (distance_squared, slot) in ranked {
-                let other = others.next();
-                assert_eq!(distance_squared, other.map_or(range * range, |other| other.distance_squared));
-                let found = Neighbor { distance_squared, index: grid.order()[slot as usize] as usize };
-                assert!(other.is_none() || (found.index != index && expected.contains(&found)));
+            for found in ranked.map(|slot| Some(grid.order()[slot?] as usize)) {
+                assert_ne!(found, Some(index));
+                let found = found.map(|index| expected.iter().find(|other| other.index == index).unwrap());
+                assert_eq!(found.map(|it| it.distance_squared), others.next().map(|it| it.distance_squared));
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::experiment::execute::selection::RACE_COST;
 use crate::fitness::CUT_OFF;
 use crate::optimize::{Algorithm, Search};
 
-/// The time that is spent on timing, over all cells. Each cell still takes one evaluation.
+/// The time that is spent on timing, over all cells. Each cell still takes one evaluation or more.
 const TIMING: Duration = Duration::from_millis(1500);
 const MAX_TIMING_PER_CELL: Duration = Duration::from_millis(200);
 /// A candidate that jams costs many times what the start does. So a search of our own simulation is timed on at least
@@ -53,11 +53,13 @@ impl Plan {
         'timing: loop {
             let genomes = search.as_mut().map_or_else(|| vec![first.clone()], Search::ask);
             let mut scores = Vec::new();
-            for genome in &genomes {
-                let score = problem.evaluate(genome, &seeds).map(|outcome| problem.score(&outcome));
-                outcome = outcome.or_else(|_| score.as_ref().map(drop).map_err(|error| Some(error.fault())));
-                scores.push(score.unwrap_or(f64::NAN.into()));
-                timed += 1;
+            for batch in genomes.chunks(problem.batch_size(genomes.len(), seeds.len(), 1)) {
+                for played in problem.evaluate_all(&Vec::from_iter(batch), &seeds, None) {
+                    let score = played.map(|outcome| problem.score(&outcome));
+                    outcome = outcome.or_else(|_| score.as_ref().map(drop).map_err(|error| Some(error.fault())));
+                    scores.push(score.unwrap_or(f64::NAN.into()));
+                    timed += 1;
+                }
                 if clock.elapsed() >= allowed && u64::from(timed) >= least {
                     break 'timing;
                 }

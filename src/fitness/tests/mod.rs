@@ -1,6 +1,7 @@
 //! Whole episodes, from scenario text to objectives.
 
 mod bodies;
+mod ensembles;
 mod networks;
 mod objectives;
 mod orca;
