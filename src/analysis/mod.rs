@@ -4,6 +4,7 @@ mod attainment;
 mod caveats;
 mod columns;
 mod comparison;
+mod egress;
 mod ioh;
 mod maps;
 mod measures;
@@ -13,6 +14,7 @@ mod parts;
 mod seeds;
 mod tables;
 pub(crate) mod uncertainty;
+mod verification;
 
 use std::cmp::Ordering;
 use std::sync::OnceLock;
@@ -28,9 +30,11 @@ pub(crate) use attainment::{Attainment, searches_by_scale};
 pub(crate) use columns::Columns;
 use comparison::{Comparison, Defeat, MAX_CELLS_FOR_ALL_PAIRS, Ranks, compare, rank, runs_needed};
 pub(crate) use comparison::{SIGNIFICANCE, Verdict};
+pub(crate) use egress::{Design, Estimate, Study, seconds};
 use paired::PairedWithBest;
 pub(crate) use parameters::{Identifiability, ParameterSummary};
 pub(crate) use parts::{Part, Role};
+pub(crate) use verification::{Finding, Verified, verdict as verification_verdict};
 
 pub(crate) struct Analysis<'a> {
     pub results: &'a Results,
@@ -39,6 +43,7 @@ pub(crate) struct Analysis<'a> {
     pub comparisons: Vec<Comparison>,
     /// There are none without two scenarios that share two combinations.
     pub ranks: Option<Ranks>,
+    pub egress: Option<Study<'a>>,
     /// What a reader must know before quoting the numbers.
     pub notes: Vec<String>,
     /// What makes the numbers misleading.
@@ -84,8 +89,16 @@ impl<'a> Analysis<'a> {
         let ranks = rank(&cells.chunk_by(same_scenario).collect::<Vec<_>>());
         let warnings = results.warnings();
         warnings.iter().for_each(|warning| tracing::warn!("{warning}"));
-        let mut analysis =
-            Self { results, cells, comparisons, ranks, notes: Vec::new(), warnings, attainments: OnceLock::new() };
+        let mut analysis = Self {
+            results,
+            cells,
+            comparisons,
+            ranks,
+            egress: Study::of(results),
+            notes: Vec::new(),
+            warnings,
+            attainments: OnceLock::new(),
+        };
         analysis.notes = analysis.notes();
         analysis
     }
@@ -178,6 +191,13 @@ fn weights<'a>(cell: &CellSummary<'a>) -> IndexMap<&'a String, &'a f64> {
     cell.problem.objectives.iter().filter(|(_, weight)| **weight != 0.0).collect()
 }
 
+/// The values of those runs that have one. There are none if a run lacks it because people were still inside: the other
+/// runs are the quick ones, and their mean would be too low.
+fn known(runs: &[Run], value: impl Fn(&Run) -> Option<f64>) -> Vec<f64> {
+    let is_censored = runs.iter().any(|run| run.is_censored() && value(run).is_none());
+    runs.iter().filter(|_| !is_censored).filter_map(value).collect()
+}
+
 fn same_scenario(a: &CellSummary, b: &CellSummary) -> bool {
     a.cell.scenario == b.cell.scenario
 }
@@ -188,7 +208,7 @@ impl<'a> CellSummary<'a> {
         let (cell, runs, compare) = (&manifest.cells[index], results.runs_of(index), manifest.compare.as_str());
         let problem = manifest.problem(cell);
         let weight = problem.objectives.get(compare).or_else(|| problem.objectives.get(compare.strip_prefix(FRESH)?));
-        let values = || runs.iter().filter_map(|run| run.value(compare));
+        let values = || known(runs, |run| run.value(compare));
         Self {
             index,
             cell,
@@ -210,7 +230,7 @@ impl<'a> CellSummary<'a> {
 
     /// Any number of a run, over the runs that have it.
     pub(crate) fn summary(&self, value: impl Fn(&Run) -> Option<f64>) -> Option<Summary> {
-        Summary::of(self.runs.iter().filter_map(value))
+        Summary::of(known(self.runs, value))
     }
 
     /// A column of `runs.csv`, over the runs that have it.
@@ -220,7 +240,7 @@ impl<'a> CellSummary<'a> {
 
     /// The mean of a column of `runs.csv`.
     pub(crate) fn mean(&self, column: &str) -> Option<f64> {
-        crate::stats::mean(&self.runs.iter().filter_map(|run| run.value(column)).collect::<Vec<_>>())
+        crate::stats::mean(&known(self.runs, |run| run.value(column)))
     }
 
     /// A score of the champions on the validation scenario `name`.

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::columns::{Columns, joined};
 use super::comparison::{Comparison, Rank};
 use super::parameters::ParameterSummary;
+use super::verification;
 use super::{Analysis, CellSummary, Part, paired};
 use crate::error::Result;
 use crate::experiment::store::folder;
@@ -70,12 +71,18 @@ impl<'a> Analysis<'a> {
         self.write_targets(&path("targets.csv"))?;
         self.write_ecdf(&path("ecdf.csv"))?;
         self.write_maps(&path("maps.csv"))?;
+        self.egress.iter().try_for_each(|study| study.write_tables(results.folder.root()))?;
+        if !results.manifest.verify.is_empty() {
+            let verified = self.verification();
+            verification::columns().write(&path("verification.csv"), verification::rows(&verified))?;
+        }
         self.write_curves(&path("curves.csv"))
     }
 
     /// The tables that stay small, with the rows and columns of their files.
     pub(crate) fn to_json(&self) -> Value {
-        let results = self.results;
+        let (results, verified) = (self.results, self.verification());
+        let verified = verification::columns().json(verification::rows(&verified));
         json!({
             "folder": results.folder.root().to_string_lossy(),
             "runs": results.manifest.total_runs(),
@@ -88,6 +95,8 @@ impl<'a> Analysis<'a> {
             "parts": self.part_columns().json(self.part_rows()),
             "measures": self.measures_json(),
             "parameters": self.parameter_columns().json(self.parameter_rows()),
+            "egress": self.egress.as_ref().map(super::Study::to_json),
+            "verification": verified,
             "notes": self.notes,
         })
     }

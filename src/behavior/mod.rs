@@ -4,14 +4,18 @@
 
 mod companions;
 mod escape;
+mod pace;
 mod personality;
 mod preferred;
 mod profiles;
 mod pursuit;
+mod queues;
 
 pub(crate) use escape::Escape;
+pub(crate) use pace::Pace;
 pub(crate) use preferred::PreferredVelocities;
 pub(crate) use profiles::{Cast, ProfileTable};
+pub(crate) use queues::Queues;
 
 use crate::body::Parameters;
 use crate::scenario::{Group, Scene};

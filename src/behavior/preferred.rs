@@ -21,8 +21,10 @@ const SLOWEST: f32 = 0.2;
 
 /// An agent that a model steers.
 struct Agent {
-    /// Its own preferred speed.
+    /// Its own preferred speed where it is.
     speed: f32,
+    /// That and its top speed, outside any zone.
+    on_the_level: [f32; 2],
     /// The share of the way from its velocity to the preferred one that it goes at each decision.
     eagerness: f32,
     noise: f32,
@@ -120,6 +122,7 @@ impl<'a> PreferredVelocities<'a> {
             };
             self.agents[agent] = Some(Agent {
                 speed,
+                on_the_level: [speed, self.intents[agent].max_speed],
                 eagerness,
                 noise: locomotion.noise,
                 pursuit: tactics.pursuit.of_member(rank, team.len()),
@@ -145,6 +148,9 @@ impl<'a> PreferredVelocities<'a> {
 
     /// Sets that of every steered agent in the world. `advice` is that of the hybrids' policies, or empty.
     pub(crate) fn update(&mut self, crowd: &Crowd, advice: &[[f32; 3]]) {
+        if !self.scene.zones.is_empty() {
+            self.heed_zones(crowd);
+        }
         self.follow_routes(crowd);
         self.keep_together(crowd);
         self.draw_noise(crowd);
@@ -196,6 +202,15 @@ impl<'a> PreferredVelocities<'a> {
         }
         self.kicks.clear();
         self.kicks.extend(self.draws.iter().map(|draw| draw.normal() as f32));
+    }
+
+    fn heed_zones(&mut self, crowd: &Crowd) {
+        for agent in crowd.present() {
+            let Some(own) = &mut self.agents[agent] else { continue };
+            let factor = self.scene.speed_factor(crowd.position(agent).xy());
+            let limit = self.scene.group(agent).actuators.max_speed;
+            [own.speed, self.intents[agent].max_speed] = own.on_the_level.map(|speed| (speed * factor).min(limit));
+        }
     }
 
     fn follow_routes(&mut self, crowd: &Crowd) {

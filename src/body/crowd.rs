@@ -97,8 +97,21 @@ pub(crate) struct Crowd {
     pub companions: Vec<Option<u32>>,
     /// A circle round each group that stands.
     pub standing_groups: Vec<Ball>,
-    /// For each agent, the second at which it set off, or infinity until then. Empty without an alarm.
+    /// For each agent, the second at which it set off, or infinity until then. Empty if nobody waits.
     pub set_off: Vec<f32>,
+    /// How the doors stand, as an index of the scene's layouts. At 0 all are open.
+    pub layout: usize,
+    /// For each agent. Empty unless a group has an itinerary.
+    pub journeys: Vec<Journey>,
+}
+
+/// Where an agent with an itinerary is going.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Journey {
+    /// Its next waypoint, or its exit.
+    pub stop: usize,
+    /// The layout whose routes it follows.
+    pub layout: usize,
 }
 
 #[inline(always)]
@@ -185,7 +198,7 @@ impl Crowd {
         self.is(agent, |pack| pack.line_goal | pack.ball_goal | pack.other_goal)
     }
 
-    /// Whether the agent is yet to set off after an alarm.
+    /// Whether the agent is yet to set off.
     #[inline(always)]
     pub(crate) fn hesitates(&self, agent: usize) -> bool {
         self.set_off.get(agent) == Some(&f32::INFINITY)

@@ -14,7 +14,7 @@ pub(crate) mod tests;
 mod vectors;
 
 pub(crate) use actuate::{Actuators, steer};
-pub(crate) use crowd::{Crowd, Lanes, Locator, Pack, State, put, spans};
+pub(crate) use crowd::{Crowd, Journey, Lanes, Locator, Pack, State, put, spans};
 pub(crate) use locomotion::{Intent, Locomotion, WALKING, WalkingRanges};
 pub use parameters::Parameters;
 pub(crate) use sight::{Fan, Sight};

@@ -62,6 +62,11 @@ impl ExperimentArgs {
         self.assignments.iter().try_fold(experiment, |experiment, assignment| experiment.assign(assignment))
     }
 
+    /// Takes `--out` away if it names an SVG file, and so no folder.
+    pub(super) fn take_drawing(&mut self) -> Option<PathBuf> {
+        self.out.take_if(|out| out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")))
+    }
+
     pub(super) fn folder_named(&self, name: impl AsRef<Path>) -> PathBuf {
         self.out.clone().unwrap_or_else(|| Path::new(RESULTS).join(name))
     }
@@ -78,7 +83,11 @@ impl ExperimentArgs {
 pub(super) fn execute(args: Args, output: &Output) -> Result<()> {
     let experiment = Experiment::open(&args.file)?;
     let folder = args.experiment.folder_of(&args.file);
-    let results = run(experiment, &folder, &args.experiment, &args.checkpoint, output)?;
+    let run = |experiment: Experiment| run(experiment, &folder, &args.experiment, &args.checkpoint, output);
+    let mut results = run(experiment.clone())?;
+    while let Some(more) = experiment.towards_precision(&results) {
+        results = run(more)?;
+    }
     output.answer(&results.publish()?)
 }
 

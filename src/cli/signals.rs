@@ -1,6 +1,7 @@
 //! Ctrl-C, a request to end and a closed terminal, which all make the runs save.
 
 use std::io;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::Canceller;
@@ -15,13 +16,22 @@ pub(super) fn stop_on_signal(canceller: Canceller) {
 
 /// The same for any job, with a word for what it is `doing` once it is cancelled.
 pub(super) fn cancel_on_signal(canceller: Canceller, doing: &'static str) {
+    // A command that does several jobs in turn keeps its one handler.
+    static CURRENT: Mutex<Option<Canceller>> = Mutex::new(None);
+    let current = || CURRENT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(earlier) = current().replace(canceller.clone()) {
+        if earlier.is_cancelled() {
+            canceller.cancel();
+        }
+        return;
+    }
     let mut first: Option<Instant> = None;
     let installed = on_signal(move || match first {
         Some(first) if first.elapsed() >= SAME_SIGNAL => std::process::exit(1),
         Some(_) => {}
         None => {
             first = Some(Instant::now());
-            canceller.cancel();
+            current().iter().for_each(Canceller::cancel);
             tracing::info!("{doing}; press Ctrl-C again to stop at once");
         }
     });

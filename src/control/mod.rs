@@ -21,14 +21,14 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use crate::behavior::{Escape, PreferredVelocities};
+use crate::behavior::{Escape, Pace, PreferredVelocities};
 use crate::body::{Crowd, Sight};
 use crate::error::Result;
 use crate::genome::Genome;
-use crate::geometry::{Vec3, Walls};
+use crate::geometry::Vec3;
 use crate::model::solver::Solver;
 use crate::policy::{self, Policies};
-use crate::scenario::Scene;
+use crate::scenario::{Navigation, Scene};
 
 /// What a caller puts in place of an agent's own decision.
 #[derive(Clone, Copy)]
@@ -45,6 +45,8 @@ pub(crate) struct Controllers<'a> {
     pub policies: Policies<'a>,
     steering: Option<Steering<'a>>,
     escape: Option<Escape<'a>>,
+    /// Set if the scene has zones.
+    pace: Option<Pace>,
     /// By agent, for the next decision alone.
     pub overrides: BTreeMap<usize, Override>,
 }
@@ -53,7 +55,7 @@ pub(crate) struct Controllers<'a> {
 struct Steering<'a> {
     preferred: PreferredVelocities<'a>,
     solvers: IndexMap<&'static str, Box<dyn Solver>>,
-    walls: &'a Walls,
+    navigation: &'a Navigation,
 }
 
 impl<'a> Controllers<'a> {
@@ -65,7 +67,7 @@ impl<'a> Controllers<'a> {
             let Steering { preferred, solvers, .. } = steering.get_or_insert_with(|| Steering {
                 preferred: PreferredVelocities::new(scene, navigation, crowd, seed),
                 solvers: IndexMap::new(),
-                walls: &navigation.walls,
+                navigation,
             });
             if !solvers.contains_key(model) {
                 solvers.extend(team.kind.model()?.map(|entry| (model, (entry.solver)())));
@@ -91,7 +93,8 @@ impl<'a> Controllers<'a> {
                 plan.navigation.as_ref(),
                 crowd,
             ),
-            escape: Escape::new(scene, seed, |agent| steering.as_ref()?.preferred.personality(agent)),
+            pace: Pace::new(scene),
+            escape: Escape::new(scene, crowd, seed, |agent| steering.as_ref()?.preferred.personality(agent)),
             steering,
             overrides: BTreeMap::new(),
         })
@@ -120,10 +123,15 @@ impl<'a> Controllers<'a> {
                 }
             }
         }
-        if let Some(Steering { preferred, solvers, walls }) = &mut self.steering {
+        if let Some(Steering { preferred, solvers, navigation }) = &mut self.steering {
+            let walls = navigation.walls(self.scene, crowd);
             for solver in solvers.values_mut() {
                 solver.steer(self.scene, walls, crowd, preferred.intents())?;
             }
+        }
+        if let Some(pace) = &mut self.pace {
+            let steering = self.steering.as_ref();
+            pace.apply(self.scene, crowd, |agent| steering.is_some_and(|it| it.preferred.is_steered(agent)));
         }
         if is_overridden {
             crowd.packs.iter_mut().for_each(|pack| pack.remote = 0);

@@ -54,6 +54,8 @@ pub struct Experiment {
     assigned: Vec<String>,
     /// Whether `auto`, `resample` and `cross_validate` are only its defaults, which a folder without them overrules.
     pub(crate) follows_folder: bool,
+    /// The runs that its `precision` has asked for so far.
+    pub(crate) least_runs: u32,
 }
 
 impl Experiment {
@@ -72,7 +74,7 @@ impl Experiment {
     }
 
     pub(crate) fn new(document: Document, name: String) -> Self {
-        Self { document, name, threads: None, assigned: Vec::new(), follows_folder: false }
+        Self { document, name, threads: None, assigned: Vec::new(), follows_folder: false, least_runs: 0 }
     }
 
     /// Its name: that of its file, or of the recordings that it calibrates against.

@@ -37,7 +37,7 @@ pub(super) fn uncounted_dead(part: &Part) -> Option<String> {
         objective.group.as_ref().is_none_or(|name| *name == group.name)
             && match (objective.agents.unwrap_or(Who::Present), objective.measure) {
                 (Who::Dead, _) => true,
-                (Who::All, Measure::Unfinished | Measure::TravelTime) => has_goal(scene, group),
+                (Who::All, Measure::Unfinished | Measure::TravelTime | Measure::EgressTime) => has_goal(scene, group),
                 (Who::All, measure) => measure == Measure::Distance,
                 (_, measure) => measure == Measure::Count,
             }
@@ -80,9 +80,10 @@ fn why_constant(scene: &Scene, objective: &Objective) -> Option<&'static str> {
     let (arrives, dies) =
         (measured().any(|group| has_goal(scene, group)), measured().any(|group| can_die(scene, group)));
     let needs_goal = who == Who::Finished
-        || matches!(measure, Measure::Unfinished | Measure::TravelTime)
+        || matches!(measure, Measure::Unfinished | Measure::TravelTime | Measure::EgressTime)
         || (matches!(measure, Measure::Distance | Measure::CentroidDistance) && objective.to.is_none());
-    let is_head_count = measure == Measure::Count && objective.region.is_none();
+    let flows_in = measured().any(|group| group.spec.inflow.is_some());
+    let is_head_count = measure == Measure::Count && objective.region.is_none() && !flows_in;
     let is_fixed_count = match who {
         Who::All => true,
         Who::Alive => !dies,
@@ -101,7 +102,7 @@ fn why_constant(scene: &Scene, objective: &Objective) -> Option<&'static str> {
         (who == Who::Dead && !dies, "nobody that it measures can be shot"),
         (is_head_count && is_fixed_count, "nothing changes the number of those that it counts"),
         (measure == Measure::Unfinished && who == Who::Finished, "it measures only those who finished"),
-        (measure == Measure::ReactionTime && scene.danger.is_none(), "there is no alarm"),
+        (measure == Measure::ReactionTime && !scene.has_waiting(), "there is no alarm, and no `premovement`"),
         (measure == Measure::NearestDistance && scene.agents() < 2, "there is only one agent"),
         (measure == Measure::Z && measured().all(|group| !group.spec.body.flies()), "only ships leave z = 0"),
         (objective.at == Some(0.0), "it is measured before anybody moves"),

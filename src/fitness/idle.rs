@@ -74,9 +74,15 @@ pub(super) fn of_part(setup: &Setup, spec: &Spec, part: &Part) -> Vec<String> {
                 "one `group` is measured",
             ),
             ("operator", is_one_value && !is_sum, "a centroid has one distance"),
+            ("operator", objective.measure == Measure::EgressTime && !is_sum, "a crowd has one egress time"),
             ("if_empty", is_never_empty && objective.if_empty != 0.0, "a sum over nobody is 0"),
         ];
         idle.add(&format!("objective.{name}."), rules);
+    }
+    for (name, door) in &spec.door {
+        let is_late = |time: Option<f64>| time.is_some_and(|time| scene.step_at(time) >= scene.steps);
+        let reason = "the episode ends before then";
+        idle.add(&format!("door.{name}."), [("closes", is_late(door.closes), reason)]);
     }
     let has_reflex = spec.group.values().any(|group| !matches!(group.body, Body::Ship | Body::Pedestrian));
     let counts_contacts = objectives().any(|(_, objective)| objective.measure == Measure::Contacts);
@@ -85,6 +91,11 @@ pub(super) fn of_part(setup: &Setup, spec: &Spec, part: &Part) -> Vec<String> {
     let rules = [
         ("options.wall_reflex", spec.options.wall_reflex && !has_reflex, "only cars, robots and mice have that reflex"),
         ("options.proximity", spec.options.proximity && !counts_contacts, "no objective counts contacts"),
+        (
+            "options.crowded_above",
+            spec.options.crowded_above.is_some() && !scene.measures_egress(),
+            "no objective is an egress time",
+        ),
         ("teams", spec.teams != Teams::All && has_own_teams, "the controller has its own `teams`"),
     ];
     idle.add("", rules);
@@ -114,6 +125,7 @@ fn of_group(idle: &mut Idle, scene: &Scene, plan: &Plan, index: usize, group: &G
         ("jitter", !is_replayed && !spec.has_points(), "it moves fixed points, and a seed scatters this group already"),
         ("heading", spec.formation.is_some(), "the formation turns its people"),
         ("on_goal", group.goals().is_empty() && !is_replayed, "the group has no goal"),
+        ("exit_choice", group.goals().len() < 2, "the group has one exit"),
         ("max_turn_rate", walks, no_steering),
         ("turn_gain", walks, no_steering),
         ("throttle_gain", walks && team.kind != Kind::Network, "only a `network` gives a pedestrian a throttle"),

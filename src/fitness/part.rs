@@ -61,6 +61,8 @@ pub(super) struct Played {
     pub values: Vec<f64>,
     /// How many agents have a travel time that counts, and that the end of the episode cut short.
     pub cut_off: usize,
+    /// The terms that are egress times, and that it cut short too.
+    pub lower_bounds: Vec<String>,
     pub playback: Option<Playback>,
     /// Empty unless an error of the measures has a weight, or all is asked for.
     pub readings: Vec<Reading>,
@@ -150,7 +152,12 @@ impl Part {
         let (compared, mut measured) = (compared.transpose()?.unwrap_or_default(), episode.values.into_iter());
         let value = |term: &Term| if term.compared { compared.get(&term.name) } else { measured.next() };
         let values = self.terms.iter().map(value).map(|value| value.unwrap_or(f64::NAN)).collect();
-        self.measured(values, measured.fold(0.0, f64::max) as usize, episode.playback, measures)
+        let name = |&meter: &usize| Some(self.terms.iter().filter(|term| !term.compared).nth(meter)?.name.clone());
+        let lower_bounds = episode.cut_short.iter().filter_map(name).collect();
+        Ok(Played {
+            lower_bounds,
+            ..self.measured(values, measured.fold(0.0, f64::max) as usize, episode.playback, measures)?
+        })
     }
 
     /// Completes an episode with its readings and their errors, if those are `wanted`.
@@ -167,7 +174,7 @@ impl Part {
             let reading = readings.iter().find(|reading| term.is_reading && reading.key() == term.name);
             *value = reading.and_then(|reading| reading.simulated).unwrap_or(*value);
         }
-        Ok(Played { values, cut_off, playback, readings })
+        Ok(Played { values, cut_off, lower_bounds: Vec::new(), playback, readings })
     }
 
     pub(super) fn read(&self, tracks: &Tracks) -> Result<Vec<Reading>> {
@@ -194,7 +201,13 @@ impl Part {
 /// Other terms, like the distance left to go, are meant for an episode that ends early. So is a replay's comparison of
 /// travel times, unless `duration` is given: it then ends well after its recording, and `unfinished` shows a jam.
 fn stragglers(spec: &Spec, term: &Term) -> Option<Objective> {
+    let mut agents = Who::Travelling;
     let group = match spec.objective.get(&term.name) {
+        // Those of an inflow who are still outside count too.
+        Some(time) if time.measure == Measure::EgressTime => {
+            agents = Who::All;
+            time.group.clone()
+        }
         Some(time) if time.measure == Measure::TravelTime && time.at.is_none() && time.during.is_none() => {
             time.group.clone()
         }
@@ -203,7 +216,7 @@ fn stragglers(spec: &Spec, term: &Term) -> Option<Objective> {
     };
     let count = toml::toml! { measure = "unfinished" };
     let count: Objective = crate::settings::decode(count).ok()?;
-    Some(Objective { group, agents: Some(Who::Travelling), operator: Operator::Sum, ..count })
+    Some(Objective { group, agents: Some(agents), operator: Operator::Sum, ..count })
 }
 
 /// The error of a stored scenario that weighs an objective which this program does not know.

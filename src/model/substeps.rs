@@ -36,6 +36,8 @@ struct Carried {
 pub(super) struct Substepper<M> {
     instances: Vec<Instance<M>>,
     snapshot: Snapshot,
+    /// How the doors stood at the last decision.
+    layout: usize,
     /// For each agent.
     carried: Vec<Option<Carried>>,
     /// For each agent, the instance that moves it at this decision.
@@ -66,6 +68,9 @@ impl<M: Model> Solver for Substepper<M> {
 
     fn steer(&mut self, scene: &Scene, walls: &Walls, crowd: &mut Crowd, intents: &[Intent]) -> Result<()> {
         self.copy(crowd, intents);
+        if std::mem::replace(&mut self.layout, crowd.layout) != crowd.layout {
+            self.snapshot.is_thin.clear();
+        }
         self.snapshot.survey(walls);
         self.snapshot.looped = scene.looped;
         self.movers.clear();
@@ -103,6 +108,7 @@ impl<M: Model> Substepper<M> {
         Self {
             instances: Vec::new(),
             snapshot: Snapshot::default(),
+            layout: 0,
             carried: Vec::new(),
             movers: Vec::new(),
             velocities: Vec::new(),

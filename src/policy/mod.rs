@@ -58,6 +58,7 @@ pub(crate) struct Policies<'a> {
     advice: Vec<[f32; 3]>,
     /// Whether `values` hold the inputs of the coming decision.
     has_sensed: bool,
+    has_latecomers: bool,
 }
 
 impl<'a> Policies<'a> {
@@ -95,7 +96,19 @@ impl<'a> Policies<'a> {
         let navigation = navigation.filter(|_| inputs().any(Input::is_of_surroundings));
         let surroundings = navigation.map(|navigation| Surroundings::new(scene, navigation, crowd, sensor, companions));
         let advice = vec![[0.0; 3]; if wirings.iter().any(|wiring| wiring.advises) { scene.agents() } else { 0 }];
-        Self { scene, wirings, jobs, networks, values, centroids, surroundings, advice, has_sensed: false }
+        let has_latecomers = scene.has_latecomers();
+        Self {
+            scene,
+            wirings,
+            jobs,
+            networks,
+            values,
+            centroids,
+            surroundings,
+            advice,
+            has_sensed: false,
+            has_latecomers,
+        }
     }
 
     pub(crate) fn advice(&self) -> &[[f32; 3]] {
@@ -196,7 +209,7 @@ impl<'a> Policies<'a> {
                 }
             }
             // An agent that enters later must find its memory empty.
-            if !self.scene.replayed().is_empty() {
+            if self.has_latecomers {
                 for lane in lanes_of(!pack.present & 0xffff) {
                     values.iter_mut().for_each(|value| value.0[lane] = 0.0);
                 }
@@ -297,7 +310,7 @@ impl Sensors<'_> {
                 value.0[lane] = match input {
                     Input::Route(part) => route.get_or_insert_with(|| around.route(self.crowd, &outlook))[part],
                     Input::Neighbors(part) => neighbors.get_or_insert_with(|| around.neighbors(&outlook))[part],
-                    Input::Walls(part) => walls.get_or_insert_with(|| around.walls(&outlook))[part],
+                    Input::Walls(part) => walls.get_or_insert_with(|| around.walls(self.crowd, &outlook))[part],
                     Input::Companions(part) => around.companions(&outlook)[part],
                     _ => continue,
                 };

@@ -108,10 +108,10 @@ impl<'a> Surroundings<'a> {
     }
 
     /// The direction of the nearest wall, with a length from 0 at the edge of the senses to 1 at the wall.
-    pub(super) fn walls(&self, outlook: &Outlook) -> [f32; 2] {
+    pub(super) fn walls(&self, crowd: &Crowd, outlook: &Outlook) -> [f32; 2] {
         let (here, scale) = (outlook.position.xy(), outlook.scale);
         let (margin, mut nearest) = (Vec2::new(scale, scale), Vec2::new(scale, 0.0));
-        self.navigation.walls.tree().for_each_in_box(here - margin, here + margin, |_, wall| {
+        self.navigation.walls(self.scene, crowd).tree().for_each_in_box(here - margin, here + margin, |_, wall| {
             let offset = wall.nearest(here) - here;
             if offset.length_squared() < nearest.length_squared() {
                 nearest = offset;

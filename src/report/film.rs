@@ -114,6 +114,10 @@ pub(super) fn film(crowd: &CrowdView, scenery: &Scenery, bounds: [[f64; 3]; 2], 
         "walls": Value::from_iter(scenery.walls.iter().map(|wall| millimetres(wall))),
         "solids": Value::from_iter(scenery.solids.iter().map(|ring| millimetres(ring))),
         "balls": scenery.balls,
+        "zones": Value::from_iter(scenery.zones.iter().map(|ring| millimetres(ring))),
+        "doors": Value::from_iter(scenery.shut_doors.iter().map(|(ends, [from, to])| {
+            json!({ "ends": millimetres(ends), "from": from, "to": to })
+        })),
         "goalLines": scenery.goal_lines,
         "goalBalls": scenery.goal_balls,
         "actors": actors,

@@ -14,6 +14,7 @@ pub(crate) mod markup;
 mod measures;
 mod network;
 mod page;
+mod plan;
 mod plausibility;
 mod plot;
 mod replay;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use detection::{Direction, Findings, Subject};
 pub(crate) use files::begins_with;
 pub(crate) use page::Page;
+pub(crate) use plan::write_plans;
 
 use crate::analysis::Analysis;
 use crate::error::Result;

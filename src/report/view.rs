@@ -4,7 +4,7 @@ use crate::anomaly::{Detector, Segment};
 use crate::body::Body;
 use crate::fitness::Stage;
 use crate::geometry::{Geometry, Origin, Point, Vec3, Walls};
-use crate::scenario::{Figure, Scene};
+use crate::scenario::{Figure, Scene, direction};
 use crate::sim::Playback;
 use crate::trajectory::{Track, Tracks};
 
@@ -20,6 +20,10 @@ pub(super) struct Scenery {
     pub balls: Vec<Sphere>,
     pub goal_lines: Vec<Vec<Point>>,
     pub goal_balls: Vec<Sphere>,
+    /// The rings of the zones.
+    pub zones: Vec<Vec<Point>>,
+    /// The ends of each door, once for each span of seconds in which it is shut.
+    pub shut_doors: Vec<([Point; 2], [f64; 2])>,
     /// The body and the radius of each group, by its name.
     pub bodies: Vec<(String, Body, f64)>,
 }
@@ -110,7 +114,25 @@ impl Scenery {
                 }
             }
         }
+        scenery.zones = scene.zones.iter().flat_map(|zone| outline(&zone.area.figure, origin)).collect();
+        let steps = Vec::from_iter(scene.wayfinding.changes.iter().map(|change| change.0).chain([scene.steps + 1]));
+        for door in &scene.doors {
+            let ends = [door.line.a, door.line.b].map(|end| origin.to_user(end));
+            let shut = steps.windows(2).filter(|span| door.is_shut(span[0]));
+            scenery.shut_doors.extend(shut.map(|span| (ends, [0, 1].map(|end| span[end] as f64 / scene.spec.rate))));
+        }
         scenery
+    }
+
+    /// The box around the walls of `scene`, its goals, and the places where its agents start.
+    pub(super) fn extent(&self, scene: &Scene) -> [[f64; 3]; 2] {
+        let figures = scene.groups.iter().flat_map(|group| group.start.iter().chain(group.goals()));
+        let waypoints = scene.itineraries().flat_map(|(_, _, it)| &it.stops).map(|stop| &stop.place.figure);
+        let drawn = figures.chain(waypoints).flat_map(|figure| outline(figure, scene.origin)).flatten();
+        let entries = scene.replayed().filter_map(|agent| scene.entry(agent)).flat_map(|it| [it.position, it.goal]);
+        let points =
+            self.walls.as_flattened().iter().copied().chain(drawn).chain(entries.map(|it| scene.origin.to_user(it)));
+        box_around(points.map(|[x, y]| [x, y, 0.0])).unwrap_or_default()
     }
 
     pub(super) fn of_recording(tracks: &Tracks) -> Self {
@@ -142,6 +164,24 @@ impl Scenery {
             flat.chain(round).map(|at| [0, 1, 2].map(|axis| at[axis].max(low[axis] - reach).min(high[axis] + reach)));
         box_around(near.chain([low, high])).unwrap_or_default()
     }
+}
+
+/// The lines that draw a figure from above, in the user's coordinates.
+pub(super) fn outline(figure: &Figure, origin: Origin) -> Vec<Vec<Point>> {
+    const SIDES: u8 = 24;
+    let circle = |center: &Vec3, radius: f32| {
+        let corner = |side: u8| center.xy() + direction(360.0 * f64::from(side) / f64::from(SIDES)) * radius;
+        (0..=SIDES).map(|side| Point::from(corner(side))).collect()
+    };
+    let lines: Vec<Vec<Point>> = match figure {
+        Figure::Lines(lines) => lines.clone(),
+        Figure::Area { polygons, .. } => {
+            polygons.iter().map(|it| it.outer.iter().chain(it.outer.first()).copied().collect()).collect()
+        }
+        Figure::Ball { center, radius } => vec![circle(center, *radius)],
+        Figure::Points { centers, radius } => centers.iter().map(|center| circle(center, *radius)).collect(),
+    };
+    lines.into_iter().map(|line| line.into_iter().map(|point| origin.to_user(point)).collect()).collect()
 }
 
 fn box_around(points: impl Iterator<Item = [f64; 3]>) -> Option<[[f64; 3]; 2]> {

@@ -34,6 +34,13 @@ impl Spec {
     pub(crate) fn settle(&mut self) -> Result<()> {
         self.check_measures()?;
         self.stepwise.unwrap_or_default().check().map_err(|error| error.under("stepwise"))?;
+        self.check_building()?;
+        let has_building = !self.door.is_empty() || !self.zone.is_empty();
+        if has_building && (self.is_command() || !self.combine.is_empty()) {
+            let key = if self.door.is_empty() { "zone" } else { "door" };
+            return Err(Error::setting(key, "this scenario has no floor of its own")
+                .remedy("set it in a scenario that has a [world] and groups"));
+        }
         if self.is_command() {
             self.settle_command()?;
             self.reference.as_ref().map_or(Ok(()), Reference::check).map_err(|error| error.under("reference"))?;
@@ -151,7 +158,8 @@ impl GroupSpec {
         let is_point =
             self.start.as_ref().is_some_and(|start| start.center.is_some() && start.radius.unwrap_or(0.0) == 0.0);
         let is_scattered = self.start.as_ref().is_some_and(|start| start.points.is_none());
-        if is_point || (is_scattered && self.spacing < self.radius.mean()) {
+        self.check_itinerary(replayed)?;
+        if self.inflow.is_none() && (is_point || (is_scattered && self.spacing < self.radius.mean())) {
             at_most("count", self.count.unwrap_or(0), MAX_PILE, "agents that may start on top of each other")
                 .map_err(|error| error.remedy("give them a start area, and a `spacing` of at least their radius"))?;
         }

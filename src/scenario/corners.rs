@@ -1,9 +1,10 @@
 //! The corners that routes bend round, and which of them see each other.
 
+use super::sightlines::Sightlines;
 use crate::error::{Error, Result};
 use crate::geometry::{Edge, Segment, SegmentTree, Vec2, Walls};
 
-/// Every pair of corners is tried as a link.
+/// In an open hall, every pair of corners is tried as a link.
 const MAX_CORNERS: usize = 5_000;
 /// Gaps wider than this many body radii never limit the clearance.
 const WIDE_GAP: f32 = 12.0;
@@ -42,6 +43,7 @@ pub(super) struct Corners {
     pub all: Vec<Corner>,
     /// The corner at the start of each edge, if there is one.
     pub of_edge: Vec<Option<usize>>,
+    pub sightlines: Sightlines,
     /// Lines across the gaps that are too narrow for a body.
     barriers: SegmentTree,
 }
@@ -60,8 +62,9 @@ impl Corners {
             }
         }
         graph.barriers = SegmentTree::new(barriers);
+        let sightlines = Sightlines::new(walls, &Vec::from_iter(graph.all.iter().map(|corner| corner.lookout)));
         for second in 0..graph.all.len() {
-            for first in 0..second {
+            for first in sightlines.from(graph.all[second].lookout).take_while(|&first| first < second) {
                 let (from, to) = (&graph.all[first], &graph.all[second]);
                 let direction = (to.at - from.at).unit_or_zero();
                 if from.is_grazed(direction)
@@ -74,7 +77,7 @@ impl Corners {
                 }
             }
         }
-        Ok(graph)
+        Ok(Self { sightlines, ..graph })
     }
 
     /// Whether the straight way passes no wall and no gap that is too narrow.

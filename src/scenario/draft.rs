@@ -14,7 +14,7 @@ pub(super) const COMMON: [&str; 4] = ["reference", "objectives", "objective", "d
 /// Keys whose value is a shape.
 const SHAPES: [&str; 7] = ["arena", "area", "start", "goal", "region", "to", "from"];
 /// Keys whose value may be a distribution.
-const PER_AGENT: [&str; 2] = ["radius", "preferred_speed"];
+const PER_AGENT: [&str; 3] = ["radius", "preferred_speed", "premovement"];
 /// Keys of which a `[replay]` or `[reference]` has just one.
 const ORIGINS: [&str; 3] = ["file", "dataset", "simulate"];
 

@@ -1,5 +1,7 @@
 //! A group's goal, as each of its agents has it.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use super::routes::{Field, Routes, Target};
@@ -15,18 +17,46 @@ const MAX_FIELD_ENTRIES: usize = 50_000_000;
 
 /// The routes to each of a group's [`Group::destinations`].
 pub(super) struct Ways {
-    pub routes: Routes,
-    pub fields: Vec<Field>,
+    pub routes: Arc<Routes>,
+    pub fields: Vec<Arc<Field>>,
 }
 
-impl Ways {
-    pub(super) fn new(group: &Group, walls: &Walls) -> Result<Self> {
-        let radius = group.spec.radius.most() as f32;
-        let routes = Routes::new(walls, radius).map_err(|error| error.under("world"))?;
-        let destinations = group.destinations();
+/// The routes round one set of walls. Groups of one body size share them.
+pub(super) struct Atlas<'a> {
+    walls: &'a Walls,
+    edition: u8,
+    /// By the bits of the radius.
+    routes: BTreeMap<u32, Arc<Routes>>,
+    /// By those of the radius and of the target's ends.
+    fields: BTreeMap<[u32; 5], Arc<Field>>,
+}
+
+impl<'a> Atlas<'a> {
+    /// Atlases that serve in the same episode differ in their `edition`.
+    pub(super) fn new(walls: &'a Walls, edition: usize) -> Self {
+        Self { walls, edition: edition as u8, routes: BTreeMap::new(), fields: BTreeMap::new() }
+    }
+
+    pub(super) fn ways(&mut self, group: &Group, destinations: &[Figure]) -> Result<Ways> {
+        let (walls, radius) = (self.walls, group.spec.radius.most() as f32);
+        let routes = match self.routes.entry(radius.to_bits()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                new.insert(Routes::new(walls, radius).map_err(|error| error.under("world"))?.into()).clone()
+            }
+        };
         at_most("world", destinations.len() * routes.corner_count(), MAX_FIELD_ENTRIES, "goals times corners")?;
-        let fields = destinations.iter().map(|goal| routes.towards(walls, target(goal, walls, radius))).collect();
-        Ok(Self { routes, fields })
+        let field = |goal: &Figure| {
+            let target = target(goal, walls, radius);
+            let (Target::Line(a, b) | Target::Point(a @ b)) = target;
+            let new = || {
+                let mut field = routes.towards(walls, target);
+                field.edition = self.edition;
+                Arc::new(field)
+            };
+            self.fields.entry([radius, a.x, a.y, b.x, b.y].map(f32::to_bits)).or_insert_with(new).clone()
+        };
+        Ok(Ways { fields: destinations.iter().map(field).collect(), routes })
     }
 }
 
@@ -39,13 +69,14 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    pub(super) fn new(group: &Group, walls: &Walls) -> Self {
+    pub(super) fn new(group: &Group, atlas: &mut Atlas<'_>) -> Self {
         let with_center = |area: Figure| {
             let [center, _] = ends(&area, 0);
             (area, center)
         };
-        let ways = if group.spec.body.flies() { None } else { Ways::new(group, walls).ok().map(Arc::new) };
-        Self { areas: group.destinations().into_iter().map(with_center).collect(), ways }
+        let areas = group.destinations();
+        let ways = if group.spec.body.flies() { None } else { atlas.ways(group, &areas).ok().map(Arc::new) };
+        Self { areas: areas.into_iter().map(with_center).collect(), ways }
     }
 }
 
@@ -54,6 +85,7 @@ impl Group {
     /// agent, or the exits of the formation.
     pub(super) fn destinations(&self) -> Vec<Figure> {
         match &self.goal {
+            _ if self.itinerary.is_some() => self.exits.clone(),
             Some(Figure::Area { polygons, z }) => {
                 polygons.iter().map(|polygon| Figure::Area { polygons: vec![polygon.clone()], z: *z }).collect()
             }
@@ -71,6 +103,20 @@ impl Group {
 }
 
 impl Scene {
+    /// The places at which people leave, each once, in the order of the file.
+    pub(crate) fn exits(&self) -> Vec<Figure> {
+        let mut exits = indexmap::IndexMap::new();
+        for group in self.groups.iter().filter(|group| !group.agents.is_empty()) {
+            let has_points = matches!(group.goal, Some(Figure::Points { .. }));
+            for exit in if has_points { group.goals().to_vec() } else { group.destinations() } {
+                let mut key = ends(&exit, 0).map(|end| [end.x, end.y].map(f32::to_bits));
+                key.sort_unstable();
+                exits.entry(key).or_insert(exit);
+            }
+        }
+        exits.into_values().collect()
+    }
+
     /// Sends each agent that has a choice to the area that is nearest along its route, or else as the crow flies.
     pub(super) fn choose_goals(&self, crowd: &mut Crowd) {
         for group in &self.groups {
@@ -92,6 +138,14 @@ impl Scene {
                 aim_at(crowd, agent, area, [*center; 2]);
             }
         }
+    }
+}
+
+impl Figure {
+    /// The point that stands for it as a goal.
+    pub(crate) fn middle(&self) -> Vec3 {
+        let [a, b] = ends(self, 0);
+        (a + b) * 0.5
     }
 }
 
@@ -135,6 +189,9 @@ pub(super) fn aim(crowd: &mut Crowd, agent: usize, goal: &Figure, rank: usize) {
 
 fn aim_at(crowd: &mut Crowd, agent: usize, goal: &Figure, ends: [Vec3; 2]) {
     let (pack, lane) = crowd.slot_mut(agent);
+    for kind in [&mut pack.line_goal, &mut pack.ball_goal, &mut pack.other_goal] {
+        *kind &= !(1 << lane);
+    }
     match *goal {
         Figure::Ball { radius, .. } | Figure::Points { radius, .. } => {
             pack.ball_goal |= 1 << lane;

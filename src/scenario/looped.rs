@@ -98,7 +98,12 @@ impl GroupSpec {
         if self.body != Body::Pedestrian {
             return Err(Error::setting("body", "only pedestrians walk in a `loop`").remedy("write \"pedestrian\""));
         }
-        refuse([("goal", self.goal.is_some())], "in a `loop`, agents walk along their `heading` for ever")?;
+        let of_journeys = [
+            ("goal", self.goal.is_some()),
+            ("premovement", self.premovement.is_some()),
+            ("inflow", self.inflow.is_some()),
+        ];
+        refuse(of_journeys, "in a `loop`, agents walk along their `heading` for ever")?;
         let others =
             [("formation", self.formation.is_some()), ("companions", self.companions.is_some()), ("solid", self.solid)];
         refuse(others, "it would not reach across the ends of a `loop`")?;

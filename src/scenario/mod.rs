@@ -4,6 +4,7 @@
 //! with every default filled in; a [`Scene`] is a spec made ready for the step loop.
 
 mod alarm;
+mod building;
 pub(crate) mod builtin;
 mod check;
 mod command;
@@ -13,6 +14,7 @@ mod distribution;
 mod draft;
 pub(crate) mod formation;
 mod goal;
+mod itinerary;
 mod jitter;
 mod lattice;
 mod looped;
@@ -27,15 +29,17 @@ mod resolve;
 pub(crate) mod routes;
 mod scene;
 mod shape;
+mod sightlines;
 mod spec;
 mod stepwise;
 #[cfg(test)]
 mod walking_tests;
 mod warnings;
+mod wayfinding;
 
-pub(crate) use alarm::Danger;
 pub(crate) use command::COMMAND;
 pub(crate) use draft::{ALGORITHMS, Draft, anchored};
+pub(crate) use itinerary::{ExitChoice, Stop};
 pub(crate) use looped::Loop;
 pub(crate) use measures::ADD_MEASURE;
 pub(crate) use navigation::Navigation;

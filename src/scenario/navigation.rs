@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::formation::round_standing;
-use super::goal::{Ways, ends};
+use super::goal::{Atlas, Ways, ends};
 use super::routes::{Cursor, Field, Routes};
 use super::scene::{Group, Scene, direction};
 use super::shape::Figure;
-use crate::body::{Ball, Crowd};
+use crate::body::{Ball, Crowd, Journey};
 use crate::error::Result;
-use crate::geometry::{Polygon, Segment, Vec2, Vec3, Walls};
+use crate::geometry::{Geometry, Polygon, Segment, Vec2, Vec3, Walls};
 
 /// Routes and ORCA see a disc as the polygon of this many sides around it.
 const DISC_SIDES: usize = 12;
@@ -17,10 +17,10 @@ const DISC_SIDES: usize = 12;
 /// The routes of a scene.
 pub(crate) struct Navigation {
     /// What agents steer clear of: the walls less their doors, and the balls' cross-sections at z = 0.
-    pub walls: Walls,
+    walls: Walls,
     /// What routes lead round: the same with every door shut, so that none leads outside.
     limits: Walls,
-    /// For each group. Ships and replays have none.
+    /// For each group. Ships and replays have none, and the scene has those of itineraries.
     ways: Vec<Option<GroupWays>>,
 }
 
@@ -29,25 +29,26 @@ type GroupWays = (Arc<Ways>, Vec<[Vec3; 2]>);
 
 impl Navigation {
     pub(crate) fn new(scene: &Scene) -> Result<Self> {
-        let discs: Vec<Polygon> = scene.world.balls.iter().filter_map(cross_section).collect();
-        let (walls, limits) = if discs.is_empty() || scene.groups.iter().all(|group| group.spec.body.flies()) {
-            (scene.world.walls.clone(), scene.limits().clone())
-        } else {
-            let with_discs = Walls::new(&scene.plan, &[&scene.obstacles[..], &discs].concat());
-            (with_discs.clone(), with_discs)
-        };
+        let (walls, limits) = outlines(scene);
+        let (mut atlas, has_discs) = (Atlas::new(&limits, 0), discs(scene).next().is_some());
         let way = |group: &Group| {
-            if group.goals().is_empty() || group.spec.body.flies() {
+            if group.goals().is_empty() || group.spec.body.flies() || group.itinerary.is_some() {
                 return Ok(None);
             }
             // Those by which its agents chose their goals do not lead round discs.
-            let known = group.choice.as_ref().filter(|_| discs.is_empty()).and_then(|choice| choice.ways.clone());
-            let ways = known.map_or_else(|| Ways::new(group, &limits).map(Arc::new), Ok)?;
+            let known = group.choice.as_ref().filter(|_| !has_discs).and_then(|choice| choice.ways.clone());
+            let ways = known.map_or_else(|| atlas.ways(group, &group.destinations()).map(Arc::new), Ok)?;
             Ok(Some((ways, group.destinations().iter().map(|goal| ends(goal, 0)).collect())))
         };
         let ways = scene.groups.iter().map(way).collect::<Result<_>>()?;
         let doors: Vec<Segment> = scene.groups.iter().flat_map(|group| &group.doors).copied().collect();
         Ok(Self { walls: if doors.is_empty() { walls } else { walls.opened(&doors) }, limits, ways })
+    }
+
+    /// What agents steer clear of, while the doors stand as in `crowd`.
+    #[inline]
+    pub(crate) fn walls<'a>(&'a self, scene: &'a Scene, crowd: &Crowd) -> &'a Walls {
+        if crowd.layout == 0 { &self.walls } else { &scene.wayfinding.layouts[crowd.layout].steering }
     }
 
     /// The point that an agent with a goal should head for, passing corners and spheres at `clearance`.
@@ -60,14 +61,14 @@ impl Navigation {
         cursor: &mut Cursor,
     ) -> Vec3 {
         let position = crowd.position(agent);
-        let Some((routes, field)) = self.way(scene, crowd, agent) else {
+        let Some((routes, field, limits)) = self.way(scene, crowd, agent) else {
             return past_spheres(&scene.world.balls, position, crowd.goal(agent), clearance);
         };
-        let next = routes.next_point(&self.limits, field, position.xy(), clearance, cursor);
+        let next = routes.next_point(limits, field, position.xy(), clearance, cursor);
         if crowd.standing_groups.is_empty() {
             return next.with_z(position.z);
         }
-        round_standing(&crowd.standing_groups, &self.limits, position.xy(), next, clearance).with_z(position.z)
+        round_standing(&crowd.standing_groups, limits, position.xy(), next, clearance).with_z(position.z)
     }
 
     /// Whether walls keep an agent from its goal, and from any other place that would do.
@@ -75,15 +76,40 @@ impl Navigation {
         let here = crowd.position(agent);
         let is_there = scene.group(agent).goal.as_ref().is_some_and(|goal| goal.contains(here));
         let way = self.way(scene, crowd, agent).filter(|_| !is_there);
-        way.is_some_and(|(routes, field)| routes.length(&self.limits, field, here.xy()).is_none())
+        way.is_some_and(|(routes, field, limits)| routes.length(limits, field, here.xy()).is_none())
+    }
+
+    /// The route of an agent from where it is to its goal, by way of its waypoints. `crowd` is an episode's start.
+    pub(crate) fn route(&self, scene: &Scene, crowd: &mut Crowd, agent: usize) -> Vec<Vec2> {
+        let (start, waypoints) = (crowd.position(agent), scene.group(agent).spec.waypoints.len());
+        let mut route = vec![start.xy()];
+        for stop in 0..=waypoints {
+            let here = route[route.len() - 1];
+            if stop > 0 {
+                // A step short of a waypoint on a wall, so as to be on the floor.
+                let back = route.iter().rev().nth(1).map_or(Vec2::ZERO, |&before| (before - here).unit_or_zero());
+                crowd.set_vector(agent, |pack| &mut pack.position, (here + back * 0.01).with_z(0.0));
+                crowd.journeys[agent].stop = stop;
+                scene.direct(crowd, agent);
+            }
+            let from = crowd.position(agent).xy();
+            let leg =
+                self.way(scene, crowd, agent).and_then(|(routes, field, limits)| routes.path(limits, field, from));
+            route.extend(leg.into_iter().flatten().skip(1));
+        }
+        crowd.set_vector(agent, |pack| &mut pack.position, start);
+        route
     }
 
     #[inline]
-    fn way<'a>(&'a self, scene: &'a Scene, crowd: &Crowd, agent: usize) -> Option<(&'a Routes, &'a Field)> {
+    fn way<'a>(&'a self, scene: &'a Scene, crowd: &Crowd, agent: usize) -> Option<(&'a Routes, &'a Field, &'a Walls)> {
         if let Some((replay, entry)) = scene.replay.as_ref().zip(scene.entry(agent)) {
-            return Some((&replay.routes, &entry.field));
+            return Some((&replay.routes, &entry.field, &self.limits));
         }
-        let (ways, destinations) = self.ways[scene.group_index(agent)].as_ref()?;
+        let Some((ways, destinations)) = &self.ways[scene.group_index(agent)] else {
+            let Journey { stop, layout } = *crowd.journeys.get(agent)?;
+            return scene.wayfinding.layouts[layout].way(scene.group_index(agent), stop);
+        };
         let Ways { routes, fields } = &**ways;
         let group = scene.group(agent);
         let index = match group.goal {
@@ -94,8 +120,26 @@ impl Navigation {
                 destinations.iter().position(|&ends| ends == own).unwrap_or(0)
             }
         };
-        Some((routes, &fields[index]))
+        Some((routes, &fields[index], &self.limits))
     }
+}
+
+/// What agents steer clear of, and what routes lead round, before any door is cut into them.
+pub(super) fn outlines(scene: &Scene) -> (Walls, Walls) {
+    if discs(scene).next().is_none() || scene.groups.iter().all(|group| group.spec.body.flies()) {
+        return (scene.world.walls.clone(), scene.limits().clone());
+    }
+    let walls = with_discs(scene, &scene.plan);
+    (walls.clone(), walls)
+}
+
+/// The walls of `plan`, with the scene's obstacles and the cross-sections of its balls.
+pub(super) fn with_discs(scene: &Scene, plan: &Geometry) -> Walls {
+    Walls::new(plan, &Vec::from_iter(scene.obstacles.iter().cloned().chain(discs(scene))))
+}
+
+fn discs(scene: &Scene) -> impl Iterator<Item = Polygon> {
+    scene.world.balls.iter().filter_map(cross_section)
 }
 
 fn cross_section(ball: &Ball) -> Option<Polygon> {

@@ -21,7 +21,10 @@ pub(crate) struct Objective {
     pub measure: Measure,
     /// The point or shape of a distance. Default: the centre of the agent's goal.
     pub to: Option<Shape>,
-    /// Who is measured. Default: "present"; "all" for `contacts`, `unfinished` and the two times.
+    /// The share of the agents that an `egress_time` waits for. Default: 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
+    /// Who is measured. Default: "present"; "all" for `contacts`, `unfinished` and the times.
     pub agents: Option<Who>,
     /// Only this group is measured.
     pub group: Option<String>,
@@ -81,6 +84,9 @@ pub(crate) enum Measure {
     TravelTime,
     /// Seconds from the same moment to its setting off, or until now.
     ReactionTime,
+    /// Seconds from the alarm, or else the start, until `share` of them are at their goal, or until now: one value for
+    /// them all.
+    EgressTime,
     /// Its x.
     X,
     /// Its y.
@@ -153,7 +159,7 @@ impl Objective {
     pub(super) fn settle(&mut self) -> Result<()> {
         let whole_life = matches!(
             self.measure,
-            Measure::Contacts | Measure::Unfinished | Measure::TravelTime | Measure::ReactionTime
+            Measure::Contacts | Measure::Unfinished | Measure::TravelTime | Measure::ReactionTime | Measure::EgressTime
         );
         self.agents.get_or_insert(if whole_life { Who::All } else { Who::Present });
         if self.at.is_some() && (self.during.is_some() || self.over_time.is_some()) {
@@ -169,6 +175,25 @@ impl Objective {
         if self.to.is_some() && !matches!(self.measure, Measure::Distance | Measure::CentroidDistance) {
             return Err(Error::setting("to", "this measure has no use for it")
                 .remedy("remove it, or set `measure` to \"distance\" or \"centroid_distance\""));
+        }
+        within("share", self.share.unwrap_or(1.0), 0.01, 1.0)?;
+        if self.measure == Measure::EgressTime {
+            let given = [
+                ("agents", self.agents != Some(Who::All)),
+                ("region", self.region.is_some()),
+                ("each", self.each.is_some()),
+                ("at", self.at.is_some()),
+                ("during", self.during.is_some()),
+                ("over_time", self.over_time.is_some()),
+                ("per_group", self.per_group),
+            ];
+            if let Some((key, _)) = given.into_iter().find(|key| key.1) {
+                return Err(Error::setting(key, "an egress time is one number, for all who have a goal")
+                    .remedy("remove it; `group` and `share` choose the people"));
+            }
+        } else if self.share.is_some() {
+            return Err(Error::setting("share", "this measure has no use for it")
+                .remedy("remove it, or set `measure` to \"egress_time\""));
         }
         for (key, range) in [("each", self.each), ("target", self.target), ("during", self.during)] {
             range.map_or(Ok(()), |range| check_range(key, range, f64::MAX))?;

@@ -1,5 +1,6 @@
 //! A scenario's coordinates, measured from an origin within the scene.
 
+use super::itinerary::Goal;
 use super::shape::Shape;
 use super::spec::{GroupSpec, Spec};
 use crate::error::{Error, Result};
@@ -32,6 +33,13 @@ impl Spec {
         for (name, group) in &mut spec.group {
             group.shift(origin).map_err(|error| error.under(name).under("group"))?;
         }
+        for (name, door) in &mut spec.door {
+            check_reach(door.line, origin).map_err(|error| error.under("line").under(name).under("door"))?;
+            door.line = door.line.map(|end| origin.to_local(end));
+        }
+        for (name, zone) in &mut spec.zone {
+            shift_near([&mut zone.area], origin).map_err(|error| error.under("area").under(name).under("zone"))?;
+        }
         let measured = spec.objective.values_mut().flat_map(|objective| [&mut objective.to, &mut objective.region]);
         let smoke = spec.alarm.iter_mut().map(|alarm| &mut alarm.from);
         measured.chain(smoke).flatten().for_each(|shape| shape.shift(origin));
@@ -53,7 +61,8 @@ impl GroupSpec {
         let key = if self.start.is_some() { "start" } else { "formation" };
         check_reach(self.start_points(), origin).map_err(|error| error.under(key))?;
         self.start.iter_mut().for_each(|shape| shape.shift(origin));
-        shift_near(&mut self.goal, origin).map_err(|error| error.under("goal"))?;
+        shift_near(self.goal.iter_mut().flat_map(Goal::shapes_mut), origin).map_err(|error| error.under("goal"))?;
+        shift_near(&mut self.waypoints, origin).map_err(|error| error.under("waypoints"))?;
         let Some(formation) = &mut self.formation else { return Ok(()) };
         formation.people.iter_mut().for_each(|person| person.at = origin.to_local(person.at));
         formation.areas.iter_mut().for_each(|area| area.region.shift(origin));

@@ -32,6 +32,11 @@ impl Scene {
                 continue;
             }
             let Some(start) = &group.start else { continue };
+            if group.spec.inflow.is_some() {
+                let placed = self.line_up(group, start, &mut crowd, seed);
+                placed.map_err(|error| error.under("start").under(&group.name).under("group"))?;
+                continue;
+            }
             let before = taken.points.len();
             if let Err(error) = self.scatter(group, start, &mut crowd, &mut taken, &mut stream) {
                 taken.truncate(before);
@@ -47,6 +52,7 @@ impl Scene {
             self.orient_formations(seed, &fronts, &mut crowd);
         }
         self.choose_goals(&mut crowd);
+        self.begin_journeys(&mut crowd);
         Ok(crowd)
     }
 
@@ -84,6 +90,17 @@ impl Scene {
             let beside = beside.and_then(|near| self.place(group, start, near, rank, taken, stream).ok());
             let place = beside.map_or_else(|| self.place(group, start, bounds, rank, taken, stream), Ok)?;
             put(crowd, taken, agent, place);
+        }
+        Ok(())
+    }
+
+    /// Gives each agent of an inflow the place at which it will enter. They come in turn, so those may overlap.
+    fn line_up(&self, group: &Group, start: &Figure, crowd: &mut Crowd, seed: u64) -> Result<()> {
+        let (nobody, mut stream) =
+            (Taken::new(0, 1.0, false), StartStream::new(derive_seed(seed, &["inflow", &group.name], 0)));
+        for (rank, agent) in group.agents.clone().enumerate() {
+            let place = self.place(group, start, start.bounds(), rank, &nobody, &mut stream)?;
+            crowd.set_vector(agent, |pack| &mut pack.position, narrow(place));
         }
         Ok(())
     }

@@ -33,6 +33,8 @@ pub(crate) struct Routes {
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     target: Target,
+    /// Tells it from the way to the same target round other walls.
+    pub(super) edition: u8,
     /// The stretches of the target that a body can reach; never empty.
     pieces: Vec<Segment>,
     /// For each corner, the length of its route; infinite if it has none.
@@ -47,6 +49,7 @@ pub(crate) struct Cursor(Option<Course>);
 #[derive(Clone, Copy, Debug)]
 struct Course {
     target: Target,
+    edition: u8,
     piece: Segment,
     /// The corner of the route that is in sight, unless the target is.
     corner: Option<usize>,
@@ -93,7 +96,7 @@ impl Routes {
             Target::Point(point) => vec![Segment::new(point, point)],
             Target::Line(a, b) => free_pieces(walls, Segment::new(a, b), 2.0 * self.body_radius),
         };
-        let mut field = Field { target, pieces, remaining: vec![f32::INFINITY; self.corner_count()] };
+        let mut field = Field { target, edition: 0, pieces, remaining: vec![f32::INFINITY; self.corner_count()] };
         // The bits of floats that are not negative sort like the floats.
         let mut queue = BinaryHeap::new();
         for (index, corner) in self.corners.all.iter().enumerate() {
@@ -124,6 +127,27 @@ impl Routes {
         })
     }
 
+    /// The same route as a chain of points, from corner to corner.
+    pub(crate) fn path(&self, walls: &Walls, field: &Field, position: Vec2) -> Option<Vec<Vec2>> {
+        let end_from = |here: Vec2| {
+            let (piece, _) = self.piece_in_sight(walls, field, here, self.body_radius)?;
+            Some(usable_point(piece, here, self.body_radius))
+        };
+        if let Some(end) = end_from(position) {
+            return Some(vec![position, end]);
+        }
+        let first = self.best_corner(field, position, None, |to| self.corners.is_open(walls, position, to))?;
+        let next = |&index: &usize| {
+            let corner = Some(&self.corners.all[index]).filter(|corner| end_from(corner.lookout).is_none())?;
+            let nearer = corner.links.iter().filter(|link| field.remaining[link.0] < field.remaining[index]);
+            nearer.min_by(|a, b| (field.remaining[a.0] + a.1).total_cmp(&(field.remaining[b.0] + b.1))).map(|it| it.0)
+        };
+        let corners = std::iter::successors(Some(first), next).map(|index| self.corners.all[index].lookout);
+        let mut path = Vec::from_iter([position].into_iter().chain(corners));
+        path.extend(end_from(path[path.len() - 1]));
+        Some(path)
+    }
+
     /// The point to head for: the target if the way there is clear or there is no route, else a point past the next
     /// corner, `clearance` to its side or in the middle of a narrower gap. Such a point is never near the agent.
     pub(crate) fn next_point(
@@ -134,7 +158,7 @@ impl Routes {
         clearance: f32,
         cursor: &mut Cursor,
     ) -> Vec2 {
-        let known = cursor.0.filter(|course| course.target == field.target);
+        let known = cursor.0.filter(|course| course.target == field.target && course.edition == field.edition);
         let course = match known {
             Some(course) if course.holds(position, clearance) => Course { age: course.age + 1, ..course },
             _ => self.plan(walls, field, position, clearance, known.and_then(|course| course.corner)),
@@ -195,7 +219,8 @@ impl Routes {
             let Some(brushed) = brushed else { break };
             (pivot, (direction, length)) = (Some(brushed), brushed.tangent(position));
         }
-        Course { target: field.target, piece, corner, pivot, start: position, direction, length, age: 0 }
+        let Field { target, edition, .. } = *field;
+        Course { target, edition, piece, corner, pivot, start: position, direction, length, age: 0 }
     }
 
     /// The nearest piece of the target that can be walked to in a straight line, and its distance.
@@ -223,7 +248,7 @@ impl Routes {
         sees: impl Fn(Vec2) -> bool,
     ) -> Option<usize> {
         let (mut best, mut shortest) = (None, f32::INFINITY);
-        for index in likely.into_iter().chain(0..self.corner_count()) {
+        for index in likely.into_iter().chain(self.corners.sightlines.from(position)) {
             let corner = &self.corners.all[index];
             let length = field.remaining[index] + (corner.lookout - position).length();
             if length < shortest && corner.is_grazed((corner.at - position).unit_or_zero()) && sees(corner.lookout) {
@@ -231,6 +256,13 @@ impl Routes {
             }
         }
         best
+    }
+}
+
+impl Field {
+    /// The metres of its target that a body can reach.
+    pub(super) fn width(&self) -> f32 {
+        self.pieces.iter().map(|piece| piece.length()).sum()
     }
 }
 

@@ -3,14 +3,17 @@
 use std::ops::Range;
 
 use super::alarm::Danger;
+use super::building::{Door, Zone};
 use super::check::MAX_AGENTS;
 use super::formation::Formation;
-use super::goal::{Choice, aim, make_door, set_goal};
+use super::goal::{Atlas, Choice, aim, make_door, set_goal};
+use super::itinerary::{Goal, Itinerary};
 use super::looped::Loop;
 use super::replay::{Entry, Replay};
 use super::resolve::REPLAYED;
 use super::shape::{Figure, figure_at, parse_wkt};
 use super::spec::{self, GroupSpec, OnGoal, Spec};
+use super::wayfinding::Wayfinding;
 use crate::body::{Actuators, Ball, Crowd, World};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, Origin, Polygon, Segment, Vec2, Walls};
@@ -36,7 +39,12 @@ pub(crate) struct Group {
     pub side: usize,
     /// `None` for the people of a recording.
     pub start: Option<Figure>,
+    /// Of several exits, the first.
     pub goal: Option<Figure>,
+    /// Set if its agents may change their goal on the way.
+    pub itinerary: Option<Itinerary>,
+    /// Those of its itinerary.
+    pub(super) exits: Vec<Figure>,
     pub formation: Option<Formation>,
     pub has_companions: bool,
     /// Those of its goal lines that lie in a wall.
@@ -45,9 +53,10 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// Its goal, or else the exits of its formation.
+    /// Its goal, or the exits of its itinerary or formation.
     pub(crate) fn goals(&self) -> &[Figure] {
         match &self.formation {
+            _ if self.itinerary.is_some() => &self.exits,
             Some(formation) if self.goal.is_none() => &formation.exits,
             _ => self.goal.as_slice(),
         }
@@ -73,6 +82,9 @@ pub(crate) struct Scene {
     pub replay: Option<Replay>,
     pub danger: Option<Danger>,
     pub looped: Option<Loop>,
+    pub doors: Vec<Door>,
+    pub zones: Vec<Zone>,
+    pub wayfinding: Wayfinding,
     /// The floor plan and the solid polygons from which the walls were made.
     pub plan: Geometry,
     pub obstacles: Vec<Polygon>,
@@ -122,19 +134,27 @@ impl Scene {
             groups,
             replay,
             looped,
+            doors: Vec::new(),
+            zones: Vec::new(),
+            wayfinding: Wayfinding::default(),
             plan,
             obstacles,
         };
         scene.bind_formations()?;
+        scene.bind_building()?;
+        scene.bind_itineraries()?;
         scene.bind_goals();
         scene.template = scene.equip();
-        if scene.danger.is_some() {
+        if scene.has_waiting() {
             scene.template.set_off = vec![f32::INFINITY; agents];
         }
         if let Some(recording) = recording {
             scene.template.companions = scene.recorded_companions(recording)?;
         }
-        scene.note_companions(&scene.start(spec.seed)?);
+        let start = scene.start(spec.seed)?;
+        scene.note_companions(&start);
+        scene.check_itineraries(&start)?;
+        scene.check_ways_out(&start)?;
         Ok(scene)
     }
 
@@ -153,11 +173,12 @@ impl Scene {
     /// Finds the goal lines that are doors, and the routes by which agents choose among goals.
     fn bind_goals(&mut self) {
         let walls = self.replay.as_ref().map_or(&self.world.walls, |replay| &replay.floor.limits);
-        for group in &mut self.groups {
+        let mut atlas = Atlas::new(walls, 0);
+        for group in self.groups.iter_mut().filter(|group| group.itinerary.is_none()) {
             let goals =
                 group.goal.iter_mut().chain(group.formation.iter_mut().flat_map(|formation| &mut formation.exits));
             group.doors = goals.filter_map(|goal| make_door(goal, walls, group.spec.radius.most() as f32)).collect();
-            group.choice = group.has_choice().then(|| Choice::new(group, walls));
+            group.choice = group.has_choice().then(|| Choice::new(group, &mut atlas));
         }
     }
 
@@ -205,9 +226,29 @@ impl Scene {
         (time * self.spec.rate + 0.5) as usize
     }
 
-    /// The step at which the agent enters the world.
+    /// The step at which the agent is due to enter the world. One of an inflow then waits until there is room.
     pub(crate) fn entry_step(&self, agent: usize) -> usize {
-        self.entry(agent).map_or(0, |entry| self.step_at(entry.time.into()))
+        let group = self.group(agent);
+        match (self.entry(agent), group.spec.inflow) {
+            (Some(entry), _) => self.step_at(entry.time.into()),
+            (None, Some(inflow)) => self.step_at(inflow.from + (agent - group.agents.start) as f64 / inflow.rate),
+            (None, None) => 0,
+        }
+    }
+
+    /// The step of the alarm, or 0 without one.
+    pub(crate) fn alarm_step(&self) -> usize {
+        self.danger.as_ref().map_or(0, |danger| self.step_at(danger.at.into()))
+    }
+
+    /// Whether agents stand before they set off.
+    pub(crate) fn has_waiting(&self) -> bool {
+        self.danger.is_some() || self.groups.iter().any(|group| group.spec.premovement.is_some())
+    }
+
+    /// Whether agents enter after the start.
+    pub(crate) fn has_latecomers(&self) -> bool {
+        !self.replayed().is_empty() || self.groups.iter().any(|group| group.spec.inflow.is_some())
     }
 
     /// The agent's name in tracks: its twin's id in a plain replay, or else its number.
@@ -297,6 +338,8 @@ fn groups(spec: &Spec, recorded: usize) -> Result<Vec<Group>> {
             side,
             start,
             goal,
+            itinerary: None,
+            exits: Vec::new(),
             formation: None,
             has_companions: false,
             doors: Vec::new(),
@@ -312,7 +355,13 @@ fn groups(spec: &Spec, recorded: usize) -> Result<Vec<Group>> {
 
 /// A group's start and goal.
 fn places(group: &GroupSpec, count: usize) -> Result<(Option<Figure>, Option<Figure>)> {
-    let (start, goal) = (figure_at(&group.start, "start")?, figure_at(&group.goal, "goal")?);
+    let start = figure_at(&group.start, "start")?;
+    let goal = match &group.goal {
+        Some(Goal::One(shape)) => Some(shape.figure().map_err(|error| error.under("goal"))?),
+        // Its itinerary checks them all.
+        Some(Goal::Any(exits)) => Some(exits[0].figure().map_err(|error| error.under(0).under("goal"))?),
+        None => None,
+    };
     for (key, figure) in [("start", &start), ("goal", &goal)] {
         let [low, high] = figure.as_ref().map_or([0.0; 2], |figure| figure.bounds()[2]);
         let problem = match figure {

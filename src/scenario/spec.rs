@@ -9,10 +9,12 @@ use serde::de::{self, Deserializer};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::alarm::Alarm;
+use super::building::{DoorSpec, ZoneSpec};
 use super::command::TrackKeys;
 use super::companions::Companions;
 use super::distribution::Distribution;
 use super::formation;
+use super::itinerary::{ExitChoice, Goal, Inflow};
 use super::measures::Place;
 use super::objective::Objective;
 use super::shape::Shape;
@@ -69,6 +71,12 @@ pub(crate) struct Spec {
     /// Walls and obstacles.
     #[serde(default)]
     pub world: World,
+    /// Doors that open or close at a given time, by name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub door: IndexMap<String, DoorSpec>,
+    /// Stairs, ramps and other parts of the floor that change the speed of walking, by name.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub zone: IndexMap<String, ZoneSpec>,
     /// The groups of agents, by name. They are placed and numbered in this order.
     #[serde(default)]
     pub group: IndexMap<String, GroupSpec>,
@@ -139,7 +147,20 @@ pub(crate) struct GroupSpec {
     /// The speed at the start.
     pub speed: f64,
     /// A line to cross, an area to enter, or a point to come within `radius` of (default: the body's).
-    pub goal: Option<Shape>,
+    /// Or a list of those, of which any will do.
+    pub goal: Option<Goal>,
+    /// How its people choose among several exits. Default: "distance".
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_choice: Option<ExitChoice>,
+    /// Lines to cross, and areas or discs to enter, in this order, before the goal.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waypoints: Vec<Shape>,
+    /// The seconds that each agent stands before it sets off: from the alarm's reaching it, or else from its entry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub premovement: Option<Distribution>,
+    /// Lets the agents enter one after another, within `start`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inflow: Option<Inflow>,
     /// What an agent does at its goal.
     pub on_goal: OnGoal,
     /// Who walks with whom.
@@ -226,6 +247,9 @@ pub(crate) struct Options {
     pub wall_reflex: bool,
     /// Each ray that reads d below 2 radii adds 1 - d / (2 radii) to the agent's contacts, at each decision.
     pub proximity: bool,
+    /// The people per m² above which an egress study calls a place crowded. Default: 3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crowded_above: Option<f64>,
 }
 
 /// Reference tracks. Give one of `simulate`, `file` and `dataset`.

@@ -1,8 +1,10 @@
 //! What is wrong with a scene that can still be played.
 
 use super::navigation::Navigation;
+use super::objective::Measure;
 use super::scene::{Group, Scene};
 use crate::body::Crowd;
+use crate::error::{Error, Result};
 use crate::geometry::{Origin, Segment, Vec2, Walls};
 
 /// About this many agents of a group are asked for their route.
@@ -19,15 +21,43 @@ impl Scene {
         if !is_open && let (Some(navigation), Ok(crowd)) = (navigation.or(own.as_ref()), self.start(self.spec.seed)) {
             warnings.extend(self.groups.iter().filter_map(|group| self.without_route(group, navigation, &crowd)));
         }
+        let late = |group: &&Group| group.agents.clone().last().is_some_and(|last| self.entry_step(last) >= self.steps);
+        warnings.extend(self.groups.iter().filter(|group| group.spec.inflow.is_some()).filter(late).map(|group| {
+            format!("`duration` ends before all of `{}` have entered; raise it, or the `inflow`'s rate", group.name)
+        }));
         warnings
+    }
+
+    /// Whether an objective is a time until people are out.
+    pub(crate) fn measures_egress(&self) -> bool {
+        let weighs = |name: &String| self.spec.objectives.get(name).is_some_and(|&weight| weight != 0.0);
+        self.spec.objective.iter().any(|(name, objective)| objective.measure == Measure::EgressTime && weighs(name))
+    }
+
+    /// An egress time has no meaning if a whole group has no route. Groups with an itinerary are checked with that.
+    pub(super) fn check_ways_out(&self, crowd: &Crowd) -> Result<()> {
+        let is_plain = |group: &&Group| group.itinerary.is_none() && group.goal.is_some() && !group.agents.is_empty();
+        if !self.measures_egress() || !self.groups.iter().any(|group| is_plain(&group)) {
+            return Ok(());
+        }
+        let navigation = Navigation::new(self)?;
+        let is_lost = |group: &&Group| group.agents.clone().all(|agent| navigation.is_lost(self, crowd, agent));
+        self.groups.iter().filter(is_plain).find(is_lost).map_or(Ok(()), |group| {
+            let error = Error::setting("goal", "nobody can reach this exit");
+            Err(error.remedy(self.why_lost(crowd, group.agents.start)).under(&group.name).under("group"))
+        })
+    }
+
+    fn why_lost(&self, crowd: &Crowd, agent: usize) -> String {
+        let way = Segment::new(crowd.position(agent).xy(), crowd.goal(agent).xy());
+        no_route(way, self.limits(), self.origin, 2.0 * self.group(agent).spec.radius.most() as f32)
     }
 
     fn without_route(&self, group: &Group, navigation: &Navigation, crowd: &Crowd) -> Option<String> {
         let asked = group.agents.clone().step_by(group.agents.len().div_ceil(ASKED).max(1));
         let asked: Vec<usize> = asked.filter(|&agent| crowd.has_goal(agent) && self.entry(agent).is_none()).collect();
         let lost: Vec<usize> = asked.iter().copied().filter(|&agent| navigation.is_lost(self, crowd, agent)).collect();
-        let way = Segment::new(crowd.position(*lost.first()?).xy(), crowd.goal(lost[0]).xy());
-        let cause = no_route(way, self.limits(), self.origin, 2.0 * group.spec.radius.most() as f32);
+        let cause = self.why_lost(crowd, *lost.first()?);
         Some(format!(
             "{} of {} agents of `{}` have no route to their goal: {cause}",
             lost.len(),

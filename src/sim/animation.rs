@@ -10,7 +10,7 @@ use crate::geometry::Vec3;
 use crate::text::csv_text;
 use crate::trajectory::Track;
 
-const HEADER: [&str; 16] = [
+const HEADER: [&str; 17] = [
     "time_s",
     "frame",
     "id",
@@ -27,6 +27,7 @@ const HEADER: [&str; 16] = [
     "speed",
     "state",
     "profile",
+    "companions",
 ];
 /// The most rows in the file, which is as many as can be read back.
 const MAX_ROWS: f64 = 10e6;
@@ -43,6 +44,7 @@ impl Playback {
         if rows > MAX_ROWS {
             return Err(Error::input(format!("{rows} rows are past the limit of {MAX_ROWS}")).remedy("lower --fps"));
         }
+        let numbers_of_groups = self.tracks.walking_group_numbers();
         replace(path, |file| {
             let mut writer = csv::Writer::from_writer(file);
             writer.write_record(HEADER)?;
@@ -55,9 +57,9 @@ impl Playback {
                     let numbers = pose(track, life, time).map(|value| format!("{:.6}", value + 0.0));
                     let state = life.state_at(time, frame + 1 == frames.end).name().to_owned();
                     let head = [format!("{time:.6}"), frame.to_string(), id, group];
-                    writer.write_record(
-                        head.into_iter().chain(numbers).chain([state, life.profile.unwrap_or_default().to_owned()]),
-                    )?;
+                    let companions = numbers_of_groups.get(track.id.as_str()).map(usize::to_string).unwrap_or_default();
+                    let tail = [state, life.profile.unwrap_or_default().to_owned(), companions];
+                    writer.write_record(head.into_iter().chain(numbers).chain(tail))?;
                 }
             }
             writer.flush()

@@ -1,5 +1,9 @@
 //! Agents entering the world and reaching their goals.
 
+use std::ops::Range;
+
+use super::inflow::Inflows;
+use super::journeys::{Journeys, TOUCH};
 use crate::body::{Crowd, Lanes, Pack, Vectors};
 use crate::geometry::{Segment, Vec2, Vec3};
 use crate::scenario::Scene;
@@ -31,7 +35,7 @@ pub(super) fn reached<S: Simd, const THREE_D: bool>(simd: S, pack: &Pack) -> Lan
 
 /// No centre passes a wall, so a door in one is reached by coming as near as the wall lets the agent.
 fn touches_its_door(scene: &Scene, crowd: &Crowd, agent: usize) -> bool {
-    let reach = crowd.value(agent, |pack| &pack.wall_gap) * 1.05;
+    let reach = crowd.value(agent, |pack| &pack.wall_gap) * TOUCH;
     scene.door_of(crowd, agent).is_some_and(|door| door.distance(crowd.position(agent).xy()) <= reach)
 }
 
@@ -43,6 +47,8 @@ pub(super) struct Progress {
     one_by_one: bool,
     /// Whether any goal line is a door.
     has_doors: bool,
+    inflows: Option<Inflows>,
+    pub journeys: Option<Journeys>,
     /// Packs, with their lanes that reached a goal in this step.
     pub reached: Vec<(usize, Lanes)>,
     /// The step at which each agent reached its goal.
@@ -54,23 +60,43 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn new(scene: &Scene) -> Self {
         let area = |group: &crate::scenario::Group| matches!(group.goal, Some(crate::scenario::Figure::Area { .. }));
+        let plain = || scene.groups.iter().filter(|group| group.itinerary.is_none());
         Self {
             next: scene.replayed().start,
-            one_by_one: scene.replay.is_some() || scene.groups.iter().any(area),
-            has_doors: scene.groups.iter().any(|group| !group.doors.is_empty()),
+            one_by_one: scene.replay.is_some() || plain().any(area),
+            has_doors: plain().any(|group| !group.doors.is_empty()),
+            inflows: Inflows::new(scene),
+            journeys: Journeys::new(scene),
             reached: Vec::new(),
             finished_at: vec![None; scene.agents()],
             winner: None,
         }
     }
 
-    /// Lets in the recorded people whose time has come.
+    /// Lets in the people whose time has come.
     #[inline(always)]
     pub(super) fn admit(&mut self, scene: &Scene, crowd: &mut Crowd, step: usize) {
         while self.next < scene.replayed().end && scene.entry_step(self.next) <= step {
             crowd.admit(self.next);
             self.next += 1;
         }
+        if let Some(inflows) = &mut self.inflows {
+            inflows.admit(scene, crowd, step);
+        }
+    }
+
+    /// The step at which an agent that has entered did so.
+    pub(super) fn entered_at(&self, scene: &Scene, agent: usize) -> usize {
+        let own = self.inflows.as_ref().and_then(|inflows| inflows.entered_at[agent]);
+        own.map_or_else(|| scene.entry_step(agent), |step| step as usize)
+    }
+
+    /// The step by which `share` of those `agents` that have a goal had reached it, if they have.
+    pub(super) fn egress_step(&self, crowd: &Crowd, agents: Range<usize>, share: f64) -> Option<usize> {
+        let mut steps = Vec::from_iter(agents.filter(|&agent| crowd.has_goal(agent)).map(|at| self.finished_at[at]));
+        steps.sort_unstable_by_key(|step| step.unwrap_or(u32::MAX));
+        let needed = (share * steps.len() as f64 - 1e-9).ceil() as usize;
+        needed.checked_sub(1).map_or(Some(0), |last| steps[last].map(|step| step as usize))
     }
 
     /// Marks those who have reached their goal by `step`, and takes out of the world those who leave there.
@@ -98,6 +124,9 @@ impl Progress {
             let walking = crowd.select(0..crowd.len, |pack| pack.travelling & pack.line_goal);
             let at_door = walking.filter(|&agent| touches_its_door(scene, crowd, agent));
             self.reached.extend(at_door.map(|agent| (agent / LANES, 1 << (agent % LANES))));
+        }
+        if let Some(journeys) = &mut self.journeys {
+            journeys.settle(scene, crowd, &mut self.reached);
         }
         if !self.reached.is_empty() {
             self.finish(crowd, step);

@@ -69,6 +69,12 @@ impl Meter {
         self.objective.measure
     }
 
+    /// Whether it is an egress time that the end of the episode has cut short.
+    pub(super) fn is_cut_short(&self, crowd: &Crowd, progress: &Progress) -> bool {
+        let is_out = |set: &Range<usize>| progress.egress_step(crowd, set.clone(), self.objective.share.unwrap_or(1.0));
+        self.measure() == Measure::EgressTime && self.sets.iter().any(|set| is_out(set).is_none())
+    }
+
     fn samples(&self, moment: &Moment<'_>) -> bool {
         // The contacts of the last interval are known only at the end.
         let closing = self.measure() == Measure::Contacts && moment.step == moment.scene.steps;
@@ -94,16 +100,14 @@ impl Meter {
         if let Some(sum) = self.plain_sum(moment, set.clone()) {
             return Some(outside(sum, self.objective.target));
         }
-        let agents = crowd.select(set, |pack| self.lanes(pack));
+        let agents = crowd.select(set.clone(), |pack| self.lanes(pack));
         let agents =
             agents.filter(|&agent| self.region.as_ref().is_none_or(|region| region.contains(crowd.position(agent))));
         let distance = |from: Vec3, agent: usize| match &self.to {
             Some(figure) => Some(figure.distance(from)),
             None => crowd.has_goal(agent).then(|| (from - crowd.goal(agent)).length()),
         };
-        let cue = |agent: usize| {
-            scene.entry_step(agent).max(scene.danger.as_ref().map_or(0, |danger| scene.step_at(danger.at.into())))
-        };
+        let cue = |agent: usize| scene.entry_step(agent).max(scene.alarm_step());
         let value = match self.measure() {
             Measure::Count => self.combine(agents, |_| Some(1.0)),
             Measure::Distance => self.combine(agents, |agent| distance(crowd.position(agent), agent)),
@@ -145,6 +149,10 @@ impl Meter {
                 let end = crowd.set_off.get(agent).map_or(0, |&time| scene.step_at(time.into()).min(step));
                 Some(end.saturating_sub(cue(agent)) as f32 / scene.spec.rate as f32)
             }),
+            Measure::EgressTime => {
+                let end = progress.egress_step(crowd, set, self.objective.share.unwrap_or(1.0)).unwrap_or(step);
+                Some(end.saturating_sub(scene.alarm_step()) as f64 / scene.spec.rate)
+            }
             Measure::X => self.combine(agents, |agent| Some(scene.origin.to_user(crowd.position(agent).xy())[0])),
             Measure::Y => self.combine(agents, |agent| Some(scene.origin.to_user(crowd.position(agent).xy())[1])),
             Measure::Z => self.combine(agents, |agent| Some(crowd.position(agent).z)),
@@ -278,7 +286,7 @@ impl Tally {
 
 /// The meters of one episode, with what they have read so far: a tally for each set of each.
 pub(super) struct Gauges<'a> {
-    meters: &'a [Meter],
+    pub meters: &'a [Meter],
     tallies: Vec<Tally>,
     nearby: Nearby,
 }

@@ -1,8 +1,12 @@
 //! The step loop: sense, decide, move, score.
 
 mod animation;
+mod census;
 mod contacts;
+mod crowding;
 mod goals;
+mod inflow;
+mod journeys;
 mod meter;
 mod motion;
 mod obstacles;
@@ -15,6 +19,8 @@ mod run_out;
 mod tests;
 mod weapons;
 
+pub(crate) use census::{Egress, ExitUse, take_census};
+pub(crate) use crowding::Crowding;
 pub(crate) use meter::Meter;
 pub(crate) use playback::{Detail, Playback};
 pub(crate) use prediction::predict;
@@ -35,6 +41,8 @@ use weapons::Weapons;
 pub(crate) struct Measured {
     /// The value of each meter.
     pub values: Vec<f64>,
+    /// The meters whose value is only a lower bound, since the episode ended first.
+    pub cut_short: Vec<usize>,
     pub playback: Option<Playback>,
 }
 
@@ -103,7 +111,7 @@ impl<'a> Episode<'a> {
     /// Works out the inputs of the coming decision's networks ahead of it, which changes no result.
     pub(crate) fn sense(&mut self) {
         if self.is_over() {
-            self.sight.look(&self.crowd, &self.scene.world);
+            self.sight.look(&self.crowd, self.scene.world_of(&self.crowd));
         }
         self.controllers.policies.sense(&self.crowd, &self.sight, self.step);
     }
@@ -139,18 +147,24 @@ impl<'a> Episode<'a> {
         self.sample(false);
         let Self { crowd, progress, controllers, gauges, recorder, .. } = self;
         let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress, &controllers)).transpose()?;
-        Ok(Measured { values: gauges.values(), playback })
+        let cut_short = (0..gauges.meters.len()).filter(|&at| gauges.meters[at].is_cut_short(&crowd, &progress));
+        Ok(Measured { values: gauges.values(), cut_short: cut_short.collect(), playback })
     }
 
     /// Lets people in, records and measures. At a step with a decision, it also casts the rays.
     #[inline(always)]
     fn begin_step(&mut self, decides: bool) -> Result<()> {
         self.progress.admit(self.scene, &mut self.crowd, self.step);
+        if let Some(journeys) = &mut self.progress.journeys
+            && journeys.begin_step(self.scene, &mut self.crowd, self.step)
+        {
+            self.motion.forget_walls();
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.note(&self.crowd)?;
         }
         if decides {
-            self.sight.look(&self.crowd, &self.scene.world);
+            self.sight.look(&self.crowd, self.scene.world_of(&self.crowd));
             self.sample(true);
             self.crowd.packs.iter_mut().for_each(|pack| pack.touched = 0);
         } else if self.gauges.is_due(self.step) {

@@ -21,6 +21,11 @@ impl Motion {
         Self { contacts, nearby: vec![Nearby::default(); crowd.packs.len()] }
     }
 
+    /// For when a door has moved.
+    pub(super) fn forget_walls(&mut self) {
+        self.nearby.fill(Nearby::default());
+    }
+
     /// Moves every agent in the world, and lists each pack's lanes that have `reached` a line or ball goal.
     #[inline(always)]
     pub(super) fn advance(&mut self, scene: &Scene, crowd: &mut Crowd, reached: &mut Vec<(usize, Lanes)>) {
@@ -47,9 +52,10 @@ impl Motion {
         if let Some(contacts) = &mut self.contacts {
             contacts.resolve::<S, THREE_D>(simd, crowd);
         }
+        let limits = scene.limits_of(crowd);
         for (index, (pack, near)) in crowd.packs.iter_mut().zip(&mut self.nearby).enumerate() {
             if pack.present != 0 {
-                obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world.balls, scene.limits(), near);
+                obstacles::keep_out::<S, THREE_D>(simd, pack, &scene.world.balls, limits, near);
                 let lanes = goals::reached::<S, THREE_D>(simd, pack);
                 if lanes != 0 {
                     reached.push((index, lanes));

@@ -151,10 +151,14 @@ impl<'a> Recorder<'a> {
             geometry: (self.detail == Detail::Everything).then(|| scene.floor_plan()).flatten(),
             ..Tracks::default()
         };
+        if self.detail == Detail::Everything {
+            let ids = |members: Vec<usize>| members.into_iter().map(|agent| scene.id(agent)).collect();
+            tracks.companions = crowd.walking_groups(|agent| scene.group_index(agent)).into_iter().map(ids).collect();
+        }
         let mut lives = Vec::new();
         for (agent, positions) in self.positions.into_iter().enumerate().filter(|(_, positions)| !positions.is_empty())
         {
-            let first = scene.entry_step(agent);
+            let first = progress.entered_at(scene, agent);
             let times = (first..first + positions.len()).map(|step| step as f64 / rate).collect();
             tracks.tracks.push(Track { id: scene.id(agent), group: scene.group_index(agent), times, positions });
             if let Some(axes) = self.axes.get_mut(agent) {

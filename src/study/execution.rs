@@ -76,7 +76,11 @@ impl Experiment {
     /// As [`prepare`](Self::prepare) and [`Execution::run`].
     pub fn run(&self, folder: impl AsRef<Path>) -> Result<Results> {
         self.prepare(&folder)?.run()?;
-        let results = Results::open(folder)?;
+        let mut results = Results::open(&folder)?;
+        while let Some(more) = self.towards_precision(&results) {
+            more.prepare(&folder)?.run()?;
+            results = Results::open(&folder)?;
+        }
         Analysis::of(&results).write_tables()?;
         Ok(results)
     }

@@ -6,6 +6,7 @@ mod check;
 mod datasets;
 mod detect_folder;
 mod detect_summary;
+mod egress;
 mod episode;
 mod execution;
 mod export;

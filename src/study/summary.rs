@@ -13,7 +13,13 @@ const MAX_CELLS_WITH_PARAMETERS: usize = 4;
 
 pub(super) fn text(analysis: &Analysis) -> String {
     let mut parts = Vec::new();
-    for cells in analysis.scenarios() {
+    let (verified, study) = (analysis.verification(), analysis.egress.as_ref());
+    let is_told = |cell: &CellSummary| {
+        verified.iter().any(|row| row.test.scenarios.contains(&cell.cell.scenario) && !cell.cell.searches())
+            || study.is_some_and(|study| study.designs.iter().any(|design| design.index == cell.index))
+    };
+    let tells_all = analysis.cells.iter().all(is_told);
+    for cells in analysis.scenarios().filter(|cells| !cells.iter().all(is_told)) {
         parts.push(scenario(cells));
         parts.extend(paired(cells));
         parts.extend(episodes(analysis, cells));
@@ -25,7 +31,7 @@ pub(super) fn text(analysis: &Analysis) -> String {
             parts.push(format!("Parameters of {}\n{}", cell.cell.title(), parameters(cell)));
         }
     }
-    if let Some(ranks) = &analysis.ranks {
+    if let Some(ranks) = analysis.ranks.as_ref().filter(|_| !tells_all) {
         let rows =
             ranks.entries.iter().map(|rank| vec![rank.cell.label().trim().into(), format!("{:.2}", rank.mean_rank)]);
         let rows: Vec<_> = rows.take(MAX_ROWS).collect();
@@ -34,6 +40,8 @@ pub(super) fn text(analysis: &Analysis) -> String {
         let title = format!("Mean rank over {} scenarios ({tests})", ranks.scenarios);
         parts.push(format!("{title}\n{}", table(&["cell", "rank"], &rows)));
     }
+    parts.extend(study.filter(|_| verified.is_empty()).map(super::egress::text));
+    parts.extend((!verified.is_empty()).then(|| super::egress::verification(&verified)));
     parts.push(notes(analysis) + &format!("Results are in {}", analysis.results.folder.root().display()));
     parts.join("\n")
 }

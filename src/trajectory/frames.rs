@@ -24,6 +24,8 @@ pub(super) struct Frames {
     pub three_d: bool,
     /// Track by track.
     pub rows: Vec<Row>,
+    /// The ids of each walking group, as in "0 1; 4 5 6". Empty if there is none.
+    pub companions: String,
 }
 
 impl Frames {
@@ -36,11 +38,20 @@ impl Frames {
             notes.push(format!("frame 0 is at {start} s of the input"));
         }
         let on_frames = resampled.as_ref().unwrap_or(&tracks.tracks);
-        let rows = on_frames.iter().zip(numbers(on_frames, notes)).flat_map(|(track, id)| {
+        let ids = Vec::from_iter(numbers(on_frames, notes));
+        let (groups, mut members) = (tracks.walking_group_numbers(), vec![IndexSet::new(); tracks.companions.len()]);
+        for (track, id) in on_frames.iter().zip(&ids) {
+            if let Some(number) = groups.get(track.id.as_str()) {
+                members[number - 1].insert(id.to_string());
+            }
+        }
+        let listed = members.into_iter().filter(|ids| ids.len() > 1).map(|ids| Vec::from_iter(ids).join(" "));
+        let companions = Vec::from_iter(listed).join("; ");
+        let rows = on_frames.iter().zip(ids).flat_map(|(track, id)| {
             let samples = track.times.iter().zip(&track.positions);
             samples.map(move |(time, &position)| Row { id, frame: ((time - start) * fps).round() as i64, position })
         });
-        Ok(Self { fps, three_d: tracks.three_d, rows: rows.collect() })
+        Ok(Self { fps, three_d: tracks.three_d, rows: rows.collect(), companions })
     }
 
     /// The first and the last frame.

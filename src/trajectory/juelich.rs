@@ -102,6 +102,9 @@ pub(super) fn write(frames: &Frames, out: &mut dyn Write) -> io::Result<()> {
     if frames.three_d {
         writeln!(out, "# {THREE_D}")?;
     }
+    if !frames.companions.is_empty() {
+        writeln!(out, "# companions: {}", frames.companions)?;
+    }
     writeln!(out, "# id frame x/m y/m z/m")?;
     for row in &frames.rows {
         let [x, y, z] = row.position.map(Micrometres);

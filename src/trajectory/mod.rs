@@ -75,6 +75,8 @@ pub struct Tracks {
     pub three_d: bool,
     /// The floor plan that came inside the file, or was given.
     pub(crate) geometry: Option<Geometry>,
+    /// The ids of each walking group of a simulation.
+    pub(crate) companions: Vec<Vec<String>>,
 }
 
 impl Track {
@@ -100,6 +102,15 @@ impl Track {
 }
 
 impl Tracks {
+    /// For the id of each agent who has companions, the number of their group, from 1.
+    pub(crate) fn walking_group_numbers(&self) -> std::collections::BTreeMap<&str, usize> {
+        self.companions
+            .iter()
+            .zip(1..)
+            .flat_map(|(ids, number)| ids.iter().map(move |id| (id.as_str(), number)))
+            .collect()
+    }
+
     /// Tracks from your own arrays. They are three-dimensional if any z is not 0.
     ///
     /// ```

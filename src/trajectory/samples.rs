@@ -298,7 +298,7 @@ impl Samples {
                 self.warnings.push(format!("{} {consequence}", count(number, noun)));
             }
         }
-        let tracks = Tracks { tracks, groups, fps: self.fps, three_d, geometry: self.geometry };
+        let tracks = Tracks { companions: Vec::new(), tracks, groups, fps: self.fps, three_d, geometry: self.geometry };
         tracks.check()?;
         let Self { format, rows, notes, warnings, .. } = self;
         Ok(Reading { tracks, format, rows, agents, gaps, notes, warnings })

@@ -157,6 +157,9 @@ fn fill(path: &Path, frames: &Frames, geometry: Option<&Geometry>, notes: &mut V
         let own = geometry.map(Geometry::to_wkt).unwrap_or_default();
         database.execute("INSERT INTO metadata VALUES (?1, ?2)", [OWN_PLAN, &own])?;
     }
+    if !frames.companions.is_empty() {
+        database.execute("INSERT INTO metadata VALUES ('companions', ?1)", [&frames.companions])?;
+    }
     let [first, last] = frames.span();
     if first != 0 {
         database.execute("INSERT INTO metadata VALUES (?1, ?2)", [FIRST_FRAME, &first.to_string()])?;

@@ -48,7 +48,7 @@ impl Tracks {
         let (fps, rows) = if target.format == Format::Csv {
             let resampled = fps.map(|fps| frames::resample(self, fps, &mut notes)).transpose()?;
             let (tracks, fps) = (resampled.as_ref().unwrap_or(&self.tracks), fps.or(self.fps));
-            target.save(|out| write_table(tracks, &self.groups, fps, target.separator, out))?;
+            target.save(|out| write_table(tracks, self, fps, target.separator, out))?;
             (fps, tracks.iter().map(|track| track.times.len()).sum())
         } else {
             let frames = self.write_frames(&target, fps, &mut notes)?;
@@ -70,6 +70,9 @@ impl Tracks {
         match target.format {
             Format::JupedsimSqlite => target.save(|out| sqlite::write(&frames, self.geometry.as_ref(), notes, out))?,
             Format::Binary => {
+                notes.extend(
+                    (!frames.companions.is_empty()).then(|| "this format cannot say who walks with whom".into()),
+                );
                 let first_step = binary::first_step(&frames)?;
                 if first_step != 0 {
                     notes.push(format!("the first step is at {} s of the input", first_step as f64 / frames.fps));
@@ -138,14 +141,16 @@ impl fmt::Display for Micrometres {
 
 fn write_table(
     tracks: &[Track],
-    groups: &[String],
+    whole: &Tracks,
     fps: Option<f64>,
     separator: u8,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let mut table = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
-    let header = ["time_s", "frame", "id", "group", "x_m", "y_m", "z_m"];
-    table.write_record(header.iter().filter(|&&name| name != "frame" || fps.is_some()))?;
+    let (groups, companions) = (&whole.groups, whole.walking_group_numbers());
+    let header = ["time_s", "frame", "id", "group", "x_m", "y_m", "z_m"].into_iter();
+    let header = header.filter(|&name| name != "frame" || fps.is_some());
+    table.write_record(header.chain((!companions.is_empty()).then_some("companions")))?;
     for track in tracks {
         let (id, group) = (csv_text(&track.id), csv_text(groups.get(track.group).map_or("", String::as_str)));
         for (time, position) in track.times.iter().zip(&track.positions) {
@@ -155,7 +160,9 @@ fn write_table(
             }
             table.write_field(&*id)?;
             table.write_field(&*group)?;
-            table.write_record(position.map(|value| Micrometres(value).to_string()))?;
+            let number = companions.get(track.id.as_str()).map(usize::to_string).unwrap_or_default();
+            let place = position.map(|value| Micrometres(value).to_string());
+            table.write_record(place.into_iter().chain((!companions.is_empty()).then_some(number)))?;
         }
     }
     table.flush()

@@ -173,7 +173,8 @@ impl<'a> Job<'a> {
         let Some(algorithm) = self.plan.algorithm(self.id.cell) else {
             let clock = Instant::now();
             run.seed = run.training_seeds[0];
-            let genome = space.start.clone().unwrap_or_else(|| space.default_genome());
+            let genome =
+                self.plan.draw(self.id).or(space.start.as_ref()).cloned().unwrap_or_else(|| space.default_genome());
             self.crown(&mut run, &Choice { genome, searched: None, selection_fitness: None })?;
             run.seconds = clock.elapsed().as_secs_f64();
             self.runner.progress().advance(self.id.cell, 1, run.seconds);
@@ -245,11 +246,17 @@ impl<'a> Job<'a> {
     fn crown(&self, run: &mut Run, choice: &Choice) -> Result<()> {
         let (Choice { genome, searched, selection_fitness }, seeds) = (choice, run.training_seeds.clone());
         let attempt = || {
-            let (outcome, tracks) = self.problem.assess_to_keep(genome, &seeds).map_err(|error| error.fault())?;
-            finite(outcome).map(|outcome| (outcome, tracks))
+            let assessed = match seeds[..] {
+                [seed] if !self.cell.searches() && self.problem.measures_egress() => {
+                    self.problem.assess_egress(genome, seed).map(|(outcome, egress)| (outcome, Vec::new(), egress))
+                }
+                _ => self.problem.assess_to_keep(genome, &seeds).map(|(outcome, tracks)| (outcome, tracks, None)),
+            };
+            let (outcome, tracks, egress) = assessed.map_err(|error| error.fault())?;
+            finite(outcome).map(|outcome| (outcome, tracks, egress))
         };
         let attempts = if self.problem.is_command() { CHAMPION_ATTEMPTS } else { 1 };
-        let (outcome, tracks) = match (1..attempts).fold(attempt(), |result, _| result.or_else(|_| attempt())) {
+        let (outcome, tracks, egress) = match (1..attempts).fold(attempt(), |result, _| result.or_else(|_| attempt())) {
             Ok(assessed) => assessed,
             Err(fault) => {
                 run.error = Some(fault);
@@ -272,6 +279,11 @@ impl<'a> Job<'a> {
         } else {
             // Nothing was trained on this run's episodes, so they are fresh.
             run.fresh = Some(in_detail(&self.problem, &outcome));
+            run.egress = egress.map(Box::new);
+            // To a search, a time that was cut short is a penalty. Here it would pass for a result.
+            let cut_short = ["fitness", "task_fitness"].map(str::to_owned).into_iter();
+            let cut_short = Vec::from_iter(cut_short.filter(|name| outcome.lower_bounds.contains(name)));
+            run.trained.iter_mut().chain(&mut run.fresh).for_each(|scores| scores.unknown.extend(cut_short.clone()));
         }
         self.measure(run, &champion, genome)
     }

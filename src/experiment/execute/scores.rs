@@ -20,13 +20,17 @@ pub(super) fn finite(outcome: Outcome) -> Result<Outcome, String> {
     }
 }
 
-/// The means alone. An objective that weighs nothing may have no finite value, and is then left out.
+/// The means alone. An objective that weighs nothing may have no finite value, and is then left out, as is
+/// an egress time that was not reached.
 pub(super) fn scores(problem: &Problem, outcome: &Outcome) -> Scores {
     let names = problem.objectives().iter().map(|(name, _)| name.clone());
-    let objectives = names.zip(outcome.objectives.iter().copied()).filter(|(_, value)| value.is_finite()).collect();
+    let is_unknown = |name: &String| outcome.lower_bounds.contains(name);
+    let objectives = names.clone().zip(outcome.objectives.iter().copied());
+    let objectives = objectives.filter(|(name, value)| value.is_finite() && !is_unknown(name)).collect();
+    let unknown = names.filter(is_unknown).collect();
     // The sum of one part's terms may overflow where the mean over all does not.
     let [fitness, task_fitness] = [outcome.fitness, outcome.task_fitness].map(|sum| sum.clamp(f64::MIN, f64::MAX));
-    Scores { fitness, task_fitness, objectives, cut_off: outcome.cut_off > 0, ..Scores::default() }
+    Scores { fitness, task_fitness, objectives, cut_off: outcome.cut_off > 0, unknown, ..Scores::default() }
 }
 
 /// The means, with what the single episodes and parts show.
@@ -81,6 +85,7 @@ fn reduced(problem: &Problem, each: &[&Outcome], reduce: impl Fn(&[f64], f64) ->
     let objectives = problem.objectives().iter().enumerate();
     Outcome {
         cut_off: each.iter().map(|outcome| outcome.cut_off).sum(),
+        lower_bounds: each.iter().flat_map(|outcome| outcome.lower_bounds.clone()).collect(),
         fitness: over(&|outcome| outcome.fitness, 1.0),
         task_fitness: over(&|outcome| outcome.task_fitness, 1.0),
         objectives: objectives.map(|(at, &(_, weight))| over(&|outcome| outcome.objectives[at], weight)).collect(),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toml::{Table, Value};
 
+use super::verify::Verify;
 use crate::error::{Error, Result, unknown_name};
 use crate::experiment::execute::slurm;
 use crate::experiment::store::manifest::{usual_selection_episodes, usual_test_episodes};
@@ -40,6 +41,10 @@ pub(crate) struct File {
     pub algorithms: Vec<String>,
     /// Independent runs of each cell.
     pub runs: u32,
+    /// In an egress study, runs are added until the mean times and savings are known to within this many seconds.
+    pub precision: Option<f64>,
+    /// The most runs of each cell that `precision` goes on to. Default: 200.
+    pub max_runs: Option<u32>,
     /// Genomes that a run evaluates, exactly. With 0 there is no search: a run simulates the defaults on its own seed.
     pub evaluations: u64,
     /// The source of every run's seed.
@@ -61,7 +66,8 @@ pub(crate) struct File {
     pub test_episodes: usize,
     /// For a scenario with `combine`: also fit without each part in turn, and score on that part.
     pub cross_validate: bool,
-    /// A `best.json` from which every search begins.
+    /// A `best.json` from which every search begins. With `evaluations = 0` it may be a `posterior.json`, from which each
+    /// run draws its parameters.
     pub start: Option<PathBuf>,
     /// Scenarios on which champions are scored, but never trained or chosen.
     pub validate: Vec<String>,
@@ -70,6 +76,9 @@ pub(crate) struct File {
     /// The column of `runs.csv` that is tested. Default: `fitness` if all runs train on the same episodes, and
     /// otherwise `fresh_fitness`.
     pub compare: Option<String>,
+    /// Tests of what the runs give, by name.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub verify: IndexMap<String, Verify>,
     /// The settings of an algorithm, by name. With `base`, the table is a variant of another algorithm.
     #[serde(skip_serializing)]
     #[schemars(with = "AnyTable")]
@@ -107,6 +116,8 @@ impl Default for File {
             controllers: Vec::new(),
             algorithms: vec!["cmaes".into()],
             runs: 5,
+            precision: None,
+            max_runs: None,
             evaluations: 20_000,
             seed: 0,
             repeats: 1,
@@ -120,6 +131,7 @@ impl Default for File {
             validate: Vec::new(),
             sensitivity: true,
             compare: None,
+            verify: IndexMap::new(),
             algorithm: IndexMap::new(),
             sweep: Table::new(),
             scenario: None,
@@ -149,6 +161,9 @@ impl File {
                 .remedy("write `algorithms = [\"cmaes\"]`, or `evaluations = 0` to simulate without a search"));
         }
         within("runs", self.runs, 1, MAX_RUNS)?;
+        within("precision", self.precision.unwrap_or(1.0), 0.001, 1e6)?;
+        within("max_runs", self.max_runs.unwrap_or(1), 1, MAX_RUNS)?;
+        check_entries("verify", self.verify.len())?;
         within("evaluations", self.evaluations, 0, MAX_EVALUATIONS)?;
         within("repeats", self.repeats, 1, MAX_REPEATS)?;
         within("selection_episodes", self.selection_episodes, 1, MAX_REPEATS)?;

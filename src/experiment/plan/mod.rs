@@ -9,7 +9,9 @@ pub(crate) mod idle;
 pub(crate) mod inherited;
 pub(crate) mod problems;
 mod seeds;
+mod start;
 pub(crate) mod sweep;
+pub(crate) mod verify;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -35,6 +37,7 @@ use crate::settings::{Document, split_key};
 use cells::{Cells, NO_SEARCH, Resolved};
 use fairness::Outset;
 use problems::{MAX_KEPT, Problems};
+use start::Start;
 
 pub(crate) struct Plan {
     pub manifest: Manifest,
@@ -45,7 +48,7 @@ pub(crate) struct Plan {
     filled: String,
     /// For each cell.
     algorithms: Vec<Option<Algorithm>>,
-    starts: Vec<Option<Arc<Genome>>>,
+    starts: Vec<Option<Start>>,
     pub(crate) outsets: Vec<Option<Outset>>,
     /// For each of the manifest's problems. That of a validation scenario runs the controller's defaults.
     problems: Problems,
@@ -65,6 +68,8 @@ impl Plan {
         let mut cells = Cells::of(document, earlier.as_ref())?;
         refuse_swept_assignments(experiment, &cells)?;
         cells.settle_algorithms(earlier.as_ref(), document);
+        // A folder keeps the runs that a precision has added.
+        let added = earlier.as_ref().filter(|_| cells.file.precision.is_some()).map_or(0, |earlier| earlier.runs);
         permit_commands(&mut cells, &programs, earlier)?;
         let manifest = Manifest {
             program: PROGRAM.into(),
@@ -73,7 +78,10 @@ impl Plan {
             numerics: NUMERICS,
             name: experiment.name.clone(),
             seed: cells.file.seed,
-            runs: cells.file.runs,
+            runs: cells.file.runs.max(added).max(experiment.least_runs),
+            precision: cells.file.precision,
+            max_runs: cells.file.max_runs,
+            verify: cells.file.verify.clone(),
             selection_episodes: cells.file.selection_episodes,
             test_episodes: cells.file.test_episodes,
             compare: String::new(),
@@ -105,6 +113,7 @@ impl Plan {
             validated: BTreeMap::new(),
             starts: BTreeMap::new(),
             notices: cells.notices().into_iter().collect(),
+            studies_egress: false,
         };
         builder.build().map_err(|error| document.locate(error))
     }
@@ -175,7 +184,14 @@ impl Plan {
 
     pub(crate) fn space(&self, cell: usize, problem: &Problem) -> Space {
         let space = if self.algorithms[cell].is_some() { problem.scaled_space() } else { problem.space() };
-        Space { start: self.starts[cell].as_deref().or(space.start.as_ref()).cloned(), ..space.clone() }
+        let own = self.starts[cell].as_ref().map(|start| &*start.genome);
+        Space { start: own.or(space.start.as_ref()).cloned(), ..space.clone() }
+    }
+
+    /// The draw of a run whose `start` is a posterior. Runs of one number have the same in every cell.
+    pub(crate) fn draw(&self, id: RunId) -> Option<&Genome> {
+        let draws = &self.starts[id.cell].as_ref()?.draws;
+        draws.get((id.number as usize - 1).checked_rem(draws.len())?)
     }
 
     /// The validation scenario with this index among the problems, driven by `champion`.
@@ -218,8 +234,9 @@ struct Builder<'a> {
     trained: BTreeMap<(usize, Vec<String>), usize>,
     /// For each of those problems and each validation setup: its problem, or why the controller does not fit.
     validated: BTreeMap<(usize, usize), Result<usize>>,
-    starts: BTreeMap<(usize, PathBuf), Arc<Genome>>,
+    starts: BTreeMap<(usize, PathBuf), Start>,
     notices: IndexSet<String>,
+    studies_egress: bool,
 }
 
 impl Builder<'_> {
@@ -240,6 +257,14 @@ impl Builder<'_> {
                 self.notices.insert(format!("the swept key `{}` changes no cell", axis.key));
             }
         }
+        for (name, test) in &manifest.verify {
+            test.check(manifest).map_err(|error| error.under(name).under("verify"))?;
+        }
+        let (is_idle, reason) =
+            (!self.studies_egress, "it is for an egress study: `evaluations = 0`, and `egress_time`");
+        self.notices.extend(no_effect(manifest.precision.filter(|_| is_idle).map(|_| "precision"), reason));
+        let unused = manifest.max_runs.filter(|_| is_idle || manifest.precision.is_none());
+        self.notices.extend(no_effect(unused.map(|_| "max_runs"), "no `precision` adds runs"));
         self.notices.extend(fairness::notices(&manifest.cells, &self.plan.outsets));
         manifest.notices = self.notices.into_iter().collect();
         manifest.compare = compared_column(manifest, self.cells.file.compare.as_deref())?;
@@ -254,6 +279,16 @@ impl Builder<'_> {
         let problem = self.plan.problem(index)?;
         let start = settings.start.as_ref().map(|path| self.start(index, &problem, path)).transpose()?;
         let algorithm = settings.algorithm.as_ref().map(|(_, algorithm)| algorithm);
+        let posterior = start.as_ref().is_some_and(|start| !start.draws.is_empty());
+        if posterior && algorithm.is_some() {
+            return Err(Error::setting("start", "a search begins from one champion, and this is a posterior")
+                .remedy("give a best.json, or write `evaluations = 0` to simulate the posterior's draws"));
+        }
+        if problem.measures_egress() && algorithm.is_none() {
+            self.studies_egress |= settings.repeats == 1;
+            let reason = "with `repeats` above 1 there is no egress study, in which each run is one episode";
+            self.notices.extend((settings.repeats > 1).then(|| reason.to_owned()));
+        }
         let is_cross_validated = self.cells.file.cross_validate && algorithm.is_some() && setup.parts.len() > 1;
         let mut cell = Cell {
             id: String::new(),
@@ -270,6 +305,7 @@ impl Builder<'_> {
             folds: if is_cross_validated { setup.parts.len() } else { 0 },
             sensitivity: settings.sensitivity,
             start: settings.start.clone(),
+            posterior,
             base: algorithm.map(|algorithm| algorithm.name().to_owned()),
             settings: algorithm.map(Algorithm::to_table).unwrap_or_default(),
             problem: index,
@@ -281,7 +317,7 @@ impl Builder<'_> {
         let mut outset = None;
         if let Some(algorithm) = algorithm {
             let space = Space {
-                start: start.as_deref().or(problem.space().start.as_ref()).cloned(),
+                start: start.as_ref().map(|start| &*start.genome).or(problem.space().start.as_ref()).cloned(),
                 ..problem.space().clone()
             };
             if space.dimension() == 0 {
@@ -378,7 +414,7 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn start(&mut self, index: usize, problem: &Problem, path: &Path) -> Result<Arc<Genome>> {
+    fn start(&mut self, index: usize, problem: &Problem, path: &Path) -> Result<Start> {
         let key = (index, path.to_owned());
         if !self.starts.contains_key(&key) {
             let source = self.copies.source(path);
@@ -387,10 +423,10 @@ impl Builder<'_> {
             if !inputs.contains(&input) {
                 inputs.push(input);
             }
-            let start = problem.start_from(&Champion::read(&source)?).map_err(|error| error.in_file(path))?;
-            self.plan.manifest.problems[index].notes.extend(start.notices);
-            self.plan.manifest.problems[index].warnings.extend(start.warnings);
-            self.starts.insert(key.clone(), start.genome.into());
+            let (start, notices, warnings) = Start::read(&source, problem).map_err(|error| error.in_file(path))?;
+            self.plan.manifest.problems[index].notes.extend(notices);
+            self.plan.manifest.problems[index].warnings.extend(warnings);
+            self.starts.insert(key.clone(), start);
         }
         Ok(self.starts[&key].clone())
     }

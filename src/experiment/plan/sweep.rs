@@ -10,11 +10,14 @@ const MAX_KEYS: usize = 64;
 const MAX_VALUES: usize = 1_000;
 const MAX_NAME_LETTERS: usize = 40;
 /// Keys that say which cells and runs there are, and so cannot vary within a cell.
-const UNSWEEPABLE: [&str; 11] = [
+const UNSWEEPABLE: [&str; 14] = [
     "scenarios",
     "controllers",
     "algorithms",
     "runs",
+    "precision",
+    "max_runs",
+    "verify",
     "seed",
     "validate",
     "compare",

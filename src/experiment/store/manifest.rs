@@ -17,6 +17,7 @@ use crate::comparison;
 use crate::error::{Error, Result};
 use crate::experiment::plan::cells::NO_SEARCH;
 use crate::experiment::plan::sweep::label;
+use crate::experiment::plan::verify::Verify;
 use crate::fitness::TEST_EPISODES;
 use crate::genome::Parameter;
 use crate::random::derive_seed;
@@ -36,6 +37,13 @@ pub(crate) struct Manifest {
     pub seed: u64,
     /// Of each cell, numbered from 1.
     pub runs: u32,
+    /// The seconds to which an egress study is to know its means, and the most runs that it goes on to for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precision: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_runs: Option<u32>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub verify: IndexMap<String, Verify>,
     /// How many episodes choose the champion of a run that resamples.
     #[serde(default = "usual_selection_episodes")]
     pub selection_episodes: usize,
@@ -91,6 +99,9 @@ pub(crate) struct Cell {
     pub folds: usize,
     pub sensitivity: bool,
     pub start: Option<PathBuf>,
+    /// Whether that is a posterior, from which each run draws its parameters.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub posterior: bool,
     /// The built-in algorithm behind the name, if there is a search.
     pub base: Option<String>,
     pub settings: toml::Table,

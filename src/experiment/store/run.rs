@@ -8,6 +8,7 @@ use super::manifest::{Cell, FORMAT, Manifest, ProblemInfo, usual_test_episodes};
 use super::map::Map;
 use super::named::{Named, Names};
 use crate::error::Result;
+use crate::sim::Egress;
 
 /// The best-so-far curve has a point after this many evaluations.
 const CURVE_STEP: u64 = 10;
@@ -25,6 +26,9 @@ pub(crate) struct Scores {
     /// Whether the end of an episode cut short a travel time that counts.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub cut_off: bool,
+    /// The scores that have no value, since an episode ended before the egress time that they need.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<String>,
     /// The share of the episodes whose task fitness is under the threshold. Only test episodes have this and the rest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub share_under_threshold: Option<f64>,
@@ -57,6 +61,7 @@ impl Scores {
 
     pub(crate) fn get(&self, name: &str) -> Option<f64> {
         match name {
+            _ if self.unknown.iter().any(|unknown| unknown == name) => None,
             "fitness" => Some(self.fitness),
             "task_fitness" => Some(self.task_fitness),
             _ => self.objectives.get(name).copied(),
@@ -156,6 +161,9 @@ pub struct Run {
     /// Only of `map-elites`, and left out like `curve`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) map: Option<Box<Map>>,
+    /// Only in an egress study. It is left empty like `curve`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) egress: Option<Box<Egress>>,
     pub(crate) curve: Curve,
     /// It is absent in a run of numerics 1, and left out like `curve`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -177,6 +185,15 @@ impl Run {
         // Runs that resample have no training episode in common.
         let trained = self.fitness().filter(|_| self.selection_episodes.is_none());
         self.selection_fitness.or(trained).unwrap_or(f64::INFINITY)
+    }
+
+    /// Whether it lacks a score because people were still inside.
+    pub(crate) fn is_censored(&self) -> bool {
+        self.trained
+            .iter()
+            .chain(&self.fresh)
+            .chain(self.validation.iter().flat_map(|(_, scores)| scores))
+            .any(|it| !it.unknown.is_empty())
     }
 
     /// Whether its champion was chosen and scored on as many episodes as `manifest` asks for.
@@ -218,7 +235,8 @@ impl Run {
             names.share(&mut fold.parameters);
             fold.scores.iter_mut().for_each(|scores| scores.share_names(names));
         }
-        Self { curve: Curve::default(), front: Vec::new(), map: None, basis: None, ..self }
+        let egress = self.egress.as_ref().map(|_| Box::default());
+        Self { curve: Curve::default(), front: Vec::new(), map: None, basis: None, egress, ..self }
     }
 
     pub(crate) fn write(&self, place: &RunFolder) -> Result<()> {
@@ -245,7 +263,8 @@ impl Run {
         self.run
     }
 
-    /// The champion's fitness on the training episodes: with `resample`, those of the last generation. `None` if the run failed.
+    /// The champion's fitness on the training episodes: with `resample`, those of the last generation. `None` if the run
+    /// failed, or had no search and ended before an egress time that counts.
     pub fn fitness(&self) -> Option<f64> {
         self.value("fitness")
     }

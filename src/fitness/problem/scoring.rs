@@ -5,10 +5,11 @@ use rayon::prelude::*;
 use super::Problem;
 use crate::error::{Error, Result};
 use crate::fitness::part::Played;
+use crate::fitness::terms::Term;
 use crate::fitness::weighted;
 use crate::genome::{Genome, Score};
 use crate::measure::Reading;
-use crate::sim::{Detail, Measured, Playback};
+use crate::sim::{self, Detail, Egress, Measured, Playback};
 use crate::trajectory::Tracks;
 
 /// What follows from an [`Outcome::cut_off`] above 0.
@@ -24,6 +25,8 @@ pub(crate) struct Outcome {
     pub objectives: Vec<f64>,
     /// The agents whose travel times count and were cut short by the end, summed over the episodes.
     pub cut_off: usize,
+    /// The egress times that the end of an episode cut short, and the two fitnesses if one of those weighs in them.
+    pub lower_bounds: Vec<String>,
     /// Episode by episode, and part by part. [`Problem::evaluate`] has only those of parts that weigh an error.
     pub readings: Vec<Reading>,
     /// The outcome of each part in each episode, episode by episode. An objective that the part lacks is NaN.
@@ -87,6 +90,23 @@ impl Problem {
         Ok((outcome, playbacks.into_iter().map(|playback| playback.tracks).collect()))
     }
 
+    /// Whether it is one scene of our own, with an egress time among its objectives.
+    pub(crate) fn measures_egress(&self) -> bool {
+        matches!(&self.parts[..], [only] if only.staged().is_some_and(|(scene, _)| scene.measures_egress()))
+    }
+
+    /// Assesses one episode, and tells how the building emptied if the problem [measures that](Self::measures_egress).
+    pub(crate) fn assess_egress(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Option<Egress>)> {
+        let part = &self.parts[0];
+        let Some((scene, plan, meters)) = part.simulated().filter(|_| self.measures_egress()) else {
+            return Ok((self.assess(genome, &[seed])?, None));
+        };
+        let record = (part.reference.is_some() || part.measures.is_some()).then_some(Detail::Positions);
+        let census = sim::Episode::new(scene, plan, genome, seed, meters, record).and_then(sim::take_census);
+        let (measured, egress) = census.map_err(|error| self.setup.locate(0, error))?;
+        Ok((self.play(genome, &[seed], Extent::All, None, Some(measured))?.0, Some(egress)))
+    }
+
     /// Assesses one episode, and records it in each part.
     pub(crate) fn watch(&self, genome: &Genome, seed: u64) -> Result<(Outcome, Vec<Playback>)> {
         self.play(genome, &[seed], Extent::All, Some(Detail::Everything), None)
@@ -118,7 +138,7 @@ impl Problem {
         mut stepped: Option<Measured>,
     ) -> Result<(Outcome, Vec<Playback>)> {
         let (mut fitness, mut task_fitness, mut cut_off) = (Mean::default(), Mean::default(), 0);
-        let mut readings = Vec::new();
+        let (mut readings, mut lower_bounds) = (Vec::new(), Vec::new());
         let mut objectives = vec![Mean::default(); self.objectives.len()];
         let (mut playbacks, mut played) = (Vec::new(), Vec::new());
         let all = extent == Extent::All;
@@ -139,9 +159,20 @@ impl Problem {
             let results: Vec<Result<Played>> = rounds.par_iter().map(|round| play(round, None)).collect();
             results.into_iter().collect::<Result<_>>()?
         };
-        for (&(_, index), Played { values, cut_off: cut, playback, readings: read }) in rounds.iter().zip(results) {
+        for (&(_, index), Played { values, cut_off: cut, lower_bounds: mut cut_short, playback, readings: read }) in
+            rounds.iter().zip(results)
+        {
             cut_off += cut;
-            played.extend(all.then(|| Outcome { readings: read.clone(), ..self.outcome_of_part(index, &values, cut) }));
+            let weighs = |term: &Term| term.weight != 0.0 && cut_short.contains(&term.name);
+            if !cut_short.is_empty() && self.parts[index].terms.iter().any(weighs) {
+                cut_short.extend(["fitness", "task_fitness"].map(str::to_owned));
+            }
+            lower_bounds.extend(cut_short.iter().cloned());
+            played.extend(all.then(|| Outcome {
+                readings: read.clone(),
+                lower_bounds: cut_short,
+                ..self.outcome_of_part(index, &values, cut)
+            }));
             readings.extend(read);
             for ((term, column), value) in self.parts[index].terms.iter().zip(&self.columns[index]).zip(values) {
                 fitness.add(weighted(term.weight, value));
@@ -158,7 +189,18 @@ impl Problem {
             sum.over((parts - f64::from(is_lacking)).max(1.0) * seeds.len() as f64)
         });
         let (fitness, task_fitness) = (fitness.over(episodes), task_fitness.over(episodes));
-        Ok((Outcome { fitness, task_fitness, objectives: objectives.collect(), cut_off, readings, played }, playbacks))
+        Ok((
+            Outcome {
+                fitness,
+                task_fitness,
+                objectives: objectives.collect(),
+                cut_off,
+                lower_bounds,
+                readings,
+                played,
+            },
+            playbacks,
+        ))
     }
 
     /// Of one episode, in which the terms of the part `index` had these `values`.

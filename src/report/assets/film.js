@@ -32,6 +32,8 @@ import { clamp, stored } from "./dom.js";
  * @property {number[][][]} walls
  * @property {number[][][]} solids
  * @property {number[][]} balls
+ * @property {number[][][]} zones
+ * @property {{ ends: number[][], from: number, to: number }[]} doors Each span of time in which one is shut.
  * @property {number[][][]} goalLines
  * @property {number[][]} goalBalls
  * @property {Actor[]} actors

@@ -9,6 +9,7 @@ import { course, facingAt, isDead, isPresent, placeAt } from "./film.js";
 
 const INK = "#22262b";
 const GOAL = "#009e73";
+const SHUT = "#d7191c";
 /** For how many seconds a shot is seen, and a trail is left. */
 export const SHOT_SECONDS = 0.4;
 const TRAIL_SECONDS = 1.2;
@@ -70,6 +71,7 @@ export class Stage {
     const pieces = [...this.walls(), ...film.balls.map((ball) => this.ball(ball)), ...bodies];
     for (const piece of pieces.sort((a, b) => b.depth - a.depth)) piece.draw();
 
+    for (const door of film.doors.filter(({ from, to }) => from <= time && time < to)) this.line(door.ends, SHUT, 4);
     for (const shot of film.shots) {
       const age = (time - shot.time) / SHOT_SECONDS;
       if (age >= 0 && age < 1) this.line(shot.ends, "#c1121f", 2.5, 1 - age / 2);
@@ -93,7 +95,7 @@ export class Stage {
     return found;
   }
 
-  /** Draws the grid, the solids and the goals. */
+  /** Draws the grid, the zones, the solids and the goals. */
   ground() {
     const { film, pen } = this;
     const [low, high] = film.bounds;
@@ -107,6 +109,7 @@ export class Stage {
         );
       }
     }
+    for (const ring of film.zones) this.area(ring, "#f3e2a9");
     for (const ring of film.solids) this.area(ring, "#c9ced4");
     pen.setLineDash([6, 6]);
     for (const line of film.goalLines) this.line(line, GOAL, 1.5);

@@ -37,6 +37,7 @@ pub(super) struct Figure {
     /// The parts of its file name.
     pub name: Vec<String>,
     pub svg: Markup,
+    pub height: f64,
 }
 
 /// How a series is drawn.
@@ -80,7 +81,11 @@ impl Figure {
             .with("stroke-linejoin", "round");
         let paper = tag("rect").with("width", WIDTH).with("height", height).with("fill", "#fff").empty();
         let heading = label([4.0, 15.0], "start").with("font-weight", "bold").text(&shortened(title, WIDTH - 40.0));
-        Self { name: name.iter().map(|&part| part.to_owned()).collect(), svg: svg.holding([paper, heading, content]) }
+        Self {
+            name: name.iter().map(|&part| part.to_owned()).collect(),
+            svg: svg.holding([paper, heading, content]),
+            height,
+        }
     }
 }
 

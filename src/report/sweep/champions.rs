@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 
 use super::{MAX_SCENARIOS, Sweep, best};
-use crate::analysis::CellSummary;
+use crate::analysis::{CellSummary, seconds};
 use crate::error::{Error, Result};
 use crate::experiment::Run;
 use crate::fitness::Champion;
@@ -20,17 +20,45 @@ use crate::report::{calibration, network};
 const MAX_SAMPLES: usize = 600_000;
 /// This many parts of scenarios are compared with their reference in plots.
 const MAX_COMPARED: usize = 8;
+/// The most designs of an egress study that are played.
+const MAX_DESIGNS: usize = 8;
 /// The most networks that are drawn of one champion, and of all.
 const MAX_NETWORKS: [usize; 2] = [4, 48];
 
 pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     let every_cell = sweep.analysis.cells.len() <= MAX_SCENARIOS;
     let mut chosen: Vec<(&CellSummary, &Run, bool)> = Vec::new();
+    // The best run of an egress study would hide its jams. These are the words for the runs that take its place.
+    let mut captions: IndexMap<usize, (String, String)> = IndexMap::new();
+    let designs = sweep.analysis.egress.as_ref().map_or(&[][..], |study| &study.designs);
+    let mut shown = Vec::from_iter(designs);
+    if shown.len() > MAX_DESIGNS {
+        shown.sort_by_key(|design| design.unfinished() == 0);
+    }
+    for design in shown.into_iter().take(MAX_DESIGNS) {
+        let (cell, ranked) = (&sweep.analysis.cells[design.index], design.ranked());
+        for (word, at) in [("median", ranked.len() / 2), ("worst", ranked.len() - 1)].into_iter().take(ranked.len()) {
+            let (number, egress) = ranked[at];
+            let end = match egress.time {
+                Some(time) => format!("everybody is out after {} s", seconds(time)),
+                None => format!(
+                    "{} of {} people are not out after {} s",
+                    egress.left_inside,
+                    egress.people,
+                    seconds(egress.end)
+                ),
+            };
+            captions
+                .insert(chosen.len(), (format!("{}: the {word} run", design.name), format!("Run {number}: {end}.")));
+            chosen.extend(cell.runs.iter().find(|run| run.number() == number).map(|run| (cell, run, false)));
+        }
+    }
+    let is_design = |cell: &CellSummary| designs.iter().any(|design| design.index == cell.index);
     for (_, cells) in sweep.drawn() {
         let best = best(cells).map(|best| best.index);
         let is_best = |cell: &CellSummary| best == Some(cell.index);
         let first = chosen.len();
-        let shown = cells.iter().filter(|cell| every_cell || is_best(cell));
+        let shown = cells.iter().filter(|cell| !is_design(cell) && (every_cell || is_best(cell)));
         chosen.extend(shown.filter_map(|cell| Some((cell, cell.best_run()?, is_best(cell)))));
         chosen[first..].sort_by_key(|&(_, _, is_best)| !is_best);
     }
@@ -40,7 +68,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     let mut networks: IndexMap<&str, Vec<Figure>> = IndexMap::new();
     let mut faults: IndexMap<String, Vec<String>> = IndexMap::new();
     let mut room = MAX_COMPARED;
-    for (cell, run, is_best) in chosen {
+    let has_champions = chosen.len() > captions.len();
+    for (index, (cell, run, is_best)) in chosen.into_iter().enumerate() {
         let (scenario, name) = (cell.cell.scenario.as_str(), sweep.names.get(cell));
         let with_reference = is_best && cell.problem.reference().is_some() && room > 0;
         let replay = read(sweep, run).and_then(|(champion, file)| {
@@ -76,7 +105,8 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
         for (staged, _) in replay.parts() {
             let label =
                 if parts > 1 { format!("{scenario}, {name}: {}", staged.name) } else { format!("{scenario}, {name}") };
-            shows.push(Show::of(page, &label, &note, &staged, budget / parts.min(MAX_PARTS)));
+            let (label, note) = captions.get(&index).map_or((&label, &note), |(label, note)| (label, note));
+            shows.push(Show::of(page, label, note, &staged, budget / parts.min(MAX_PARTS)));
         }
         if with_reference {
             room = room.saturating_sub(parts);
@@ -85,7 +115,17 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     }
 
     let whose = if every_cell { "each cell" } else { "each scenario's best cell" };
-    page.section("Champions", &format!("The best run of {whose}."));
+    let of_designs = match designs.len() {
+        0 => String::new(),
+        ..=MAX_DESIGNS => "The median and the worst run of each design, by egress time.".to_owned(),
+        _ => {
+            format!("The median and the worst run of {MAX_DESIGNS} designs, by egress time. Those that jam come first.")
+        }
+    };
+    match has_champions || designs.is_empty() {
+        true => page.section("Champions", format!("The best run of {whose}. {of_designs}").trim_end()),
+        false => page.section("Runs", &of_designs),
+    }
     for (reason, titles) in &faults {
         let titles = listed(&Vec::from_iter(titles.iter().map(String::as_str)));
         tracing::warn!("the report cannot replay the champion of {titles}: {reason}");

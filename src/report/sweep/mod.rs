@@ -2,6 +2,7 @@
 
 mod champions;
 mod diagram;
+mod egress;
 mod elites;
 mod inference;
 mod measures;
@@ -12,11 +13,12 @@ mod prediction;
 mod tables;
 mod targets;
 mod verdict;
+mod verification;
 
 use super::format::{counted, listed};
 use super::page::Page;
 use super::plot::{PALETTE, Pen};
-use crate::analysis::{Analysis, CellSummary};
+use crate::analysis::{Analysis, CellSummary, verification_verdict};
 use names::Names;
 
 /// Plots are drawn for this many scenarios. The tables have all.
@@ -40,7 +42,13 @@ pub(super) fn page(analysis: &Analysis, is_inside: bool) -> Page {
     let sweep = Sweep { analysis, names: Names::of(&scenarios), scenarios, compare: &manifest.compare, is_inside };
     let is_tuning = matches!(&analysis.cells[..], [only] if only.cell.searches() && only.problem.reference().is_some());
     let mut page = Page::new(if is_tuning { "Tuning" } else { "Experiment" }, &manifest.name);
-    page.verdict = verdict::of(&sweep);
+    let verified = analysis.verification();
+    let study = analysis.egress.as_ref().filter(|_| verified.is_empty());
+    page.verdict = match study {
+        Some(study) => study.verdict(),
+        None if verified.is_empty() => verdict::of(&sweep),
+        None => verification_verdict(&verified),
+    };
     page.facts = sweep.facts();
     page.notes = analysis.notes.iter().map(|note| format!("Note: {note}")).collect();
     page.notes.splice(..0, analysis.warnings.iter().map(|warning| format!("Warning: {warning}")));
@@ -53,7 +61,9 @@ pub(super) fn page(analysis: &Analysis, is_inside: bool) -> Page {
     if sweep.scenarios.len() > MAX_SCENARIOS {
         page.notes.push(format!("Note: only the first {MAX_SCENARIOS} scenarios are drawn; the tables have all"));
     }
-    let sections: &[fn(&Sweep, &mut Page)] = if is_tuning {
+    let sections: &[fn(&Sweep, &mut Page)] = if study.is_some_and(|study| study.designs.len() == analysis.cells.len()) {
+        &[champions::add, measures::add, tables::rates, plots::objectives, tables::validation]
+    } else if is_tuning {
         &[
             tables::rates,
             measures::add,
@@ -85,6 +95,8 @@ pub(super) fn page(analysis: &Analysis, is_inside: bool) -> Page {
             champions::add,
         ]
     };
+    verification::add(&verified, &mut page);
+    study.into_iter().for_each(|study| egress::add(&sweep, study, &mut page));
     diagram::add(&sweep, &mut page);
     sections.iter().for_each(|add| add(&sweep, &mut page));
     page

@@ -76,7 +76,7 @@ fn unit_of(problem: &ProblemInfo, column: &str) -> Option<&'static str> {
         Measure::Contacts => Some("contacts"),
         Measure::Speed | Measure::ForwardSpeed | Measure::ExcessSpeed => Some("m/s"),
         Measure::TurnRate => Some("rad/s"),
-        Measure::TravelTime | Measure::ReactionTime => Some("s"),
+        Measure::EgressTime | Measure::TravelTime | Measure::ReactionTime => Some("s"),
         Measure::Distance | Measure::CentroidDistance | Measure::NearestDistance | Measure::WinnerDistance => Some("m"),
         Measure::X | Measure::Y | Measure::Z => Some("m"),
     }
