@@ -238,9 +238,14 @@ impl<'a> CellSummary<'a> {
         self.summary(|run| run.value(column))
     }
 
+    /// The values behind [`Self::column`].
+    pub(crate) fn values(&self, column: &str) -> Vec<f64> {
+        known(self.runs, |run| run.value(column))
+    }
+
     /// The mean of a column of `runs.csv`.
     pub(crate) fn mean(&self, column: &str) -> Option<f64> {
-        crate::stats::mean(&known(self.runs, |run| run.value(column)))
+        crate::stats::mean(&self.values(column))
     }
 
     /// A score of the champions on the validation scenario `name`.

@@ -173,7 +173,7 @@ impl<'a> Analysis<'a> {
         for name in FITNESSES {
             columns.add(format!("mean_{name}"), move |row| row.mean(name));
         }
-        columns.add("default_fitness", |row| row.problem.defaults.as_ref().map(|scores| scores.fitness));
+        columns.add("default_fitness", |row| row.problem.defaults.as_ref()?.get("fitness"));
         let mean = |summary: Option<Summary>| summary.map(|summary| summary.mean);
         for (column, name) in self.trained_objectives() {
             let [trained, fresh] = [format!("mean_{column}"), format!("mean_{FRESH}{column}")];
@@ -254,8 +254,8 @@ impl<'a> Analysis<'a> {
         let defaults = |&(_, _, other): &ValidationRow<'a>| other.defaults.as_ref();
         let mut columns = self.cell_columns(|row: &ValidationRow| row.0);
         columns.add("run", |(_, run, _)| run.run).add("validation", |(_, _, other)| other.scenario.clone());
-        columns.add("fitness", move |row| champion(row).map(|scores| scores.fitness));
-        columns.add("default_fitness", move |row| defaults(row).map(|scores| scores.fitness));
+        columns.add("fitness", move |row| champion(row)?.get("fitness"));
+        columns.add("default_fitness", move |row| defaults(row)?.get("fitness"));
         for (column, name) in objectives(manifest.cells.iter().flat_map(|cell| manifest.validation(cell))) {
             columns.add(&column, move |row| objective(champion(row), name));
             columns.add(format!("default_{column}"), move |row| objective(defaults(row), name));
@@ -278,9 +278,9 @@ impl<'a> Analysis<'a> {
         let worst = move |row: &PartRow<'a>| scores(row)?.worst.as_deref();
         let mut columns = self.cell_columns(|row: &PartRow| row.0);
         columns.add("run", |row| row.1.run).add("part", |row| row.2.name).add("role", |row| row.2.role);
-        columns.add("fitness", move |row| Some(scores(row)?.fitness));
-        columns.add(format!("{WORST}fitness"), move |row| Some(worst(row)?.fitness));
-        columns.add("default_fitness", |row| Some(row.2.defaults()?.fitness));
+        columns.add("fitness", move |row| scores(row)?.get("fitness"));
+        columns.add(format!("{WORST}fitness"), move |row| worst(row)?.get("fitness"));
+        columns.add("default_fitness", |row| row.2.defaults()?.get("fitness"));
         for (column, name) in objectives(problems.iter()) {
             let column = if ["part", "role"].contains(&name) { format!("objective.{name}") } else { column };
             columns.add(&column, move |row| objective(scores(row), name));

@@ -49,7 +49,7 @@ impl Queues {
             self.leave(agent);
             let is_under_way = crowd.is(agent, |pack| pack.travelling) && !crowd.hesitates(agent);
             if is_under_way && let Some((stop, queue, distance)) = self.choose(scene, crowd, agent) {
-                scene.send(crowd, agent, Journey { stop, layout: crowd.layout });
+                scene.send(crowd, agent, Journey { stop, layout: crowd.layout, outward: None });
                 let (counts, metres) = (&mut self.counts[queue], (distance as usize).min(FURTHEST));
                 counts.resize(counts.len().max(metres + 1), 0);
                 counts[metres] += 1;

@@ -61,6 +61,14 @@ pub(crate) struct Pack {
     pub remote: Lanes,
 }
 
+impl Pack {
+    /// Those in the world, less those who have left it and only walk on beyond their exit.
+    #[inline(always)]
+    pub(crate) fn counted(&self) -> Lanes {
+        self.present & !(self.finished & self.leaves)
+    }
+}
+
 /// Where an agent is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
@@ -106,12 +114,14 @@ pub(crate) struct Crowd {
 }
 
 /// Where an agent with an itinerary is going.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Journey {
     /// Its next waypoint, or its exit.
     pub stop: usize,
     /// The layout whose routes it follows.
     pub layout: usize,
+    /// The direction in which it walks on, once it has passed its exit.
+    pub outward: Option<Vec2>,
 }
 
 #[inline(always)]
@@ -245,7 +255,7 @@ impl Crowd {
 
     pub(crate) fn state(&self, agent: usize) -> State {
         let is = |set: fn(&Pack) -> Lanes| self.is(agent, set);
-        match (is(|pack| pack.dead), is(|pack| pack.finished), is(|pack| pack.present)) {
+        match (is(|pack| pack.dead), is(|pack| pack.finished), is(Pack::counted)) {
             (true, _, _) => State::Dead,
             (_, true, true) => State::Arrived,
             (_, true, false) => State::Finished,

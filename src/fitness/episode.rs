@@ -179,7 +179,7 @@ impl<'a> Episode<'a> {
     }
 
     fn is_present(&self, agent: usize) -> bool {
-        self.inner.crowd.is(agent, |pack| pack.present)
+        self.inner.crowd.is(agent, |pack| pack.counted())
     }
 
     fn rows(&self, of: impl Fn(usize) -> [f64; 3]) -> Array2<f64> {

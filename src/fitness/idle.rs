@@ -84,6 +84,12 @@ pub(super) fn of_part(setup: &Setup, spec: &Spec, part: &Part) -> Vec<String> {
         let reason = "the episode ends before then";
         idle.add(&format!("door.{name}."), [("closes", is_late(door.closes), reason)]);
     }
+    for zone in &scene.zones {
+        let (area, floor) = (zone.area.figure.bounds(), scene.plan.bounds().filter(|_| !scene.plan.areas.is_empty()));
+        let is_outside =
+            floor.is_some_and(|[low, high]| (0..2).any(|at| area[at][1] < low[at] || area[at][0] > high[at]));
+        idle.add("zone.", [(zone.name.as_str(), is_outside, "it lies outside the floor")]);
+    }
     let has_reflex = spec.group.values().any(|group| !matches!(group.body, Body::Ship | Body::Pedestrian));
     let counts_contacts = objectives().any(|(_, objective)| objective.measure == Measure::Contacts);
     let has_own_teams = setup.evolving().next().is_some()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::files::begins_with;
 use super::markup::{Markup, tag};
-use super::plot::{Chart, Figure, GREY, INK, Key, PALETTE, Pen, WIDTH, dot, label, px, thinned};
+use super::plot::{Chart, FONT, Figure, GREY, INK, Key, PALETTE, Pen, WIDTH, dot, label, px, text_width, thinned};
 use super::view::{Scenery, outline};
 use crate::error::{Error, Result};
 use crate::fitness::Problem;
@@ -16,6 +16,9 @@ use crate::scenario::{Navigation, Scene};
 const SIGNATURE: &str = "<!-- Written by evocrowd -->\n";
 /// The drawing is this many times as large as a plot in a page.
 const SCALE: f64 = 2.5;
+/// The size of the names in the plan, and by how many lines one may move aside.
+const SMALL: f64 = 6.0;
+const MAX_LINES: u8 = 8;
 const MAX_ROUTES: usize = 400;
 const MAX_PEOPLE: usize = 20_000;
 /// The legend names this many groups.
@@ -120,16 +123,19 @@ fn draw(scene: &Scene, title: &str) -> Result<Figure> {
     for zone in &scene.zones {
         names.push((user(zone.area.figure.middle().xy()), format!("{}, speed × {}", zone.name, zone.factor), GREY));
     }
-    let (middle, mut taken) = (chart.at(low)[0].midpoint(chart.at(high)[0]), Vec::<[f64; 2]>::new());
+    let (middle, mut taken) = (chart.at([0, 1].map(|axis| low[axis].midpoint(high[axis]))), Vec::<[f64; 3]>::new());
     for (place, name, colour) in names {
-        let [x, mut y] = chart.at(place);
-        while taken.iter().any(|other| (other[0] - x).abs() < 30.0 && (other[1] - y).abs() < 6.5) {
-            y += 7.0;
-        }
-        taken.push([x, y]);
-        let text = if x < middle { label([x + 3.0, y + 2.0], "start") } else { label([x - 3.0, y + 2.0], "end") };
+        // A name stands beside its place, towards the middle of the plan, and moves on until it is clear of the others.
+        let ([x, y], width) = (chart.at(place), text_width(&name) * SMALL / FONT);
+        let (left, line) =
+            (if x < middle[0] { x + 3.0 } else { x - 3.0 - width }, (SMALL + 1.0).copysign(middle[1] - y));
+        let is_clear =
+            |y: &f64| taken.iter().all(|it| (it[2] - y).abs() > SMALL || it[1] < left || left + width < it[0]);
+        let y = (0..MAX_LINES).map(|lines| y + line * (0.8 + f64::from(lines))).find(is_clear).unwrap_or(y);
+        taken.push([left, left + width, y]);
+        let text = if x < middle[0] { label([left, y + 2.0], "start") } else { label([left + width, y + 2.0], "end") };
         let halo = text.with("stroke", "#fff").with("stroke-width", 1.5).with("paint-order", "stroke");
-        chart.add(halo.with("font-size", 6).with("fill", colour).text(&name));
+        chart.add(halo.with("font-size", SMALL).with("fill", colour).text(&name));
     }
     Ok(chart.finish(&["plan"]))
 }

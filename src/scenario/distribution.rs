@@ -99,6 +99,10 @@ impl Distribution {
             Self::Fixed(value) => return within(key, value, least, most),
             Self::Uniform(ends) => each("uniform", &ends).and(check_range("uniform", ends, f64::MAX)),
             Self::Normal([mean, sd]) => spread("normal", [mean, sd], [mean - sd, mean + sd]),
+            Self::Lognormal([0.0, sd]) if least <= 0.0 && sd != 0.0 => {
+                Err(Error::setting("lognormal", "its values are positive, so their mean cannot be 0")
+                    .remedy("raise the mean"))
+            }
             Self::Lognormal(moments) => spread("lognormal", moments, [-1.0, 1.0].map(|at| lognormal(moments, at))),
             Self::Values(ref values) if values.is_empty() => {
                 Err(Error::setting("values", "there are none").remedy("give one or more"))

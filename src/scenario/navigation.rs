@@ -14,6 +14,9 @@ use crate::geometry::{Geometry, Polygon, Segment, Vec2, Vec3, Walls};
 /// Routes and ORCA see a disc as the polygon of this many sides around it.
 const DISC_SIDES: usize = 12;
 
+/// One who walks on beyond an exit heads for a point this many metres away.
+const FAR_AHEAD: f32 = 10.0;
+
 /// The routes of a scene.
 pub(crate) struct Navigation {
     /// What agents steer clear of: the walls less their doors, and the balls' cross-sections at z = 0.
@@ -61,6 +64,9 @@ impl Navigation {
         cursor: &mut Cursor,
     ) -> Vec3 {
         let position = crowd.position(agent);
+        if let Some(outward) = crowd.journeys.get(agent).and_then(|journey| journey.outward) {
+            return position + outward.with_z(0.0) * FAR_AHEAD;
+        }
         let Some((routes, field, limits)) = self.way(scene, crowd, agent) else {
             return past_spheres(&scene.world.balls, position, crowd.goal(agent), clearance);
         };
@@ -107,7 +113,7 @@ impl Navigation {
             return Some((&replay.routes, &entry.field, &self.limits));
         }
         let Some((ways, destinations)) = &self.ways[scene.group_index(agent)] else {
-            let Journey { stop, layout } = *crowd.journeys.get(agent)?;
+            let Journey { stop, layout, .. } = *crowd.journeys.get(agent)?;
             return scene.wayfinding.layouts[layout].way(scene.group_index(agent), stop);
         };
         let Ways { routes, fields } = &**ways;

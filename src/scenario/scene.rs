@@ -14,7 +14,7 @@ use super::resolve::REPLAYED;
 use super::shape::{Figure, figure_at, parse_wkt};
 use super::spec::{self, GroupSpec, OnGoal, Spec};
 use super::wayfinding::Wayfinding;
-use crate::body::{Actuators, Ball, Crowd, World};
+use crate::body::{Actuators, Ball, Body, Crowd, World};
 use crate::error::{Error, Result};
 use crate::geometry::{Geometry, Origin, Polygon, Segment, Vec2, Walls};
 use crate::settings::at_most;
@@ -60,6 +60,11 @@ impl Group {
             Some(formation) if self.goal.is_none() => &formation.exits,
             _ => self.goal.as_slice(),
         }
+    }
+
+    /// Whether its agents are people who leave the world at their goal.
+    pub(crate) fn walks_out(&self) -> bool {
+        self.spec.body == Body::Pedestrian && self.spec.on_goal == OnGoal::Leave
     }
 
     pub(super) fn set_radius(&self, crowd: &mut Crowd, agent: usize, radius: f32) {

@@ -1,14 +1,20 @@
 //! What is wrong with a scene that can still be played.
 
+use super::goal::ends;
 use super::navigation::Navigation;
 use super::objective::Measure;
 use super::scene::{Group, Scene};
+use super::shape::Figure;
+use super::wayfinding::SHORT_OF_WALL;
 use crate::body::Crowd;
 use crate::error::{Error, Result};
 use crate::geometry::{Origin, Segment, Vec2, Walls};
 
 /// About this many agents of a group are asked for their route.
 const ASKED: usize = 1_000;
+/// A goal line from wall to wall is taken for a door up to this many metres, and needs so many behind it.
+const WIDEST_DOOR: f32 = 4.0;
+const LEAST_ROOM: f32 = 2.0;
 
 impl Scene {
     /// Sentences for the user. Without the `navigation` of a controller, it finds all routes itself.
@@ -26,6 +32,40 @@ impl Scene {
             format!("`duration` ends before all of `{}` have entered; raise it, or the `inflow`'s rate", group.name)
         }));
         warnings
+            .extend(self.groups.iter().filter(|_| self.measures_egress()).filter_map(|group| self.vanishing(group)));
+        warnings
+    }
+
+    /// A warning if a group's people vanish in a door, which then passes too many.
+    fn vanishing(&self, group: &Group) -> Option<String> {
+        let (walls, reach) = (self.limits(), group.spec.radius.most() as f32);
+        let lines = group.goals().iter().filter(|goal| matches!(goal, Figure::Lines(_)) && group.walks_out());
+        let mut doors = lines.map(|goal| ends(goal, 0)).map(|[a, b]| Segment::new(a.xy(), b.xy())).filter(|line| {
+            line.length() < WIDEST_DOOR && [line.a, line.b].iter().all(|&end| walls.distance(end) <= reach)
+        });
+        let (name, at) = (&group.name, |line: Segment| self.origin.describe(line.at(0.5)));
+        if group.itinerary.is_none() {
+            return doors.next().filter(|_| group.agents.len() > 1 && group.goal.is_some()).map(|line| {
+                format!(
+                    "the people of `{name}` vanish in the door at {}, so it passes too many; write their `goal` as a \
+                     list, `goal = [{{ line = ... }}]`, and they walk on beyond it",
+                    at(line)
+                )
+            });
+        }
+        let room = |line: Segment| {
+            let left = (line.b - line.a).perp().unit_or_zero();
+            let [a, b] = [left, -left].map(|side| self.way_beyond(&self.template, line.at(0.5), side));
+            a.min(b) + SHORT_OF_WALL
+        };
+        doors.find(|&line| room(line) < LEAST_ROOM).map(|line| {
+            format!(
+                "a wall is {:.1} m from the exit of `{name}` at {}, so people cannot walk on beyond it, and it passes too \
+                 many; draw the exit on the outer wall, or leave {LEAST_ROOM} m of floor behind it",
+                room(line),
+                at(line)
+            )
+        })
     }
 
     /// Whether an objective is a time until people are out.

@@ -16,6 +16,10 @@ use crate::settings::at_most;
 /// The most ways in which the doors may stand in one episode. Each has its own routes.
 const MAX_LAYOUTS: usize = 64;
 
+/// How many metres people walk on beyond an exit line, and how far short of a wall they stop.
+const WAY_BEYOND: f32 = 3.0;
+pub(super) const SHORT_OF_WALL: f32 = 0.7;
+
 /// It is empty in a scene without itineraries and doors.
 #[derive(Default)]
 pub(crate) struct Wayfinding {
@@ -203,6 +207,14 @@ impl Scene {
         if crowd.layout == 0 { self.limits() } else { &self.wayfinding.layouts[crowd.layout].world.walls }
     }
 
+    /// How far somebody walks on from a point of an exit line. It is 0 or less if a wall is right behind.
+    pub(crate) fn way_beyond(&self, crowd: &Crowd, from: Vec2, outward: Vec2) -> f32 {
+        let reach = WAY_BEYOND + SHORT_OF_WALL;
+        let wall =
+            self.limits_of(crowd).tree().first_crossing(Segment::new(from + outward * 0.01, from + outward * reach));
+        reach * wall.map_or(1.0, |(_, share)| share) - SHORT_OF_WALL
+    }
+
     /// Sets the doors as they stand at the start, and sends everybody with an itinerary on their way.
     pub(super) fn begin_journeys(&self, crowd: &mut Crowd) {
         let Some(&(_, layout)) = self.wayfinding.changes.first() else { return };
@@ -225,10 +237,10 @@ impl Scene {
                 true => Some(stop).filter(is_open),
                 false => followed.filter(is_open).or_else(|| doors.nearest_exit(self, group, here)),
             };
-            next.map(|stop| Journey { stop, layout })
+            next.map(|stop| Journey { stop, layout, outward: None })
         };
         let journey = next_under(crowd.layout).or_else(|| next_under(0));
-        self.send(crowd, agent, journey.unwrap_or(Journey { stop, layout: 0 }));
+        self.send(crowd, agent, journey.unwrap_or(Journey { stop, layout: 0, outward: None }));
     }
 
     /// The exit of the companion before it, if that one is on the way there.

@@ -126,10 +126,13 @@ impl Progress {
             self.reached.extend(at_door.map(|agent| (agent / LANES, 1 << (agent % LANES))));
         }
         if let Some(journeys) = &mut self.journeys {
-            journeys.settle(scene, crowd, &mut self.reached);
+            journeys.settle(scene, crowd, &mut self.reached, step);
         }
         if !self.reached.is_empty() {
             self.finish(crowd, step);
+        }
+        if let Some(journeys) = &mut self.journeys {
+            journeys.leavers.update(scene, crowd, step);
         }
     }
 

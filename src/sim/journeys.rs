@@ -1,5 +1,6 @@
 //! Following itineraries: doors that move, waypoints that are passed, and exits that are reached.
 
+use super::leavers::Leavers;
 use crate::behavior::Queues;
 use crate::body::{Crowd, Journey, Lanes, spans};
 use crate::geometry::{Segment, Vec2};
@@ -15,6 +16,7 @@ pub(super) struct Journeys {
     /// The next of the scene's changes of layout.
     next_change: usize,
     queues: Option<Queues>,
+    pub leavers: Leavers,
 }
 
 impl Journeys {
@@ -25,7 +27,7 @@ impl Journeys {
         for (_, group, _) in scene.itineraries() {
             spans(group.agents.clone()).for_each(|(pack, lanes)| guided[pack] |= lanes);
         }
-        Some(Self { guided, next_change: 1, queues: Queues::new(scene) })
+        Some(Self { guided, next_change: 1, queues: Queues::new(scene), leavers: Leavers::default() })
     }
 
     /// Moves the doors whose time has come, and lets people choose their exits. Says whether the walls have changed.
@@ -45,7 +47,7 @@ impl Journeys {
 
     /// Decides who has `reached` the goal in this step, of those with an itinerary: past their waypoints, any open exit
     /// counts.
-    pub(super) fn settle(&mut self, scene: &Scene, crowd: &mut Crowd, reached: &mut Vec<(usize, Lanes)>) {
+    pub(super) fn settle(&mut self, scene: &Scene, crowd: &mut Crowd, reached: &mut Vec<(usize, Lanes)>, now: usize) {
         reached.iter_mut().for_each(|(pack, lanes)| *lanes &= !self.guided[*pack]);
         reached.retain(|&(_, lanes)| lanes != 0);
         let layout = &scene.wayfinding.layouts[crowd.layout];
@@ -74,6 +76,7 @@ impl Journeys {
                 } else if let Some(stop) = (itinerary.waypoints..itinerary.stops.len()).find(is_at) {
                     scene.send(crowd, agent, Journey { stop, ..journey });
                     self.queues.iter_mut().for_each(|queues| queues.leave(agent));
+                    self.leavers.add(scene, crowd, agent, (&itinerary.stops[stop], step.a), now);
                     reached.push((agent / LANES, 1 << (agent % LANES)));
                 }
             }

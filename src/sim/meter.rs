@@ -86,7 +86,7 @@ impl Meter {
             // A recorded person who never entered has not finished.
             Who::All if self.measure() == Measure::Unfinished => !0,
             Who::All => pack.present | pack.finished | pack.dead,
-            Who::Present => pack.present,
+            Who::Present => pack.counted(),
             Who::Travelling => pack.travelling,
             Who::Finished => pack.finished,
             Who::Alive => (pack.present | pack.finished) & !pack.dead,
@@ -122,7 +122,7 @@ impl Meter {
                 (count > 0.0).then(|| outside(to(sum / count).into(), self.objective.each))
             }
             Measure::NearestDistance => {
-                nearby.locator.rebuild(crowd, crowd.present());
+                nearby.locator.rebuild(crowd, crowd.select(0..crowd.len, Pack::counted));
                 self.combine(agents, |agent| nearby.distance(crowd, agent))
             }
             Measure::WinnerDistance => {

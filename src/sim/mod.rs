@@ -7,6 +7,7 @@ mod crowding;
 mod goals;
 mod inflow;
 mod journeys;
+mod leavers;
 mod meter;
 mod motion;
 mod obstacles;

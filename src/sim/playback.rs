@@ -107,8 +107,8 @@ impl<'a> Recorder<'a> {
     pub(super) fn note(&mut self, crowd: &Crowd) -> Result<()> {
         let (origin, has_axes) = (self.scene.origin, self.detail == Detail::Everything);
         for (index, (pack, seen)) in crowd.packs.iter().zip(&mut self.seen).enumerate() {
-            let lanes = pack.present | (*seen & !pack.dead);
-            *seen = pack.present;
+            let lanes = pack.counted() | (*seen & !pack.dead);
+            *seen = pack.counted();
             self.samples += lanes.count_ones() as usize;
             for lane in lanes_of(lanes) {
                 let (agent, [x, y, z]) = (index * LANES + lane, &pack.position);

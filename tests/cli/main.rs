@@ -9,6 +9,7 @@ mod calibrated;
 mod cluster;
 mod detect;
 mod diagram;
+mod egress;
 mod experiment;
 mod fairness;
 mod faults;

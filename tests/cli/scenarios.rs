@@ -75,7 +75,11 @@ fn the_shipped_experiments_that_need_no_recording_pass_the_check() {
     for entry in std::fs::read_dir(repository("experiments")).unwrap() {
         let path = entry.unwrap().path();
         let needs_recordings = |text: String| text.contains("dataset =") || text.contains("evocrowd data fetch");
-        if path.is_file() && !needs_recordings(std::fs::read_to_string(&path).unwrap()) {
+        // `tests/cli/egress/study.rs` runs the verification.
+        if path.is_file()
+            && !path.ends_with("verification.toml")
+            && !needs_recordings(std::fs::read_to_string(&path).unwrap())
+        {
             // A check plays every cell, and this one's dense crowds would take minutes.
             let sparse = path.ends_with("fundamental-diagram.toml").then_some("--set=scenarios=[people-25]");
             sandbox.ok(&Vec::from_iter(["check", path.to_str().unwrap()].into_iter().chain(sparse)));

@@ -2,6 +2,7 @@
 
 import { after, describe } from "node:test";
 import detection from "./detection.js";
+import egress from "./egress.js";
 import experiment from "./experiment.js";
 import explorer from "./explorer.js";
 import map from "./map.js";
@@ -12,7 +13,7 @@ import { HALL, Sandbox, crowd, launch } from "./support.js";
 const browser = await launch();
 after(() => browser.close());
 
-for (const [topic, define] of Object.entries({ experiment, player, map, detection, explorer, names })) {
+for (const [topic, define] of Object.entries({ experiment, egress, player, map, detection, explorer, names })) {
   describe(topic, () => {
     const box = new Sandbox();
     after(() => box.remove());

@@ -93,8 +93,13 @@ impl Prediction {
             "the scenario has no `[measure.NAME]`, so there is no flow, density or speed to predict".to_owned()
         }));
         let objectives = problem.objectives().iter().enumerate();
-        let objectives =
-            Vec::from_iter(objectives.map(|(at, (name, _))| column(name.clone(), &|it| it.objectives[at])));
+        let objective = |(at, (name, _)): (usize, &(String, f64))| {
+            // The episodes that reached an egress time are the quick ones, so they alone give no estimate.
+            let is_cut_short = |it: &Outcome| it.lower_bounds.contains(name);
+            let own = column(name.clone(), &|it| if is_cut_short(it) { f64::NAN } else { it.objectives[at] });
+            Predicted { simulated: own.simulated.filter(|_| !outcomes.iter().any(is_cut_short)), ..own }
+        };
+        let objectives = Vec::from_iter(objectives.map(objective));
 
         let unfinished = problem.objectives().iter().position(|(name, _)| name == UNFINISHED);
         let is_cut_off = |it: &&Outcome| it.cut_off > 0 || unfinished.is_some_and(|at| it.objectives[at] > 0.0);

@@ -280,10 +280,7 @@ impl<'a> Job<'a> {
             // Nothing was trained on this run's episodes, so they are fresh.
             run.fresh = Some(in_detail(&self.problem, &outcome));
             run.egress = egress.map(Box::new);
-            // To a search, a time that was cut short is a penalty. Here it would pass for a result.
-            let cut_short = ["fitness", "task_fitness"].map(str::to_owned).into_iter();
-            let cut_short = Vec::from_iter(cut_short.filter(|name| outcome.lower_bounds.contains(name)));
-            run.trained.iter_mut().chain(&mut run.fresh).for_each(|scores| scores.unknown.extend(cut_short.clone()));
+            run.trained.iter_mut().chain(&mut run.fresh).for_each(|scores| scores.censor(self.info));
         }
         self.measure(run, &champion, genome)
     }

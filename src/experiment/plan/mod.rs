@@ -158,7 +158,11 @@ impl Plan {
         for (index, info) in self.manifest.problems.iter_mut().enumerate().filter(|(_, info)| !is_scored(info)) {
             let problem = self.problems.get(index)?;
             let tested = on_test_episodes(&problem, &problem.space().default_genome(), self.manifest.test_episodes);
-            info.defaults = tested.ok().map(|(scores, _)| scores);
+            let mut defaults = tested.ok().map(|(scores, _)| scores);
+            if !self.manifest.cells.iter().any(Cell::searches) {
+                defaults.iter_mut().for_each(|scores| scores.censor(info));
+            }
+            info.defaults = defaults;
         }
         self.try_seeds(false)?;
         self.watch.check(&self.manifest.inputs)?;

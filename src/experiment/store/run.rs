@@ -59,6 +59,15 @@ impl Scores {
         self.worst.as_deref_mut().into_iter().chain(&mut self.parts).for_each(|scores| scores.share_names(names));
     }
 
+    /// Gives up the fitness if an egress time is unknown. To a search, a time that was cut short is a penalty, but
+    /// without one it would pass for a result.
+    pub(crate) fn censor(&mut self, problem: &ProblemInfo) {
+        if self.unknown.iter().any(|name| problem.objectives.get(name).is_some_and(|&weight| weight != 0.0)) {
+            self.unknown.extend(["fitness", "task_fitness"].map(str::to_owned));
+        }
+        self.worst.as_deref_mut().into_iter().chain(&mut self.parts).for_each(|scores| scores.censor(problem));
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<f64> {
         match name {
             _ if self.unknown.iter().any(|unknown| unknown == name) => None,

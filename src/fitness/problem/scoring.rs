@@ -5,7 +5,6 @@ use rayon::prelude::*;
 use super::Problem;
 use crate::error::{Error, Result};
 use crate::fitness::part::Played;
-use crate::fitness::terms::Term;
 use crate::fitness::weighted;
 use crate::genome::{Genome, Score};
 use crate::measure::Reading;
@@ -25,7 +24,7 @@ pub(crate) struct Outcome {
     pub objectives: Vec<f64>,
     /// The agents whose travel times count and were cut short by the end, summed over the episodes.
     pub cut_off: usize,
-    /// The egress times that the end of an episode cut short, and the two fitnesses if one of those weighs in them.
+    /// The egress times that the end of an episode cut short.
     pub lower_bounds: Vec<String>,
     /// Episode by episode, and part by part. [`Problem::evaluate`] has only those of parts that weigh an error.
     pub readings: Vec<Reading>,
@@ -159,14 +158,10 @@ impl Problem {
             let results: Vec<Result<Played>> = rounds.par_iter().map(|round| play(round, None)).collect();
             results.into_iter().collect::<Result<_>>()?
         };
-        for (&(_, index), Played { values, cut_off: cut, lower_bounds: mut cut_short, playback, readings: read }) in
+        for (&(_, index), Played { values, cut_off: cut, lower_bounds: cut_short, playback, readings: read }) in
             rounds.iter().zip(results)
         {
             cut_off += cut;
-            let weighs = |term: &Term| term.weight != 0.0 && cut_short.contains(&term.name);
-            if !cut_short.is_empty() && self.parts[index].terms.iter().any(weighs) {
-                cut_short.extend(["fitness", "task_fitness"].map(str::to_owned));
-            }
             lower_bounds.extend(cut_short.iter().cloned());
             played.extend(all.then(|| Outcome {
                 readings: read.clone(),

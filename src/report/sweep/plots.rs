@@ -92,7 +92,7 @@ fn column_strips<'a>(
 ) -> Option<Figure> {
     let ((series, title), (axis, factor)) = (sweep.series(cells, MAX_STRIPS), scale(cells, column));
     let strip = |(cell, pen): (&CellSummary, Pen)| {
-        let values: Vec<f64> = cell.runs.iter().filter_map(|run| Some(times(factor, run.value(column)?))).collect();
+        let values: Vec<f64> = cell.values(column).into_iter().map(|value| times(factor, value)).collect();
         Strip { label: counted_name(sweep, cell, values.len()), colour: pen.colour, values }
     };
     let rows: Vec<Strip> = first.into_iter().chain(series.into_iter().map(strip)).collect();

@@ -80,10 +80,11 @@ fn plot<'a>(sweep: &Sweep<'a>, cell: &CellSummary<'a>) -> Option<Figure> {
     let mut rows = Vec::new();
     for part in sweep.analysis.parts(cell) {
         if matches!(part.role, Role::Fitted | Role::HeldOut) {
-            let values = Vec::from_iter(part.defaults().map(|scores| scores.fitness));
+            let values = Vec::from_iter(part.defaults().and_then(|scores| scores.get("fitness")));
             rows.push(Strip { label: format!("{}, defaults", part.name), colour: GREY, values });
         }
-        let values = part.runs.iter().filter_map(|run| Some(part.scores(run)?.fitness)).collect();
+        let values = part.runs.iter().filter_map(|run| part.scores(run)).map(|scores| scores.get("fitness"));
+        let values = values.collect::<Option<_>>().unwrap_or_default();
         let colour = Pen::nth(usize::from(matches!(part.role, Role::LeftOut | Role::HeldOut))).colour;
         rows.push(Strip { label: format!("{}, {}", part.name, word(part.role)), colour, values });
     }

@@ -46,9 +46,18 @@ goal.center = [-8, 0]
 /// A replay of `tracks.txt`.
 const REPLAY: &str = "scenario.s={ replay = { file = 'tracks.txt', fps = 5, unit = 'm' }, objective.x = { measure = 'x', over_time = 'sum' } }";
 
-/// The keys that name things, and the table that is meant to change no result.
-const NO_RESULT: [&str; 5] =
-    ["Scenario.description", "Objective.description", "Person.id", "Experiment.slurm", "Slurm"];
+/// The keys that name things, and those that are meant to change no run's result.
+const NO_RESULT: [&str; 9] = [
+    "Experiment.precision",
+    "Experiment.max_runs",
+    "Experiment.verify",
+    "Verify",
+    "Scenario.description",
+    "Objective.description",
+    "Person.id",
+    "Experiment.slurm",
+    "Slurm",
+];
 
 /// Changes to one table of the schema.
 struct Changes {
@@ -192,6 +201,11 @@ fn of_groups() -> Vec<Changes> {
             jitter=0.3 if @start={ points = [[-1, 0], [-2, 0], [-3, 0], [-4, 0]] }
             heading=70 if @formation={}
             goal={ center = [5, 5] }
+            goal=[{ center = [5, 5] }, { center = [-5, 5] }]
+            exit_choice=queue if @goal=[{ line = [[8, 0], [8, 2]] }]
+            waypoints=[{ center = [-5, 5], radius = 1 }]
+            premovement=1
+            inflow.rate=1
             companions.sizes=[0, 1]
             solid=true if @spacing=0 & @start={ center = [-2, 0], radius = 0.3 }
             weapon={ range = 4, reload = 0 }
@@ -219,6 +233,7 @@ fn of_groups() -> Vec<Changes> {
             &[""],
             "uniform=[0.5, 1]\nnormal=[1, 0.1]\nlognormal=[1, 0.1]\nvalues=[0.5, 1]",
         ),
+        changes("Inflow", "scenario.s.group.a.inflow.", &["@rate=2"], "rate=1\nfrom=1"),
         changes("Weapon", "scenario.s.group.a.weapon.", &[armed], "range=0.5\nreload=9"),
         changes("Companions", "scenario.s.group.a.companions.", &[""], "sizes=[0, 1]"),
         changes("Companions", "scenario.s.group.people.companions.", &[REPLAY], "file=groups.txt\ndetect=true"),
@@ -299,6 +314,8 @@ fn of_scenarios() -> Vec<Changes> {
             reference.simulate=orca
             measure.m.line=[[0, -9], [0, 9]] if @reference.simulate=orca
             target.m.flow=2 if @measure.m.line=[[0, -9], [0, 9]]
+            door.d={ line = [[0, -9], [0, 9]], opens = 2 }
+            zone.z={ area = { x = [-2, 2], y = [-2, 2] }, speed_factor = 0.5 }
             alarm.at=1
             options.proximity=true if @objectives.collisions=0
             objectives.across=2
@@ -328,6 +345,18 @@ fn of_scenarios() -> Vec<Changes> {
             "scenario.s.measure.m.",
             &["@line=[[0, -9], [0, 9]] & @area={ x = [-2, 2], y = [-2, 2] } & scenario.s.reference.simulate=orca"],
             "line=[[-0.4, -9], [-0.4, 9]]\narea={ center = [0, 0], radius = 1 }",
+        ),
+        changes(
+            "Door",
+            "scenario.s.door.d.",
+            &["@line=[[0, -9], [0, 9]] & @opens=1"],
+            "line=[[-0.3, -9], [-0.3, 9]]\nopens=2\ncloses=0.5\ncloses=9",
+        ),
+        changes(
+            "Zone",
+            "scenario.s.zone.z.",
+            &["@area={ x = [-2, 2], y = [-2, 2] } & @speed_factor=0.5"],
+            "area.x=[-1, 1]\narea.x=[20, 30]\nspeed_factor=0.7",
         ),
         changes(
             "World",
@@ -363,7 +392,7 @@ fn of_scenarios() -> Vec<Changes> {
             "Options",
             "scenario.s.options.",
             &["", "scenario.s.group.a.body=car & scenario.s.world.arena.x=[-4, 3.5] & scenario.s.group.a.heading=180"],
-            "wall_reflex=true\nproximity=true if controller.orca.parameters.radius=0.1",
+            "crowded_above=2\nwall_reflex=true\nproximity=true if controller.orca.parameters.radius=0.1",
         ),
         changes(
             "Objective",
@@ -382,6 +411,7 @@ fn of_scenarios() -> Vec<Changes> {
             at=1
             during=[1, 2]
             over_time=sum
+            share=0.2 if @measure=egress_time
             allowance=1
             if_empty=7 if @region={ x = [8, 9], y = [8, 9] }",
         ),
