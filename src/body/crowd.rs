@@ -69,6 +69,12 @@ impl Pack {
         self.travelling &= !lanes;
         self.present &= !(lanes & self.leaves);
     }
+
+    /// Those in the world, less those who have left it and only walk on beyond their exit.
+    #[inline(always)]
+    pub(crate) fn counted(&self) -> Lanes {
+        self.present & !(self.finished & self.leaves)
+    }
 }
 
 /// Where an agent is in its life.
@@ -109,8 +115,23 @@ pub(crate) struct Crowd {
     pub companions: Vec<Option<u32>>,
     /// A circle round each group that stands.
     pub standing_groups: Vec<Ball>,
-    /// For each agent, the second at which it set off, or infinity until then. Empty without an alarm.
+    /// For each agent, the second at which it set off, or infinity until then. Empty if nobody waits.
     pub set_off: Vec<f32>,
+    /// How the doors stand, as an index of the scene's layouts. At 0 all are open.
+    pub layout: usize,
+    /// For each agent. Empty unless a group has an itinerary.
+    pub journeys: Vec<Journey>,
+}
+
+/// Where an agent with an itinerary is going.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Journey {
+    /// Its next waypoint, or its exit.
+    pub stop: usize,
+    /// The layout whose routes it follows.
+    pub layout: usize,
+    /// The direction in which it walks on, once it has passed its exit.
+    pub outward: Option<Vec2>,
 }
 
 #[inline(always)]
@@ -197,7 +218,7 @@ impl Crowd {
         self.is(agent, |pack| pack.line_goal | pack.ball_goal | pack.other_goal)
     }
 
-    /// Whether the agent is yet to set off after an alarm.
+    /// Whether the agent is yet to set off.
     #[inline(always)]
     pub(crate) fn hesitates(&self, agent: usize) -> bool {
         self.set_off.get(agent) == Some(&f32::INFINITY)
@@ -244,7 +265,7 @@ impl Crowd {
 
     pub(crate) fn state(&self, agent: usize) -> State {
         let is = |set: fn(&Pack) -> Lanes| self.is(agent, set);
-        match (is(|pack| pack.dead), is(|pack| pack.finished), is(|pack| pack.present)) {
+        match (is(|pack| pack.dead), is(|pack| pack.finished), is(Pack::counted)) {
             (true, _, _) => State::Dead,
             (_, true, true) => State::Arrived,
             (_, true, false) => State::Finished,

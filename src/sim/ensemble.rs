@@ -7,7 +7,7 @@ use super::meter::{Gauges, Moment};
 use super::motion::Motion;
 use super::weapons::Weapons;
 use super::{Measured, Meter, actuate};
-use crate::body::{Crowd, Sight};
+use crate::body::{Body, Crowd, Sight};
 use crate::control::Plan;
 use crate::genome::Genome;
 use crate::scenario::{Figure, Group, Scene};
@@ -26,19 +26,28 @@ pub(crate) fn least_ensemble(scene: &Scene, plan: &Plan) -> Option<usize> {
     (least <= LANES && agents <= MOST_AGENTS && is_plain(scene, plan)).then_some(least)
 }
 
+/// Whether its vehicles are all there from the start, and need no more than [`Ensemble::play`] does.
 fn is_plain(scene: &Scene, plan: &Plan) -> bool {
-    let is_plain = |group: &Group| {
-        let is_slow = group.spec.max_speed / scene.spec.rate <= group.spec.radius.mean();
-        let has_plain_goal = group.doors.is_empty() && !matches!(group.goal, Some(Figure::Area { .. }));
-        group.spec.solid && is_slow && has_plain_goal
+    let is_plain = |group @ Group { spec, .. }: &Group| {
+        let is_slow = spec.max_speed / scene.spec.rate <= spec.radius.mean();
+        let has_plain_goal =
+            group.itinerary.is_none() && group.doors.is_empty() && !matches!(group.goal, Some(Figure::Area { .. }));
+        matches!(spec.body, Body::Car | Body::Robot | Body::Mouse) && spec.solid && is_slow && has_plain_goal
     };
     let options = &scene.spec.options;
-    scene.groups.iter().all(is_plain)
-        && !(scene.world.three_d || options.proximity || options.wall_reflex)
-        && scene.replay.is_none()
-        && scene.danger.is_none()
-        && scene.looped.is_none()
-        && plan.navigation.is_none()
+    let has_more = [
+        scene.has_latecomers(),
+        scene.has_waiting(),
+        scene.measures_egress(),
+        scene.looped.is_some(),
+        !scene.doors.is_empty(),
+        !scene.zones.is_empty(),
+        options.proximity,
+        options.wall_reflex,
+        options.max_inside.is_some(),
+        plan.navigation.is_some(),
+    ];
+    scene.groups.iter().all(is_plain) && !has_more.contains(&true)
 }
 
 /// Plays each genome with its seed. The scene must have a [`least_ensemble`], and the genomes must be wired alike.
@@ -69,7 +78,7 @@ pub(crate) fn run_ensemble(
     };
     let unsure = ensemble.play(&Vec::from_iter(episodes.iter().map(|&(genome, _)| genome)));
     let measured = |(lane, gauges): (usize, &Gauges<'_>)| {
-        (unsure >> lane & 1 == 0).then(|| Measured { values: gauges.values(), playback: None })
+        (unsure >> lane & 1 == 0).then(|| Measured { values: gauges.values(), cut_short: Vec::new(), playback: None })
     };
     ensemble.gauges.iter().enumerate().map(measured).collect()
 }

@@ -1,10 +1,15 @@
 //! The step loop: sense, decide, move, score.
 
 mod animation;
+mod census;
 mod contacts;
+mod crowding;
 mod ensemble;
 mod ensemble_contacts;
 mod goals;
+mod inflow;
+mod journeys;
+mod leavers;
 mod meter;
 mod motion;
 mod obstacles;
@@ -17,14 +22,16 @@ mod run_out;
 mod tests;
 mod weapons;
 
+pub(crate) use census::{Egress, ExitUse, take_census};
+pub(crate) use crowding::Crowding;
 pub(crate) use ensemble::{least_ensemble, run_ensemble};
 pub(crate) use meter::Meter;
 pub(crate) use playback::{Detail, Playback};
 pub(crate) use prediction::predict;
 
-use crate::body::{Crowd, Sight};
+use crate::body::{Crowd, Pack, Sight};
 use crate::control::{Controllers, Plan};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::genome::Genome;
 use crate::scenario::{Measure, Scene};
 use crate::simd::vectorize;
@@ -38,6 +45,8 @@ use weapons::Weapons;
 pub(crate) struct Measured {
     /// The value of each meter.
     pub values: Vec<f64>,
+    /// The meters whose value is only a lower bound, since the episode ended first.
+    pub cut_short: Vec<usize>,
     pub playback: Option<Playback>,
 }
 
@@ -106,7 +115,7 @@ impl<'a> Episode<'a> {
     /// Works out the inputs of the coming decision's networks ahead of it, which changes no result.
     pub(crate) fn sense(&mut self) {
         if self.is_over() {
-            self.sight.look(&self.crowd, &self.scene.world);
+            self.sight.look(&self.crowd, self.scene.world_of(&self.crowd));
         }
         self.controllers.policies.sense(&self.crowd, &self.sight, self.step);
     }
@@ -142,24 +151,43 @@ impl<'a> Episode<'a> {
         self.sample(false);
         let Self { crowd, progress, controllers, gauges, recorder, .. } = self;
         let playback = recorder.map(|recorder| recorder.finish(&crowd, &progress, &controllers)).transpose()?;
-        Ok(Measured { values: gauges.values(), playback })
+        let cut_short = (0..gauges.meters.len()).filter(|&at| gauges.meters[at].is_cut_short(&crowd, &progress));
+        Ok(Measured { values: gauges.values(), cut_short: cut_short.collect(), playback })
     }
 
     /// Lets people in, records and measures. At a step with a decision, it also casts the rays.
     #[inline(always)]
     fn begin_step(&mut self, decides: bool) -> Result<()> {
         self.progress.admit(self.scene, &mut self.crowd, self.step);
+        if let Some(journeys) = &mut self.progress.journeys
+            && journeys.begin_step(self.scene, &mut self.crowd, self.step)
+        {
+            self.motion.forget_walls();
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.note(&self.crowd)?;
         }
         if decides {
-            self.sight.look(&self.crowd, &self.scene.world);
+            self.check_for_a_jam()?;
+            self.sight.look(&self.crowd, self.scene.world_of(&self.crowd));
             self.sample(true);
             self.crowd.packs.iter_mut().for_each(|pack| pack.touched = 0);
         } else if self.gauges.is_due(self.step) {
             self.sample(false);
         }
         Ok(())
+    }
+
+    fn check_for_a_jam(&self) -> Result<()> {
+        match self.scene.spec.options.max_inside {
+            Some(most) if self.crowd.count(Pack::counted) > most.get() => {
+                let time = self.step as f64 / self.scene.spec.rate;
+                let error =
+                    Error::setting("max_inside", format!("more than {most} agents are inside after {time:.1} s"));
+                Err(error.under("options").remedy("look for a jam without this key, or raise it"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn sample(&mut self, has_looked: bool) {

@@ -81,3 +81,24 @@ fn a_replayed_agent_enters_where_and_when_its_twin_does() {
     // Twice the twins' speed.
     assert_near(value(&problem, &outcome, "travel_time"), std::f64::consts::LN_2, 0.03);
 }
+
+#[test]
+fn max_inside_fails_a_jam_and_changes_nothing_else() {
+    let stream = |speed: f64, options: &str| {
+        let scenario = format!(
+            "duration = 30\nobjectives.unfinished = 1\n{options}
+            [group.people]
+            body = 'pedestrian'
+            count = 40
+            preferred_speed = {speed}
+            inflow.rate = 2
+            start = {{ x = [0, 1], y = [0, 8] }}
+            goal.line = [[5, -2], [5, 10]]"
+        );
+        let problem = problem(&scenario, "orca", "");
+        problem.evaluate(&problem.space().default_genome(), &[1]).map_err(|error| error.to_string())
+    };
+    assert_eq!(stream(1.4, "options.max_inside = 12"), stream(1.4, ""));
+    let error = stream(0.3, "options.max_inside = 12").unwrap_err();
+    assert!(error.contains("max_inside") && error.contains("more than 12 agents are inside after 6."), "{error}");
+}
