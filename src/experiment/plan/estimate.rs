@@ -9,6 +9,7 @@ use crate::experiment::execute::runner::thread_pool;
 use crate::experiment::execute::selection::RACE_COST;
 use crate::fitness::CUT_OFF;
 use crate::optimize::{Algorithm, Search};
+use crate::stats::mean;
 
 /// The time that is spent on timing, over all cells. Each cell still takes one evaluation or more.
 const TIMING: Duration = Duration::from_millis(1500);
@@ -49,18 +50,21 @@ impl Plan {
         let mut search = self.algorithm(index).map(|algorithm| Search::new(algorithm, &space, 0)).transpose()?;
         let evaluations = if problem.is_command() { 0 } else { cell.evaluations * u64::from(self.manifest.runs) };
         let least = LEAST_TIMED.min(evaluations / EVALUATIONS_PER_TIMED);
-        let (clock, mut timed, mut outcome) = (Instant::now(), 0_u32, Err(None));
+        let (clock, mut timed, mut outcome) = (Instant::now(), Vec::new(), Err(None));
         'timing: loop {
             let genomes = search.as_mut().map_or_else(|| vec![first.clone()], Search::ask);
             let mut scores = Vec::new();
             for batch in genomes.chunks(problem.batch_size(genomes.len(), seeds.len(), 1)) {
-                for played in problem.evaluate_all(&Vec::from_iter(batch), &seeds, None) {
+                let begun = Instant::now();
+                let outcomes = problem.evaluate_all(&Vec::from_iter(batch), &seeds, None);
+                let seconds = begun.elapsed().as_secs_f64() / batch.len() as f64;
+                for played in outcomes {
                     let score = played.map(|outcome| problem.score(&outcome));
                     outcome = outcome.or_else(|_| score.as_ref().map(drop).map_err(|error| Some(error.fault())));
+                    timed.push((score.as_ref().map_or(f64::INFINITY, |score| score.fitness), seconds));
                     scores.push(score.unwrap_or(f64::NAN.into()));
-                    timed += 1;
                 }
-                if clock.elapsed() >= allowed && u64::from(timed) >= least {
+                if clock.elapsed() >= allowed && timed.len() as u64 >= least {
                     break 'timing;
                 }
             }
@@ -69,7 +73,7 @@ impl Plan {
         if let Err(Some(fault)) = outcome {
             return Err(Error::failed(format!("{}: every evaluation that was tried failed: {fault}", cell.title())));
         }
-        let seconds_per_evaluation = clock.elapsed().as_secs_f64() / f64::from(timed);
+        let seconds_per_evaluation = clock.elapsed().as_secs_f64() / timed.len() as f64 * later_share(timed);
         let moves = if cell.sensitivity { 2 * space.free_parameters().count() } else { 0 };
         let measured =
             (usize::from(cell.searches()) + moves + cell.validation.len() + cell.folds) * self.manifest.test_episodes;
@@ -86,5 +90,29 @@ impl Plan {
             space.networks.iter_mut().for_each(|shape| shape.hidden.clear());
         }
         Ok(Estimate { dimension: space.dimension(), seconds_per_evaluation, seconds })
+    }
+}
+
+/// What a whole search costs for each second that its first candidates would, from their fitness and their seconds.
+///
+/// It moves towards the better half, which is cheaper where the others jam, but it goes on exploring. So this is the
+/// geometric mean of 1 and that half's relative cost.
+fn later_share(mut timed: Vec<(f64, f64)>) -> f64 {
+    timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let seconds = Vec::from_iter(timed.iter().map(|&(_, seconds)| seconds));
+    match (mean(&seconds[..seconds.len().div_ceil(2)]), mean(&seconds)) {
+        (Some(better), Some(all)) if all > 0.0 => (better / all).sqrt(),
+        _ => 1.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::later_share;
+
+    #[test]
+    fn a_search_costs_less_than_first_candidates_that_jam() {
+        assert_eq!(later_share(vec![(9.0, 7.0), (1.0, 1.0), (f64::INFINITY, 7.0), (2.0, 1.0)]), 0.5);
+        assert_eq!(later_share(vec![(9.0, 3.0)]), 1.0);
     }
 }
