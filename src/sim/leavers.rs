@@ -51,7 +51,7 @@ impl Leavers {
     /// After a step, and after those who arrived in it have left the world: keeps in it those who walk on.
     pub(super) fn update(&mut self, scene: &Scene, crowd: &mut Crowd, step: usize) {
         self.0.retain(|&Leaver { agent, position, heading, speed, length, until, passes_wall }| {
-            if passes_wall && crowd.is(agent, |pack| pack.present) {
+            if passes_wall {
                 let asked =
                     crowd.vector(agent, |pack| &pack.controls).length().min(scene.group(agent).actuators.max_speed);
                 let way = crowd.forward(agent) * (asked * scene.dt);

@@ -627,10 +627,10 @@ fn every_key_of_the_schema_has_a_change_here() {
     for name in Algorithm::NAMES {
         tried.extend(OF_ALGORITHMS.lines().map(key_of).chain(["base"]).map(|key| format!("{name}.{key}")));
     }
-    // `Parameter` has the keys of `ParameterRange`, and `PerAgent` those of `Distribution`.
-    let tables = schema()
-        .into_iter()
-        .filter(|(table, _)| !tried.contains(table) && !["ParameterRange", "Distribution"].contains(&table.as_str()));
+    // `Parameter` has the keys of `ParameterRange`, `PerAgent` those of `Distribution`, and `Goal` those of `Shape`.
+    let tables = schema().into_iter().filter(|(table, _)| {
+        !tried.contains(table) && !["ParameterRange", "Distribution", "Goal"].contains(&table.as_str())
+    });
     let keys: Vec<String> =
         tables.flat_map(|(table, keys)| keys.into_iter().map(move |key| format!("{table}.{key}"))).collect();
     assert!(keys.len() > 200, "{keys:?}");
