@@ -83,6 +83,12 @@ impl SegmentTree {
         });
     }
 
+    /// Whether `test` holds for a segment that `path` meets, or for one near it.
+    #[inline]
+    pub(crate) fn any_along(&self, path: Segment, mut test: impl FnMut(usize) -> bool) -> bool {
+        self.search(near(path, 0.0), |index, _| test(index))
+    }
+
     /// Whether `path` crosses or touches a segment.
     pub(crate) fn blocks(&self, path: Segment) -> bool {
         self.search(near(path, 0.0), |_, segment| path.crossing(segment).is_some())

@@ -81,16 +81,13 @@ impl Sightlines {
         let half = 0.5 * self.side + 2.0 * margin;
         let corners =
             [[-half, -half], [half, -half], [half, half], [-half, half]].map(|[x, y]| middle + Vec2::new(x, y));
-        let mut is_hidden = false;
-        walls.tree().for_each_along(Segment::new(eye, middle), 0.0, |index, _| {
+        walls.tree().any_along(Segment::new(eye, middle), |index| {
             let edge = &walls.edges()[index];
             let inner = Segment::new(edge.a + edge.direction * margin, edge.b - edge.direction * margin);
-            is_hidden = is_hidden
-                || (edge.length > 2.0 * margin
-                    && edge.direction.cross(eye - edge.a).abs() > margin
-                    && corners.iter().all(|&corner| Segment::new(eye, corner).crossing(inner).is_some()));
-        });
-        is_hidden
+            edge.length > 2.0 * margin
+                && edge.direction.cross(eye - edge.a).abs() > margin
+                && corners.iter().all(|&corner| Segment::new(eye, corner).crossing(inner).is_some())
+        })
     }
 }
 

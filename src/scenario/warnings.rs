@@ -5,7 +5,7 @@ use super::navigation::Navigation;
 use super::objective::Measure;
 use super::scene::{Group, Scene};
 use super::shape::Figure;
-use super::wayfinding::SHORT_OF_WALL;
+use super::wayfinding::{SHORT_OF_WALL, WAY_BEYOND};
 use crate::body::Crowd;
 use crate::error::{Error, Result};
 use crate::geometry::{Origin, Segment, Vec2, Walls};
@@ -40,15 +40,19 @@ impl Scene {
     fn vanishing(&self, group: &Group) -> Option<String> {
         let (walls, reach) = (self.limits(), group.spec.radius.most() as f32);
         let lines = group.goals().iter().filter(|goal| matches!(goal, Figure::Lines(_)) && group.walks_out());
-        let mut doors = lines.map(|goal| ends(goal, 0)).map(|[a, b]| Segment::new(a.xy(), b.xy())).filter(|line| {
+        let mut lines = lines.map(|goal| ends(goal, 0)).map(|[a, b]| Segment::new(a.xy(), b.xy()));
+        let is_door = |line: &Segment| {
             line.length() < WIDEST_DOOR && [line.a, line.b].iter().all(|&end| walls.distance(end) <= reach)
-        });
+        };
         let (name, at) = (&group.name, |line: Segment| self.origin.describe(line.at(0.5)));
         if group.itinerary.is_none() {
-            return doors.next().filter(|_| group.agents.len() > 1 && group.goal.is_some()).map(|line| {
+            let is_by_a_post =
+                |line: &Segment| walls.edges().iter().any(|edge| edge.convex && line.distance(edge.a) < WAY_BEYOND);
+            let line = lines.find(|line| is_door(line) || is_by_a_post(line));
+            return line.filter(|_| group.agents.len() > 1 && group.goal.is_some()).map(|line| {
                 format!(
-                    "the people of `{name}` vanish in the door at {}, so it passes too many; write their `goal` as a \
-                     list, `goal = [{{ line = ... }}]`, and they walk on beyond it",
+                    "the people of `{name}` vanish at their goal at {}, so a door there passes too many; write the \
+                     `goal` as a list, `goal = [{{ line = ... }}]`, and they walk on beyond it",
                     at(line)
                 )
             });
@@ -58,7 +62,7 @@ impl Scene {
             let [a, b] = [left, -left].map(|side| self.way_beyond(&self.template, line.at(0.5), side));
             a.min(b) + SHORT_OF_WALL
         };
-        doors.find(|&line| room(line) < LEAST_ROOM).map(|line| {
+        lines.find(|line| is_door(line) && room(*line) < LEAST_ROOM).map(|line| {
             format!(
                 "a wall is {:.1} m from the exit of `{name}` at {}, so people cannot walk on beyond it, and it passes too \
                  many; draw the exit on the outer wall, or leave {LEAST_ROOM} m of floor behind it",

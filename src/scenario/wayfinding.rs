@@ -17,7 +17,7 @@ use crate::settings::at_most;
 const MAX_LAYOUTS: usize = 64;
 
 /// How many metres people walk on beyond an exit line, and how far short of a wall they stop.
-const WAY_BEYOND: f32 = 3.0;
+pub(super) const WAY_BEYOND: f32 = 3.0;
 pub(super) const SHORT_OF_WALL: f32 = 0.7;
 
 /// It is empty in a scene without itineraries and doors.

@@ -156,12 +156,12 @@ fn an_exit_on_a_wall_passes_as_many_as_a_gap_in_it() {
     let on_wall = play(&["group.people.goal=[{ line = [[0, 4.4], [0, 5.6]] }]"]);
     let walls = "world.obstacles=[{ line = [[0, 0], [0, 4.4]] }, { line = [[0, 5.6], [0, 10]] }]";
     let gap = play(&["world.arena.x=[-9, 20]", walls, "group.people.goal={ line = [[-3, 0], [-3, 10]] }"]);
-    // The line behind the gap is 3 s further on.
+    // That line is 3 s behind the gap.
     assert!((egress_time(&on_wall) / (egress_time(&gap) - 3.0) - 1.0).abs() < 0.1, "{on_wall} {gap}");
     assert_eq!([&on_wall, &gap].map(|answer| answer["warnings"].to_string()), ["[]"; 2]);
 
     let plain = play(&["group.people.goal={ line = [[0, 4.4], [0, 5.6]] }"]);
-    assert!(plain["warnings"].to_string().contains("vanish in the door at (0, 5)"), "{plain}");
+    assert!(plain["warnings"].to_string().contains("vanish at their goal at (0, 5)"), "{plain}");
     let cramped = play(&["world.arena.x=[-1, 20]", walls, "group.people.goal=[{ line = [[0, 4.4], [0, 5.6]] }]"]);
     assert!(cramped["warnings"].to_string().contains("a wall is 1.0 m from the exit"), "{cramped}");
 }
