@@ -1,7 +1,7 @@
 //! The crate's one error type: what went wrong, where, and what to do about it.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// The result of anything in this crate that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,16 +29,27 @@ struct Details {
     file: Option<PathBuf>,
     line: Option<usize>,
     key: Vec<String>,
+    io: Option<io::ErrorKind>,
 }
 
 impl Error {
     fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Box::new(Details { kind, message, remedy: None, file: None, line: None, key: Vec::new() }))
+        Self(Box::new(Details { kind, message, remedy: None, file: None, line: None, key: Vec::new(), io: None }))
     }
 
     /// Whether the input or the work was at fault.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// What the system said, if a file could not be read or written.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io
+    }
+
+    fn caused_by(mut self, cause: &io::Error) -> Self {
+        self.0.io = Some(cause.kind());
+        self
     }
 
     /// A file, flag or setting is wrong.
@@ -57,13 +68,17 @@ impl Error {
     }
 
     /// A file that the user named cannot be read.
-    pub(crate) fn reading(path: &Path, cause: &std::io::Error) -> Self {
-        Self::input(format!("cannot read it: {cause}")).in_file(path).remedy("check the path and its permissions")
+    pub(crate) fn reading(path: &Path, cause: &io::Error) -> Self {
+        Self::input(format!("cannot read it: {cause}"))
+            .caused_by(cause)
+            .in_file(path)
+            .remedy("check the path and its permissions")
     }
 
     /// A file or folder cannot be written.
-    pub fn writing(path: &Path, cause: &std::io::Error) -> Self {
+    pub fn writing(path: &Path, cause: &io::Error) -> Self {
         Self::failed(format!("cannot write it: {cause}"))
+            .caused_by(cause)
             .in_file(path)
             .remedy("check that its folder exists, is writable and has free space")
     }

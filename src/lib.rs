@@ -61,11 +61,11 @@ mod study;
 mod text;
 mod trajectory;
 
-pub use cli::main as cli_main;
+pub use cli::{main as cli_main, main_with as cli_main_with};
 pub use disk::guard_inputs;
 pub use error::{Error, ErrorKind, Result};
 pub use experiment::{Experiment, Progress, Results, Run};
-pub use fitness::{Episode, Observations, Simulated, Simulation, SimulationBuilder};
+pub use fitness::{Episode, Observations, Simulated, Simulation, SimulationBuilder, SimulatorOutput};
 pub use genome::{Activation, Genome, Network, Parameter, Score, Shape, Space};
 pub use model::Model;
 pub use network::Runner;

@@ -3,6 +3,7 @@
 mod algorithms;
 mod comparisons;
 mod models;
+mod simulators;
 
 /// The algorithms, models and comparisons that this process knows: the built-in ones, and those that you add.
 ///

@@ -1,5 +1,7 @@
 //! The CSV files of a result folder, which `docs/tables.md` describes.
 
+use std::path::Path;
+
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
@@ -55,9 +57,12 @@ type FrontRow<'a> = (&'a Cell, &'a Run, usize, Scores);
 impl<'a> Analysis<'a> {
     /// Writes every table anew. It reads only the run folders, so any process may do it at any time.
     pub(crate) fn write_tables(&self) -> Result<()> {
-        let results = self.results;
-        let _lock = results.folder.lock()?;
-        let path = |name: &str| results.folder.root().join(name);
+        let _lock = self.results.folder.lock()?;
+        self.write_tables_in(self.results.folder.root())
+    }
+
+    pub(crate) fn write_tables_in(&self, folder: &Path) -> Result<()> {
+        let (results, path) = (self.results, |name: &str| folder.join(name));
         self.run_columns().write(&path("runs.csv"), results.cells_and_runs())?;
         self.summary_columns().write(&path("summary.csv"), &self.cells)?;
         self.comparison_columns().write(&path("comparisons.csv"), &self.comparisons)?;

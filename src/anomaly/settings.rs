@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::metric::{Measure, Metric};
 use crate::error::{Error, Result};
-use crate::settings::within;
+use crate::settings::{Document, decode, within};
 
 const DEFAULT_METRICS: [&str; 6] =
     ["speed.mean", "speed.sd", "acceleration.mean", "curvature.mean", "nearest_distance.mean", "nearest_distance.min"];
@@ -149,6 +149,16 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The settings that a value gives with the keys of the `[detector]` table. They are [checked](Self::check) when
+    /// they are used.
+    ///
+    /// # Errors
+    ///
+    /// If a key is unknown, or its value is of the wrong kind.
+    pub fn from_settings(keys: &impl Serialize) -> Result<Self> {
+        decode(Document::of(keys)?.table)
+    }
+
     /// Refuses a value that cannot work, and names its key.
     pub fn check(&self) -> Result<()> {
         let metrics = self.parsed_metrics()?.len();

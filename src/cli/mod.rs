@@ -28,6 +28,7 @@ mod tune;
 mod uncertainty;
 mod warnings;
 
+use std::ffi::OsString;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
@@ -107,7 +108,7 @@ enum Command {
 }
 
 impl Command {
-    fn execute(self, output: &Output) -> Result<()> {
+    fn execute(self, program: &[OsString], output: &Output) -> Result<()> {
         crate::vector_level()?;
         match self {
             Self::Run(args) => run::execute(args, output),
@@ -116,7 +117,7 @@ impl Command {
             Self::Posterior(args) => uncertainty::posterior(&args, output),
             Self::Predict(args) => uncertainty::predict(&args, output),
             Self::Check(args) => check::execute(args, output),
-            Self::Submit(args) => submit::execute(&args, output),
+            Self::Submit(args) => submit::execute(&args, program, output),
             Self::Task(args) => submit::task(&args, output),
             Self::Completions(args) => shell::completions(&args, output),
             Self::Man(args) => shell::man(&args, output),
@@ -139,7 +140,15 @@ impl Command {
 
 /// Runs the command that the process was started with. Exit status: 0 done, 1 failed, 2 bad input.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    ExitCode::from(main_with(&[], std::env::args_os()))
+}
+
+/// Like [`cli_main`](crate::cli_main), for a command that runs inside an interpreter. It returns the exit status.
+///
+/// The first of the `arguments` is the command's name. `program` has the words with which a job on a cluster starts it
+/// again. Call it once, as all that the process does: it takes over the log and the signals, and may exit.
+pub fn main_with(program: &[OsString], arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = Cli::parse_from(arguments);
     let level = match (cli.quiet, cli.verbose) {
         (true, _) => tracing::Level::WARN,
         (_, 0) => tracing::Level::INFO,
@@ -152,12 +161,12 @@ pub fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time().log_internal_errors(false);
     log.with_writer(output.log()).finish().with(output.warnings.clone()).init();
     crate::guard_inputs();
-    match cli.command.execute(&output) {
-        Ok(()) => ExitCode::SUCCESS,
+    match cli.command.execute(program, &output) {
+        Ok(()) => 0,
         Err(error) => {
             // If nobody reads it any more, the exit status still tells.
             writeln!(std::io::stderr(), "error: {error}").ok();
-            ExitCode::from(if error.kind() == ErrorKind::Input { 2 } else { 1 })
+            if error.kind() == ErrorKind::Input { 2 } else { 1 }
         }
     }
 }

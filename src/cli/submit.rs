@@ -1,5 +1,6 @@
 //! `evocrowd submit`, and `evocrowd task`, which its jobs run.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -55,13 +56,14 @@ pub(super) struct TaskArgs {
     checkpoint: CheckpointArgs,
 }
 
-pub(super) fn execute(args: &Args, output: &Output) -> Result<()> {
+pub(super) fn execute(args: &Args, program: &[OsString], output: &Output) -> Result<()> {
     let mut options = SubmitOptions::default();
     (options.partition, options.account) = (args.partition.clone(), args.account.clone());
     (options.time, options.memory) = (args.time.clone(), args.memory.clone());
     options.runs_per_task = args.runs_per_task;
     options.checkpoint_interval = Some(args.checkpoint.interval());
     options.dry_run = args.dry_run;
+    options.program = program.to_vec();
     let experiment = args.experiment.change(Experiment::open(&args.file)?)?;
     output.answer(&experiment.submit(args.experiment.folder_of(&args.file), &options)?)
 }

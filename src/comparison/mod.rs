@@ -27,6 +27,7 @@
 //! # Ok::<(), evocrowd::Error>(())
 //! ```
 
+mod function;
 mod known;
 mod prepared;
 mod rates;
@@ -38,7 +39,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub(crate) use known::{add, quantities, quantity};
+pub(crate) use known::{add, add_function, quantities, quantity};
 pub(crate) use prepared::Prepared;
 pub(crate) use rates::{MISSING_RATE, OUTLIER_RATE};
 pub(crate) use stepwise::{Person, Predictor, STEPWISE, Schedule, is_stepwise};

@@ -1,23 +1,21 @@
 //! The comparisons of one scenario, ready to score its episodes.
 
-use std::any::TypeId;
-
 use indexmap::IndexMap;
 
-use super::known::KNOWN;
+use super::known::{KNOWN, Owner};
 use super::{Candidate, Comparison, Quantity, Reference, Values};
 use crate::error::{Error, Result};
 
 /// A prepared [`Comparison`] of any type.
 pub(super) trait Scorer: Send + Sync {
-    fn quantities(&self) -> &'static [Quantity];
+    fn quantities(&self) -> &[Quantity];
     fn compare(&self, candidate: &Candidate) -> Result<Values>;
     fn floor(&self) -> Values;
     fn notes(&self) -> Vec<String>;
 }
 
 impl<C: Comparison> Scorer for C {
-    fn quantities(&self) -> &'static [Quantity] {
+    fn quantities(&self) -> &[Quantity] {
         C::QUANTITIES
     }
 
@@ -37,7 +35,7 @@ impl<C: Comparison> Scorer for C {
 /// Comparisons that were prepared on one reference.
 pub(crate) struct Prepared {
     /// Each with the names of those of its quantities that are in use.
-    scorers: IndexMap<TypeId, (Box<dyn Scorer>, Vec<&'static str>)>,
+    scorers: IndexMap<Owner, (Box<dyn Scorer>, Vec<&'static str>)>,
 }
 
 impl Prepared {

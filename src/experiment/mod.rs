@@ -10,6 +10,8 @@ pub(crate) mod store;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use serde::Serialize;
+
 pub use execute::progress::Progress;
 pub(crate) use execute::progress::Status;
 pub(crate) use execute::runner::{CHECKPOINT_SECONDS, MAX_THREADS, Runner};
@@ -62,13 +64,34 @@ impl Experiment {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let mut document = Document::read(path)?;
-        let has = |key: &str| document.table.contains_key(key);
-        if !has("scenarios") && ["group", "replay", "base", "combine", "command"].into_iter().any(has) {
+        if is_scenario(&document) {
             let itself = Path::new(".").join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned();
             document.table.retain(|key, _| key == ALGORITHMS);
             document.table.insert("scenarios".into(), vec![itself].into());
         }
         Ok(Self::new(document, path.file_stem().unwrap_or_default().to_string_lossy().into()))
+    }
+
+    /// Like [`open`](Self::open), from a value with the keys of such a file. Relative paths start from the working folder.
+    ///
+    /// ```
+    /// let settings = serde_json::json!({ "scenarios": ["car-bridge"], "algorithms": ["cne"], "runs": 2 });
+    /// assert_eq!(evocrowd::Experiment::from_settings("bridge", &settings)?.name(), "bridge");
+    /// # Ok::<(), evocrowd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the value is no table that TOML can hold.
+    pub fn from_settings(name: &str, settings: &impl Serialize) -> Result<Self> {
+        let mut document = Document::of(settings)?;
+        if is_scenario(&document) {
+            let algorithms = document.table.remove_entry(ALGORITHMS);
+            document = document.into_scenario(name);
+            document.table.extend(algorithms);
+            document.table.insert("scenarios".into(), vec![name].into());
+        }
+        Ok(Self::new(document, name.to_owned()))
     }
 
     pub(crate) fn new(document: Document, name: String) -> Self {
@@ -97,4 +120,9 @@ impl Experiment {
     pub fn threads(self, count: usize) -> Self {
         Self { threads: NonZeroUsize::new(count), ..self }
     }
+}
+
+fn is_scenario(document: &Document) -> bool {
+    let has = |key: &str| document.table.contains_key(key);
+    !has("scenarios") && ["group", "replay", "base", "combine", "command"].into_iter().any(has)
 }

@@ -65,11 +65,15 @@ impl<'a> Assignments<'a> {
         table
     }
 
-    /// The experiment that they make of a `saved` champion's settings, or of none. It knows the controllers of one that
-    /// is `brought` by their names.
-    pub(super) fn over(&self, saved: Option<(&Champion, &Path)>, brought: Option<&Champion>) -> Result<Document> {
-        let mut document =
-            saved.map_or_else(Document::default, |(saved, path)| Document::from_table(saved.setup.tables(), path));
+    /// The experiment that they make of a `saved` champion's settings, or else of those `given`. It knows the controllers
+    /// of a champion that is `brought` by their names.
+    pub(super) fn over(
+        &self,
+        given: Document,
+        saved: Option<(&Champion, &Path)>,
+        brought: Option<&Champion>,
+    ) -> Result<Document> {
+        let mut document = saved.map_or(given, |(saved, path)| Document::from_table(saved.setup.tables(), path));
         let mut controllers = Table::new();
         for (name, settings) in brought.iter().flat_map(|champion| &champion.setup.controllers) {
             if self.table_of(name).is_some() || Kind::named(name) != Some(settings.base) {

@@ -86,6 +86,19 @@ impl<'a> Episode<'a> {
         (0..self.inner.crowd.len).map(|agent| self.is_present(agent)).collect()
     }
 
+    /// Whether each agent can be given controls now: it is [present](Self::present), and no formation holds it.
+    pub fn steerable(&self) -> Array1<bool> {
+        let is_free = |agent: usize| !self.inner.crowd.is(agent, |pack| pack.standing);
+        (0..self.inner.crowd.len).map(|agent| self.is_present(agent) && is_free(agent)).collect()
+    }
+
+    /// The groups that a search would train, each with the names of its [controls](Self::set_controls). Those that are
+    /// `frozen` or have `evolve = false` are left out.
+    pub fn controls(&self) -> impl Iterator<Item = (&str, Vec<&'static str>)> {
+        let trained = self.inner.scene.groups.iter().filter(|group| group.spec.evolves());
+        trained.map(|group| (group.name.as_str(), control_names(group.spec.body)))
+    }
+
     /// x and y of each agent, and z if the scenario has ships. They are NaN for one who is not in the world.
     pub fn positions(&self) -> Array2<f64> {
         self.rows(|agent| self.inner.scene.origin.to_user_3d(self.inner.crowd.position(agent)))
@@ -125,8 +138,7 @@ impl<'a> Episode<'a> {
     /// If the shape is wrong, a number is NaN or out of range, or an agent is named twice, is not in the world or is
     /// held by a formation. Nothing is set then.
     pub fn set_controls(&mut self, agents: &[usize], controls: ArrayView2<'_, f64>) -> Result<()> {
-        let columns = |body: Body| body.controls().iter().map(|control| control.0).collect();
-        self.set(agents, controls, columns, [0.0, 1.0], Override::Controls)
+        self.set(agents, controls, control_names, [0.0, 1.0], Override::Controls)
     }
 
     /// Gives these agents their preferred velocities for the next [`step`](Self::step). Their model still avoids others.
@@ -234,4 +246,8 @@ impl<'a> Episode<'a> {
         self.inner.controllers.overrides.extend(overrides);
         Ok(())
     }
+}
+
+fn control_names(body: Body) -> Vec<&'static str> {
+    body.controls().iter().map(|control| control.0).collect()
 }

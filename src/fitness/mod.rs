@@ -20,7 +20,8 @@ mod terms;
 mod unused;
 
 pub(crate) use champion::Champion;
-pub(crate) use command::{Programs, Trial};
+pub use command::SimulatorOutput;
+pub(crate) use command::{Programs, Trial, add_simulator};
 pub use episode::{Episode, Observations};
 pub(crate) use idle::no_effect;
 pub(crate) use measures::Charted;

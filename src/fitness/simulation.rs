@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use super::assignments::Assignments;
 use super::precedence::impose;
@@ -11,7 +12,7 @@ use crate::anomaly::Rates;
 use crate::error::{Error, Result};
 use crate::genome::{Genome, Score, Space};
 use crate::measure::Reading;
-use crate::scenario::Draft;
+use crate::scenario::{ALGORITHMS, Draft};
 use crate::settings::Document;
 use crate::sim::Playback;
 use crate::trajectory::Tracks;
@@ -42,6 +43,8 @@ pub struct Simulation {
 #[non_exhaustive]
 pub struct SimulationBuilder {
     target: String,
+    /// Holds the scenario, unless the target is a file or built in.
+    given: Document,
     controller: Option<String>,
     champion: Option<PathBuf>,
     assignments: Vec<String>,
@@ -71,6 +74,7 @@ impl Simulation {
     pub fn builder(target: impl Into<String>) -> SimulationBuilder {
         SimulationBuilder {
             target: target.into(),
+            given: Document::default(),
             controller: None,
             champion: None,
             assignments: Vec::new(),
@@ -79,6 +83,23 @@ impl Simulation {
             keeps_tracks: true,
             descriptors: None,
         }
+    }
+
+    /// Begins with a value that has the keys of a scenario file. Relative paths start from the working folder.
+    ///
+    /// # Errors
+    ///
+    /// If the value is no table that TOML can hold.
+    pub fn from_settings(name: &str, scenario: &impl Serialize) -> Result<SimulationBuilder> {
+        let mut keys = Document::of(scenario)?;
+        keys.table.remove(ALGORITHMS);
+        Ok(SimulationBuilder { given: keys.into_scenario(name), ..Self::builder(name) })
+    }
+
+    /// The floor plan as WKT in metres, if the scenario has walls, and is no combination and no `command`.
+    pub fn floor_plan(&self) -> Option<String> {
+        let [part] = &self.problem.parts[..] else { return None };
+        Some(part.staged()?.0.floor_plan()?.to_wkt())
     }
 
     /// The seed of the training episode, unless the builder was given another.
@@ -251,10 +272,10 @@ impl SimulationBuilder {
         saved.iter().chain(&brought).for_each(Champion::warn_of_other_numerics);
         let name = match &saved {
             Some(saved) => saved.setup.scenario_name.clone(),
-            None => Draft::open(&Document::default(), &self.target)?.name,
+            None => Draft::open(&self.given, &self.target)?.name,
         };
         let typed = Assignments::new(&self.assignments, &name)?;
-        let document = typed.over(saved.as_ref().map(|saved| (saved, path)), brought.as_ref())?;
+        let document = typed.over(self.given, saved.as_ref().map(|saved| (saved, path)), brought.as_ref())?;
         let chosen = self.controller.as_deref().or(typed.controller());
         let mut setup = match &saved {
             Some(saved) if self.assignments.is_empty() && chosen.is_none() => saved.setup.clone(),

@@ -9,6 +9,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::{Error, Result};
+use crate::settings::decode;
 
 /// A named number that a search tunes between two bounds. It is fixed when they are equal.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +39,23 @@ impl Parameter {
     /// A value that is not tuned, but appears in every genome.
     pub fn fixed(name: impl Into<String>, value: f64) -> Self {
         Self::new(name, value, value, value)
+    }
+
+    /// The parameter that a value gives in the words of a scenario's `[parameters]`: a number, or a table with `min` and
+    /// `max`, and perhaps `start`, `log` and `integer`.
+    ///
+    /// ```
+    /// let speed = evocrowd::Parameter::from_settings("speed", &serde_json::json!({ "min": 1, "max": 2 }))?;
+    /// assert_eq!(speed.start, 1.5);
+    /// # Ok::<(), evocrowd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If it is neither, or the range is impossible.
+    pub fn from_settings(name: &str, settings: &impl Serialize) -> Result<Self> {
+        let value = toml::Value::try_from(settings).map_err(|cause| Error::setting(name, cause.to_string()))?;
+        Self::from_spec(name, &decode(value).map_err(|error| error.under(name))?)
     }
 
     /// Searches on a logarithmic scale, which needs `min > 0`.

@@ -9,7 +9,8 @@ use crate::geometry::point::{length, way};
 use crate::trajectory::{Track, Tracks};
 
 /// What a speed is near the ends of a track, where its window does not fit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Ends {
     /// The frame itself stands in for the missing end of the window.

@@ -11,6 +11,7 @@ use crate::catalog::Catalog;
 use crate::error::{Error, Result};
 use crate::genome::Space;
 use crate::random::Rng;
+use crate::settings::encode;
 
 macro_rules! built_in {
     ($($module:ident),*) => {
@@ -69,15 +70,33 @@ impl Algorithm {
     /// See [`Registry::add_algorithm`](crate::Registry::add_algorithm).
     pub(crate) fn register<O: Optimizer>() -> Result<()> {
         let entry = Entry::of::<O>();
-        let unfit = |fault: &str| Error::input(format!("the default settings of `{}` are unfit: {fault}", O::NAME));
-        let defaults = (entry.fill)(Table::new()).map_err(|error| {
+        Self::check_defaults(&entry)?;
+        let is_known = || CATALOG.get(O::NAME).is_ok_and(|known| known.id == entry.id);
+        CATALOG.add(O::NAME, entry).or_else(|error| if is_known() { Ok(()) } else { Err(error) })
+    }
+
+    /// See [`Registry::add_algorithm_as`](crate::Registry::add_algorithm_as).
+    pub(crate) fn register_as<O: Optimizer>(
+        name: &'static str,
+        description: &'static str,
+        defaults: &O::Settings,
+    ) -> Result<()> {
+        let mut entry = Entry::of::<O>();
+        (entry.name, entry.description) = (name, description);
+        entry.defaults = Some(Box::leak(Box::new(encode(defaults)?)));
+        Self::check_defaults(&entry)?;
+        CATALOG.add_over(name, entry, |taken| taken.id == entry.id && taken.defaults.is_some())
+    }
+
+    fn check_defaults(entry: &Entry) -> Result<()> {
+        let unfit = |fault: &str| Error::input(format!("the default settings of `{}` are unfit: {fault}", entry.name));
+        let defaults = entry.filled(Table::new()).map_err(|error| {
             unfit(&error.fault()).remedy("use a struct with named fields, whose defaults are valid")
         })?;
         if defaults.contains_key("base") {
             return Err(unfit("the key `base` is kept for variants").remedy("rename that setting"));
         }
-        let is_known = || CATALOG.get(O::NAME).is_ok_and(|known| known.id == entry.id);
-        CATALOG.add(O::NAME, entry).or_else(|error| if is_known() { Ok(()) } else { Err(error) })
+        Ok(())
     }
 
     /// The names of all that are registered, the built-in ones first.
@@ -101,7 +120,7 @@ impl Algorithm {
     }
 
     pub(super) fn of(entry: Entry, table: Table) -> Result<Self> {
-        Ok(Self { entry, settings: (entry.fill)(table)? })
+        Ok(Self { entry, settings: entry.filled(table)? })
     }
 
     /// Every setting but the open ones, the defaults included. One whose default depends on the genome is `"auto"`.
@@ -139,7 +158,7 @@ impl Algorithm {
 
     /// The keys that differ from their defaults but can have no effect in `space`, each with the reason.
     pub(crate) fn idle_settings(&self, space: &Space) -> Vec<IdleSetting> {
-        let defaults = (self.entry.fill)(Table::new()).unwrap_or_default();
+        let defaults = self.entry.filled(Table::new()).unwrap_or_default();
         let mut idle = (self.entry.idle_settings)(&self.settings, space).unwrap_or_default();
         idle.retain(|(key, _)| defaults.get(*key) != self.settings.get(*key));
         idle

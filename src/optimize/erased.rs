@@ -24,9 +24,10 @@ pub(super) struct Entry {
     pub name: &'static str,
     pub description: &'static str,
     pub grows_networks: bool,
+    /// If it was registered under a name of the caller's: the defaults, which are then its only keys.
+    pub defaults: Option<&'static Table>,
     pub schema: fn(&mut SchemaGenerator) -> Schema,
-    /// Checks the given keys, and adds the defaults of the others.
-    pub fill: fn(Table) -> Result<Table>,
+    fill: fn(Table) -> Result<Table>,
     pub settle: fn(&Table, Option<&Table>, bool) -> Result<Table>,
     pub supports: fn(&Space) -> Result<(), String>,
     pub idle_settings: fn(&Table, &Space) -> Result<Vec<IdleSetting>>,
@@ -43,6 +44,7 @@ impl Entry {
             name: O::NAME,
             description: O::DESCRIPTION,
             grows_networks: O::GROWS_NETWORKS,
+            defaults: None,
             schema: O::Settings::json_schema,
             fill: fill::<O>,
             settle: |table, stored, has_start| {
@@ -61,6 +63,13 @@ impl Entry {
             restore: restore::<O>,
         }
     }
+
+    /// Checks the given keys, and adds the defaults of the others.
+    pub(super) fn filled(&self, given: Table) -> Result<Table> {
+        let Some(defaults) = self.defaults else { return (self.fill)(given) };
+        refuse_other_keys(&given, defaults)?;
+        (self.fill)(defaults.clone().into_iter().chain(given).collect())
+    }
 }
 
 fn read<O: Optimizer>(given: &Table) -> Result<O::Settings> {
@@ -73,10 +82,13 @@ fn fill<O: Optimizer>(given: Table) -> Result<Table> {
     let settings = read::<O>(&given)?;
     let filled = encode(&settings)?;
     // Serde passes over a misspelt key unless the struct says otherwise.
-    if let Some(key) = given.keys().find(|key| !filled.contains_key(*key)) {
-        return Err(unknown_name("key", key, filled.keys()).under(key));
-    }
+    refuse_other_keys(&given, &filled)?;
     O::check(&settings).map(|()| filled)
+}
+
+fn refuse_other_keys(given: &Table, known: &Table) -> Result<()> {
+    let other = given.keys().find(|key| !known.contains_key(*key));
+    other.map_or(Ok(()), |key| Err(unknown_name("key", key, known.keys()).under(key)))
 }
 
 fn restore<O: Optimizer>(text: &str) -> serde_json::Result<Box<dyn State>> {

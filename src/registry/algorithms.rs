@@ -14,6 +14,24 @@ impl Registry {
         Algorithm::register::<O>()
     }
 
+    /// Makes `O` known under another `name`, with other `defaults`. So one type can stand for algorithms that are known
+    /// only at run time, such as those of a scripting language, and tell them apart by its settings.
+    ///
+    /// A file can set only the keys that `defaults` has. It takes the place of one that was added in this way before, with
+    /// the same type and name.
+    ///
+    /// # Errors
+    ///
+    /// As [`add_algorithm`](Self::add_algorithm).
+    pub fn add_algorithm_as<O: Optimizer>(
+        &self,
+        name: &'static str,
+        description: &'static str,
+        defaults: &O::Settings,
+    ) -> Result<()> {
+        Algorithm::register_as::<O>(name, description, defaults)
+    }
+
     /// The names that [`Algorithm::new`] takes, the built-in ones first.
     pub fn algorithms(&self) -> Vec<&'static str> {
         Algorithm::registered()

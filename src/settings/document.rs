@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde::{Deserialize, de};
+use serde::{Deserialize, Serialize, de};
 use toml::de::{DeTable, DeValue};
 use toml::{Spanned, Table, Value};
 
@@ -59,6 +59,22 @@ impl Document {
     /// Settings that were stored in another form, in the file `path`.
     pub(crate) fn from_table(table: Table, path: &Path) -> Self {
         Self { table, path: path.to_owned(), ..Self::default() }
+    }
+
+    /// Settings that a program gives. Their relative paths start from the working folder.
+    pub(crate) fn of(settings: &impl Serialize) -> Result<Self> {
+        let text = toml::to_string(settings).map_err(|cause| {
+            Error::input(format!("these settings have no form in TOML: {cause}"))
+                .remedy("give a table of keys, whose values are numbers, text, lists or tables")
+        })?;
+        Ok(Self::from_table(Self::parse(&text, Path::new("settings"))?.table, Path::new("")))
+    }
+
+    /// A scenario's keys as the table `[scenario.NAME]`. Like a file, it stands on no built-in one unless it says so.
+    pub(crate) fn into_scenario(mut self, name: &str) -> Self {
+        self.table.entry("base").or_insert("".into());
+        let named = Table::from_iter([(name.to_owned(), self.table.into())]);
+        Self::from_table(Table::from_iter([("scenario".to_owned(), named.into())]), &self.path)
     }
 
     /// The folder that the file's relative paths start from.

@@ -17,6 +17,17 @@ impl Results {
         Analysis::of(self).to_json()
     }
 
+    /// Writes the CSV files that `docs/tables.md` describes into `folder`, which may be another than that of the results.
+    ///
+    /// # Errors
+    ///
+    /// If the folder cannot be written.
+    pub fn write_tables(&self, folder: impl AsRef<Path>) -> Result<()> {
+        let results = self.noting_corrections();
+        let (analysis, folder) = (Analysis::of(&results), folder.as_ref());
+        if folder == self.folder.root() { analysis.write_tables() } else { analysis.write_tables_in(folder) }
+    }
+
     /// Writes the report into `folder`, with its plots and tables, and returns the path of its page. If that is the
     /// folder of these results, its CSV files are written again too, so that both show the same runs.
     ///

@@ -1,5 +1,6 @@
 //! Sending an experiment to a Slurm cluster.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
@@ -30,6 +31,9 @@ pub struct SubmitOptions {
     pub checkpoint_interval: Option<Duration>,
     /// Whether to answer with the batch scripts, and to write and send nothing.
     pub dry_run: bool,
+    /// The words with which a job starts the command line, such as an interpreter and its script. If there are none,
+    /// it starts this very program.
+    pub program: Vec<OsString>,
 }
 
 impl Experiment {
@@ -49,7 +53,7 @@ impl Experiment {
         plan.slurm = options.over(std::mem::take(&mut plan.slurm), self.threads);
         plan.slurm.check()?;
         let checkpoint = options.checkpoint_interval.unwrap_or(Execution::CHECKPOINT_INTERVAL).as_secs_f64();
-        let sent = slurm::submit(&runner, &mut plan, root, checkpoint, options.dry_run)?;
+        let sent = slurm::submit(&runner, &mut plan, root, &options.program, checkpoint, options.dry_run)?;
         plan.manifest.notices_before_runs().iter().for_each(|notice| tracing::info!("{notice}"));
         let account = account(&sent, options.dry_run);
         if options.dry_run {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ndarray::{Array2, ArrayView2};
 
+use super::frames::Frames;
 use super::{Track, Tracks};
 use crate::error::{Error, Result};
 
@@ -55,5 +56,31 @@ impl Tracks {
             track.times.iter().zip(&track.positions).map(move |(&time, &[x, y, z])| [index as f64, time, x, y, z])
         });
         Array2::from(rows.collect::<Vec<_>>())
+    }
+
+    /// A frame rate, and a table with the columns id, frame, x, y and z: the rows that a `.txt` file would get. The rate
+    /// is `fps`, or else the tracks' own. If they have to be renumbered or resampled, that is logged through `tracing`.
+    ///
+    /// ```
+    /// use evocrowd::{Tracks, ndarray::array};
+    ///
+    /// let tracks = Tracks::from_array(array![[7.0, 0.0, 1.0, 2.0], [7.0, 0.5, 1.6, 2.0]].view())?;
+    /// assert_eq!(tracks.to_frames(None)?, (2.0, array![[7.0, 0.0, 1.0, 2.0, 0.0], [7.0, 1.0, 1.6, 2.0, 0.0]]));
+    /// # Ok::<(), evocrowd::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the tracks are empty or not valid, or the rate is out of range.
+    pub fn to_frames(&self, fps: Option<f64>) -> Result<(f64, Array2<f64>)> {
+        self.check()?;
+        let mut notes = Vec::new();
+        let Frames { fps, rows, .. } = Frames::new(self, fps, &mut notes)?;
+        notes.iter().for_each(|note| tracing::info!("{note}"));
+        let rows = rows.iter().map(|row| {
+            let [x, y, z] = row.position;
+            [row.id.into(), row.frame as f64, x, y, z]
+        });
+        Ok((fps, Array2::from(rows.collect::<Vec<_>>())))
     }
 }

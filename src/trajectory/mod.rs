@@ -142,6 +142,11 @@ impl Tracks {
         Ok(self)
     }
 
+    /// The floor plan as WKT in metres, if there is one.
+    pub fn floor_plan(&self) -> Option<String> {
+        self.geometry.as_ref().map(Geometry::to_wkt)
+    }
+
     /// Checks what the fields promise, since anyone can edit them, and the limits.
     pub(crate) fn check(&self) -> Result<()> {
         for track in &self.tracks {

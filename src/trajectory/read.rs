@@ -59,6 +59,18 @@ impl Tracks {
     pub fn from_bytes(bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
         Ok(Reading::from_bytes(bytes.into(), None, options)?.tracks)
     }
+
+    /// Like [`Tracks::from_bytes`], but logs what [`Tracks::read`] would. Messages call the content `name`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Tracks::read`].
+    pub fn from_named_bytes(name: &str, bytes: impl Into<Vec<u8>>, options: &ReadOptions) -> Result<Self> {
+        let name = Path::new(name);
+        let reading = Reading::from_bytes(bytes.into(), None, options).map_err(|error| error.in_file(name))?;
+        reading.log(name, options);
+        Ok(reading.tracks)
+    }
 }
 
 impl Reading {

@@ -62,7 +62,7 @@ pub(super) fn misplaced(output: &str, errors: &str) -> Option<String> {
     })
 }
 
-fn objectives_of(answer: &Value) -> Answer {
+pub(super) fn objectives_of(answer: &Value) -> Answer {
     let objectives = answer["objectives"].as_object().ok_or("it has no object `objectives`")?;
     if objectives.len() > MAX_OBJECTIVES {
         return Err(format!("its objectives are past the limit of {MAX_OBJECTIVES}"));

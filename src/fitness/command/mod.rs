@@ -3,6 +3,7 @@
 //! Its objectives are known only from its answers. So a setup that may run is first tried once, and keeps the names.
 
 pub(crate) mod answer;
+mod function;
 mod guard;
 mod pool;
 mod program;
@@ -13,8 +14,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indexmap::{IndexMap, IndexSet};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
+pub use function::SimulatorOutput;
+pub(crate) use function::add as add_simulator;
 pub(crate) use pool::Programs;
 pub(crate) use setup::Trial;
 pub(super) use setup::shared_space;
@@ -101,7 +104,7 @@ impl Simulator {
         let keys = tracks.clone().unwrap_or_default();
         Request {
             launch: Launch { words: command.clone().unwrap_or_default(), folder: folder.clone().unwrap_or(".".into()) },
-            parameters: self.parameters.iter().map(value).collect::<Map<_, _>>().into(),
+            parameters: self.parameters.iter().map(value).collect(),
             seed: seed & SEED_MASK,
             timeout: Duration::from_secs_f64(timeout.unwrap_or_default()),
             options: ReadOptions {

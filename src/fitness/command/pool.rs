@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::guard::was_told_to_end;
-use super::locked;
 use super::program::{Fault, GRACE, Launch, Program, Told, Wait, wait_until};
 use super::streams::CAN_WATCH;
+use super::{function, locked};
 use crate::error::{Error, Result};
 use crate::trajectory::{Format, ReadOptions, Reading, Tracks};
 
@@ -24,7 +24,7 @@ const SURPLUS: &str = "printed more than one JSON object for one request";
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Request {
     pub launch: Launch,
-    pub parameters: Value,
+    pub parameters: Map<String, Value>,
     pub seed: u64,
     pub timeout: Duration,
     pub options: ReadOptions,
@@ -105,6 +105,9 @@ impl Programs {
         let launch = &request.launch;
         if self.stop.load(Ordering::Relaxed) {
             return Err(Error::failed("the run was interrupted"));
+        }
+        if let Some(found) = function::named(launch) {
+            return function::call(&found?, request);
         }
         let (mut waiting, mut failed_in_pieces) = (self.take_idle(launch), false);
         loop {

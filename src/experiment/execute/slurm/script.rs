@@ -1,7 +1,7 @@
 //! The batch scripts.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
 use super::Settings;
 use crate::error::{Error, Result};
@@ -13,7 +13,8 @@ pub(super) const DIRECTIVE: &str = "#SBATCH ";
 pub(super) struct Scripts<'a> {
     pub settings: &'a Settings,
     pub root: &'a Path,
-    pub program: PathBuf,
+    /// The words that start evocrowd.
+    pub program: Vec<OsString>,
 }
 
 impl Scripts<'_> {
@@ -37,7 +38,8 @@ impl Scripts<'_> {
             .map(str::to_owned);
         let options = common.into_iter().chain(own.iter().cloned()).chain(self.settings.directives());
         let header: String = options.map(|option| format!("{DIRECTIVE}{option}\n")).collect();
-        let (program, root) = (quoted(&self.program)?, quoted(self.root)?);
+        let program = self.program.iter().map(quoted).collect::<Result<Vec<_>>>()?.join(" ");
+        let root = quoted(self.root)?;
         // Through `exec`, the signal of a cancellation reaches evocrowd, which then saves.
         Ok(format!("#!/bin/sh\n{header}exec {program} task {root}{arguments}\n"))
     }

@@ -1,6 +1,7 @@
 //! Sends the runs that a folder lacks, as far as the queue has room.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -32,7 +33,14 @@ pub(crate) struct Submission {
 }
 
 /// Sends the runs that are neither finished nor queued. A dry run writes and sends nothing, and needs no Slurm.
-pub(crate) fn submit(runner: &Runner, plan: &mut Plan, root: &Path, checkpoint: f64, dry: bool) -> Result<Submission> {
+pub(crate) fn submit(
+    runner: &Runner,
+    plan: &mut Plan,
+    root: &Path,
+    program: &[OsString],
+    checkpoint: f64,
+    dry: bool,
+) -> Result<Submission> {
     let size = cluster::array_size().or_else(|error| if dry { Ok(cluster::USUAL_ARRAY_SIZE) } else { Err(error) })?;
     let _one_at_a_time = if dry {
         plan.adopt(root).map(|_| None)?
@@ -65,7 +73,10 @@ pub(crate) fn submit(runner: &Runner, plan: &mut Plan, root: &Path, checkpoint: 
 
     let unknown = |cause: std::io::Error| Error::failed(format!("cannot tell where evocrowd runs: {cause}"));
     let origin = std::env::current_dir().map_err(unknown)?.join(plan.document.folder());
-    let program = std::env::current_exe().map_err(unknown)?;
+    let program = match program {
+        [] => vec![std::env::current_exe().map_err(unknown)?.into()],
+        words => words.to_vec(),
+    };
     let scripts = Scripts { settings: &plan.slurm, root: &jobs.root, program };
     let sender = Sender { jobs: &jobs, scripts, origin, checkpoint, dry };
     sender.arrays(&missing, size, &mut sent)?;
