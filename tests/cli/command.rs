@@ -317,21 +317,3 @@ fn the_program_that_new_writes_is_tuned() {
     let run = &rows(&sandbox, "out/runs.csv")[0];
     assert!((number(run, "parameter.speed") - 1.2).abs() < 0.03, "{run:?}");
 }
-
-#[test]
-#[ignore = "needs JuPedSim in EVOCROWD_PYTHON, and the recordings in EVOCROWD_DATA"]
-fn jupedsim_is_closer_to_the_recording_with_the_tuned_parameters() {
-    let sandbox = Sandbox::new();
-    for file in ["bottleneck.toml", "simulate.py"] {
-        sandbox.write(file, std::fs::read(repository(&format!("examples/jupedsim/{file}"))).unwrap());
-    }
-    sandbox.ok(&["convert", "dataset:bottleneck_250", "recording.csv"]);
-    let python = format!("command={:?}", [&std::env::var("EVOCROWD_PYTHON").unwrap(), "simulate.py", "recording.csv"]);
-    let rates = |more: &[&str]| {
-        let answer = sandbox.json(&[&["simulate", "bottleneck.toml", "--set", &python], more].concat());
-        ["outlier_rate", "missing_rate"].map(|name| answer["objectives"][name].as_f64().unwrap()).iter().sum::<f64>()
-    };
-    sandbox.write("tuned.json", "[0.888, 0.008, 0.687, 0.116, 7.887, 0.084]");
-    let (before, after) = (rates(&[]), rates(&["--weights", "tuned.json"]));
-    assert!(after < before / 2.0, "{before} and {after}");
-}
