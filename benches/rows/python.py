@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import ROOT, WORK, Options, Row, answer, child_seconds, cpu_seconds, output, require, take_turns
+from harness import ROOT, WORK, Options, Row, Side, answer, child_seconds, cpu_seconds, output, require, take_turns
 
 #: The scenario with the shortest episodes, where a call's own cost shows most, and its evaluations.
 SCENARIO, EVALUATIONS = "car-bridge", 20_000
@@ -63,7 +63,7 @@ def measure(options: Options) -> list[Row]:
         for first in range(0, EVALUATIONS, BATCH):
             simulation.fitness(genomes[first : first + BATCH])
 
-    sides = {
+    sides: dict[str, Side] = {
         "ours": lambda: cpu_seconds(batches) / EVALUATIONS,
         "theirs": partial(command_cost, options, child_seconds),
         "ours, wall": lambda: wall_seconds(batches) / EVALUATIONS,

@@ -124,7 +124,11 @@ def _open(
         raise ValueError('a dict has no name for its result folder\n  help: give out="results/NAME"')
     else:
         folder = _core.folder_of_copy(experiment) or RESULTS / Path(experiment).stem
-    return _core.Experiment(encode({**named(experiment, changes), **options})), folder
+    given = named(experiment, changes)
+    if isinstance(experiment, Mapping) and "scenarios" in experiment:
+        # This is only the report's title, whereas a scenario's name goes into the seeds of its runs.
+        given["name"] = folder.absolute().name
+    return _core.Experiment(encode({**given, **options})), folder
 
 
 def _execute(core: _core.Experiment, folder: Path) -> Results:

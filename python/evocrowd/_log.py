@@ -6,21 +6,25 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from tqdm import tqdm
+
 LOGGER = logging.getLogger("evocrowd")
 #: Shorter work shows no bar.
 PATIENCE_S = 1.0
 REDRAW_S = 0.5
 
+_BARS: set[tqdm] = set()
+
 
 class _UnlessConfigured(logging.Handler):
-    """It falls silent once the program has set up a log of its own."""
+    """Once the program has set up a log of its own, this only clears the line for that."""
 
     def emit(self, record: logging.LogRecord) -> None:
+        for bar in _BARS.copy():
+            bar.clear()
         if not logging.root.handlers:
-            from tqdm import tqdm
-
             prefix = "warning: " if record.levelno >= logging.WARNING else ""
-            tqdm.write(prefix + record.getMessage(), file=sys.stderr)
+            print(prefix + record.getMessage(), file=sys.stderr)
 
 
 def begin() -> None:
@@ -40,9 +44,9 @@ def progress() -> Iterator[Callable[[float, str], None]]:
             if time.monotonic() < due or not LOGGER.isEnabledFor(logging.INFO):
                 return
             if bar is None:
-                from tqdm import tqdm
-
                 bar = stack.enter_context(tqdm(total=1, bar_format="{bar:30} {percentage:3.0f}%  {desc}", leave=False))
+                _BARS.add(bar)
+                stack.callback(_BARS.remove, bar)
             bar.n, due = min(share, 1), time.monotonic() + REDRAW_S
             bar.set_description_str(words)
 

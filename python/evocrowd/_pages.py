@@ -5,7 +5,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-HEIGHT_PX = 720
+#: Enough for the player with its controls.
+HEIGHT_PX = 900
 
 
 def framed(page: Path) -> str:

@@ -3,6 +3,7 @@ import inspect
 import subprocess
 import sys
 import sysconfig
+import time
 from pathlib import Path
 
 import evocrowd as ec
@@ -28,6 +29,18 @@ played.tracks.to_pandas()
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert done.stdout == "10\n"
     assert done.stderr.startswith("the networks have zero weights") and "pip install pandas" in done.stderr
+
+
+def test_long_work_shows_a_bar_unless_the_log_is_quiet(capsys, caplog):
+    def slow(values):
+        time.sleep(0.3)
+        return values["x"]
+
+    ec.minimize(slow, {"x": (0, 1)}, evaluations=5)
+    assert "of 5 evaluations" in capsys.readouterr().err
+    caplog.set_level("WARNING", "evocrowd")
+    ec.minimize(slow, {"x": (0, 1)}, evaluations=5)
+    assert not capsys.readouterr().err
 
 
 def test_all_that_is_public_has_a_docstring():
