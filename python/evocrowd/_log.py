@@ -11,7 +11,8 @@ from tqdm import tqdm
 LOGGER = logging.getLogger("evocrowd")
 #: Shorter work shows no bar.
 PATIENCE_S = 1.0
-REDRAW_S = 0.5
+#: Between two drawings of it: for a person, and for a log file.
+REDRAW_S, LOGGED_S = 0.5, 60.0
 
 _BARS: set[tqdm] = set()
 
@@ -47,7 +48,8 @@ def progress() -> Iterator[Callable[[float, str], None]]:
                 bar = stack.enter_context(tqdm(total=1, bar_format="{bar:30} {percentage:3.0f}%  {desc}", leave=False))
                 _BARS.add(bar)
                 stack.callback(_BARS.remove, bar)
-            bar.n, due = min(share, 1), time.monotonic() + REDRAW_S
+            is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+            bar.n, due = min(share, 1), time.monotonic() + (REDRAW_S if is_watched else LOGGED_S)
             bar.set_description_str(words)
 
         yield show
