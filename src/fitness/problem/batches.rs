@@ -15,7 +15,7 @@ pub(super) type Ahead = Vec<Option<Measured>>;
 impl Problem {
     /// How many of `genomes` to give [`Self::evaluate_all`] at a time, if so many `threads` share them.
     pub(crate) fn batch_size(&self, genomes: usize, seeds: usize, threads: usize) -> usize {
-        match self.least_ensemble().is_some_and(|least| genomes * seeds >= least * threads) {
+        match self.least_ensemble().is_some_and(|least| genomes.saturating_mul(seeds) / least >= threads) {
             true => (1..LANES).find(|count| (count * seeds).is_multiple_of(LANES)).unwrap_or(LANES),
             false => 1,
         }
