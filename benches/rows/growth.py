@@ -84,21 +84,6 @@ def replay(flags: list[str], folder: Path, people: int) -> list[str]:
     return simulate(folder, 'replay.file = "stream.csv"', *flags)
 
 
-def jammed_search(folder: Path, people: int) -> list[str]:
-    """About 27 people are in the recording at a time. The slower candidates let in over 60, and are given up."""
-    write_stream(folder / "stream.csv", people)
-    experiment = """
-        scenarios = ["stream"]
-        controllers = ["orca"]
-        algorithms = ["random"]
-        runs = 1
-        evaluations = 12
-        scenario.stream = { replay.file = "stream.csv", options.max_inside = 60 }
-    """
-    (folder / "search.toml").write_text(experiment)
-    return ["run", "search.toml", "--threads=1", "--out", "results"]
-
-
 def recordings(folder: Path, count: int) -> list[str]:
     names = [f"part-{number}.toml" for number in range(count)]
     for name in names:
@@ -127,7 +112,6 @@ CASES = [
     Case("recordings", 2, recordings),
     Case("people of a replay", 400, partial(replay, [])),
     Case("people of a replay that jams", 200, partial(replay, JAM)),
-    Case("people of a calibration that jams, with `max_inside`", 400, jammed_search),
     Case("people under k-LPE", 500, partial(detect, "klpe")),
     Case("people under the SVM", 500, partial(detect, "svm")),
     Case("runs", 60, sweep),

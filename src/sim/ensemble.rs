@@ -22,7 +22,7 @@ const MOST_AGENTS: usize = 96;
 /// The gain is the lanes that a single episode leaves empty, and some more that shrinks as the crowd grows.
 pub(crate) fn least_ensemble(scene: &Scene, plan: &Plan) -> Option<usize> {
     let agents = scene.agents();
-    let least = (agents * (280 + agents)).div_ceil(400 * agents.div_ceil(LANES).max(1)).max(2);
+    let least = (agents * (280 + agents)).div_ceil(400 * agents.div_ceil(LANES).max(1)).max(3);
     (least <= LANES && agents <= MOST_AGENTS && is_plain(scene, plan)).then_some(least)
 }
 
