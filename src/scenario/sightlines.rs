@@ -7,6 +7,9 @@ const FEW_CORNERS: usize = 64;
 /// About this many squares are laid over the walls for each corner, and no more than so many in all.
 const SQUARES_PER_CORNER: usize = 4;
 const MAX_SQUARES: usize = 8_192;
+/// If so many corners see more than one square in [`OPEN_HALL`], the lists would cost more than they save.
+const PROBES: usize = 16;
+const OPEN_HALL: usize = 5;
 /// A wall hides only what it would still hide if it were this many metres shorter, or moved by as much.
 const MARGIN: f32 = 2e-3;
 
@@ -40,21 +43,33 @@ impl Sightlines {
         (this.low, this.size) = (low, [span.x, span.y].map(|length| (length / this.side) as usize + 1));
         this.lists = vec![Vec::new(); this.size[0] * this.size[1]];
 
-        // A line of sight passes only through squares that are not hidden, so a flood from the corner finds them all.
-        let (mut visitor, mut front) = (vec![usize::MAX; this.lists.len()], Vec::new());
+        let mut is_met = vec![false; this.lists.len()];
+        let probes = lookouts.iter().step_by(lookouts.len() / PROBES).take(PROBES);
+        let in_sight: usize = probes.map(|&lookout| this.squares_in_sight(walls, lookout, &mut is_met).len()).sum();
+        if in_sight * OPEN_HALL > PROBES * this.lists.len() {
+            return Self { lists: Vec::new(), ..this };
+        }
         for (corner, &lookout) in lookouts.iter().enumerate() {
-            front.extend(this.square_at(lookout));
-            while let Some([x, y]) = front.pop() {
-                let square = y * this.size[0] + x;
-                if std::mem::replace(&mut visitor[square], corner) == corner || this.is_hidden(walls, lookout, [x, y]) {
-                    continue;
-                }
+            for square in this.squares_in_sight(walls, lookout, &mut is_met) {
                 this.lists[square].push(corner as u16);
-                let beside = [[x.wrapping_sub(1), y], [x + 1, y], [x, y.wrapping_sub(1)], [x, y + 1]];
-                front.extend(beside.into_iter().filter(|&[x, y]| x < this.size[0] && y < this.size[1]));
             }
         }
         this
+    }
+
+    /// A line of sight passes only through squares that are not hidden, so a flood from the eye finds them all.
+    fn squares_in_sight(&self, walls: &Walls, eye: Vec2, is_met: &mut [bool]) -> Vec<usize> {
+        is_met.fill(false);
+        let (mut front, mut squares) = (Vec::from_iter(self.square_at(eye)), Vec::new());
+        while let Some([x, y]) = front.pop() {
+            let square = y * self.size[0] + x;
+            if !std::mem::replace(&mut is_met[square], true) && !self.is_hidden(walls, eye, [x, y]) {
+                squares.push(square);
+                let beside = [[x.wrapping_sub(1), y], [x + 1, y], [x, y.wrapping_sub(1)], [x, y + 1]];
+                front.extend(beside.into_iter().filter(|&[x, y]| x < self.size[0] && y < self.size[1]));
+            }
+        }
+        squares
     }
 
     /// The corners that may be in sight from `place`, in their order.
@@ -96,6 +111,16 @@ mod tests {
     use super::*;
     use crate::geometry::Geometry;
     use crate::random::Rng;
+
+    #[test]
+    fn a_hall_of_thin_pillars_gets_no_lists() {
+        let places = (0..400).map(|index| [f64::from(index / 20) * 4.0, f64::from(index % 20) * 4.0]);
+        let lines = places.map(|[x, y]| vec![[x, y], [x + 0.5, y]]).collect();
+        let walls = Walls::new(&Geometry { lines, ..Geometry::default() }, &[]);
+        let lookouts = Vec::from_iter(walls.edges().iter().map(|edge| edge.a - edge.direction * 0.004));
+        let sightlines = Sightlines::new(&walls, &lookouts);
+        assert!(sightlines.lists.is_empty() && sightlines.from(Vec2::new(9.0, 9.0)).eq(0..lookouts.len()));
+    }
 
     #[test]
     fn no_corner_in_sight_is_left_out_and_most_others_are() {
