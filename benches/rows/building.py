@@ -40,7 +40,7 @@ def rooms() -> list[tuple[float, float, float]]:
 def floor() -> Any:
     parts = [shapely.box(MIDDLE * BAY + 1, 0, MIDDLE * BAY + 1 + WIDTH, (CORRIDORS - 1) * PITCH)]
     for y in np.arange(CORRIDORS) * PITCH:
-        parts.append(shapely.box(-3, y - WIDTH / 2, LENGTH + 3, y + WIDTH / 2))
+        parts.append(shapely.box(-5, y - WIDTH / 2, LENGTH + 5, y + WIDTH / 2))
     for x, y, side in rooms():
         near = y + side * (WIDTH / 2 + WALL)
         parts.append(shapely.box(x, near, x + BAY - WALL, near + side * DEPTH))

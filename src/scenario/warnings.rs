@@ -62,7 +62,7 @@ impl Scene {
             let [a, b] = [left, -left].map(|side| self.way_beyond(&self.template, line.at(0.5), side));
             a.min(b) + SHORT_OF_WALL
         };
-        lines.find(|line| is_door(line) && room(*line) < LEAST_ROOM).map(|line| {
+        lines.find(|line| is_door(line) && room(*line) < LEAST_ROOM - 0.05).map(|line| {
             format!(
                 "a wall is {:.1} m from the exit of `{name}` at {}, so people cannot walk on beyond it, and it passes too \
                  many; draw the exit on the outer wall, or leave {LEAST_ROOM} m of floor behind it",

@@ -289,7 +289,7 @@ impl Scene {
                     let message = format!("this exit is {:.2} m wide, and a body {width} m", line.length());
                     return Err(stop.locate(group, Error::input(message).remedy("widen it")));
                 }
-                if !is_reached(index, at) && !(is_exit && by_others()) {
+                if !(is_reached(index, at) || (is_exit && by_others())) {
                     let error = Error::input(format!("nobody can reach this {kind}")).remedy(why(first, stop));
                     return Err(stop.locate(group, error));
                 }

@@ -117,7 +117,7 @@ pub(super) fn add(sweep: &Sweep, page: &mut Page) {
     let whose = if every_cell { "each cell" } else { "each scenario's best cell" };
     let of_designs = match designs.len() {
         0 => String::new(),
-        ..=MAX_DESIGNS => "The median and the worst run of each design, by egress time.".to_owned(),
+        1..=MAX_DESIGNS => "The median and the worst run of each design, by egress time.".to_owned(),
         _ => {
             format!("The median and the worst run of {MAX_DESIGNS} designs, by egress time. Those that jam come first.")
         }
