@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from harness import ROOT, WORK, Options, Row, Side, answer, child_seconds, cpu_seconds, output, require, take_turns
+from numpy.typing import NDArray
 
 #: The scenario with the shortest episodes, where a call's own cost shows most, and its evaluations.
 SCENARIO, EVALUATIONS = "car-bridge", 20_000
@@ -29,10 +30,10 @@ def install(options: Options) -> Any:
     return importlib.import_module("evocrowd")
 
 
-def wall_seconds(work: Callable[[], object]) -> float:
+def timed(clock: Callable[[Callable[[], object]], float], work: Callable[[], object]) -> NDArray[np.float64]:
+    """Its CPU time by `clock`, and its wall time."""
     start = time.monotonic()
-    work()
-    return time.monotonic() - start
+    return np.array([clock(work), time.monotonic() - start])
 
 
 def search(options: Options, evaluations: int) -> None:
@@ -42,9 +43,10 @@ def search(options: Options, evaluations: int) -> None:
         output([options.release / "evocrowd", "run", file, "--out", Path(name, "results")])
 
 
-def command_cost(options: Options, clock: Callable[[Callable[[], object]], float]) -> float:
-    """Less that of a search of one evaluation, so that its start and its report do not count against the command."""
-    return (clock(partial(search, options, EVALUATIONS + 1)) - clock(partial(search, options, 1))) / EVALUATIONS
+def command_seconds(options: Options) -> NDArray[np.float64]:
+    """Less those of a search of one evaluation, so that its start and its report do not count against the command."""
+    long, short = (timed(child_seconds, partial(search, options, count)) for count in (EVALUATIONS + 1, 1))
+    return long - short
 
 
 def measure(options: Options) -> list[Row]:
@@ -63,24 +65,18 @@ def measure(options: Options) -> list[Row]:
         for first in range(0, EVALUATIONS, BATCH):
             simulation.fitness(genomes[first : first + BATCH])
 
+    walls: dict[str, list[float]] = {"ours": [], "theirs": []}
+
+    def cost(side: str, seconds: NDArray[np.float64]) -> float:
+        cpu, wall = (seconds / EVALUATIONS).tolist()
+        walls[side].append(wall)
+        return float(cpu)
+
     sides: dict[str, Side] = {
-        "ours": lambda: cpu_seconds(batches) / EVALUATIONS,
-        "theirs": partial(command_cost, options, child_seconds),
-        "ours, wall": lambda: wall_seconds(batches) / EVALUATIONS,
-        "theirs, wall": partial(command_cost, options, wall_seconds),
+        "ours": lambda: cost("ours", timed(cpu_seconds, batches)),
+        "theirs": lambda: cost("theirs", command_seconds(options)),
     }
-    costs = take_turns(sides, options.rounds)
+    units = {"per evaluation": take_turns(sides, options.rounds), "per evaluation, wall": walls}
     work = f"`Simulation.fitness` in Python: `{SCENARIO}`, batches of {BATCH}"
     agreement = f"the same bits for {CHECKED_GENOMES} genomes"
-    return [
-        Row(
-            work,
-            "`evocrowd run`",
-            f"per evaluation{wall}",
-            costs[f"ours{wall}"],
-            costs[f"theirs{wall}"],
-            0.9,
-            agreement,
-        )
-        for wall in ("", ", wall")
-    ]
+    return [Row(work, "`evocrowd run`", unit, it["ours"], it["theirs"], 0.9, agreement) for unit, it in units.items()]

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use evocrowd::ndarray::ArrayView1;
-use evocrowd::{Error, Genome, Result, SimulationBuilder};
+use evocrowd::{Error, Result, SimulationBuilder};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -82,19 +81,15 @@ impl Simulation {
             let counted = done.clone();
             job.reports(move || (counted.load(Relaxed) as f64 / all as f64, format!("{all} genomes")));
             let space = self.0.space();
-            let read = |index: usize, row: ArrayView1<f64>| {
-                let in_row = |error| Error::input(format!("row {index} of the genomes: {error}"));
-                space.genome_from_weights(&row.to_vec()).map_err(in_row)
-            };
-            let genomes: Vec<_> = (0..all).into_par_iter().map(|index| read(index, rows.row(index))).collect();
-            let genomes: Vec<Genome> = genomes.into_iter().collect::<Result<_>>()?;
-            let score = |genome: &Genome| {
+            let score = |index: usize| {
                 if job.is_stopped() {
                     return Err(Error::failed("the batch was interrupted"));
                 }
-                job.within(|| self.0.fitness(genome, seed)).inspect(|_| _ = done.fetch_add(1, Relaxed))
+                let in_row = |error| Error::input(format!("row {index} of the genomes: {error}"));
+                let genome = space.genome_from_weights(&rows.row(index).to_vec()).map_err(in_row)?;
+                job.within(|| self.0.fitness(&genome, seed)).inspect(|_| _ = done.fetch_add(1, Relaxed))
             };
-            genomes.par_iter().with_max_len(1).map(score).collect::<Result<Vec<f64>>>()
+            (0..all).into_par_iter().with_max_len(1).map(score).collect::<Result<Vec<f64>>>()
         })?;
         Ok(values.into_pyarray(py))
     }
