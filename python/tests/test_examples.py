@@ -25,5 +25,5 @@ def test_a_notebook_runs_and_shows_its_pages(name, needs, pages, repository, req
 def test_jupedsim_is_closer_to_the_recording_with_the_tuned_parameters(repository):
     pytest.importorskip("jupedsim")
     simulation = ec.Simulation(runpy.run_path(str(repository / "examples/jupedsim/calibrate.py"))["scenario"]())
-    before, after = (simulation.run(genome).objectives for genome in (None, [0.888, 0.008, 0.687, 0.116, 7.887, 0.084]))
+    before, after = (simulation.run(genome).objectives for genome in (None, [1.003, 0.039, 0.727, 0.134, 3.87, 0.091]))
     assert after["outlier_rate"] + after["missing_rate"] < (before["outlier_rate"] + before["missing_rate"]) / 2
