@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use evocrowd::ndarray::ArrayView1;
-use evocrowd::{Error, Genome, Result, SimulationBuilder};
+use evocrowd::{Error, Result, SimulationBuilder};
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
@@ -81,21 +80,20 @@ impl Simulation {
             let (all, done) = (rows.nrows(), Arc::new(AtomicUsize::new(0)));
             let counted = done.clone();
             job.reports(move || (counted.load(Relaxed) as f64 / all as f64, format!("{all} genomes")));
-            let space = self.0.space();
-            let read = |index: usize, row: ArrayView1<f64>| {
+            let (space, size) = (self.0.space(), self.0.batch_size(all, rayon::current_num_threads()));
+            let read = |index: usize| {
                 let in_row = |error| Error::input(format!("row {index} of the genomes: {error}"));
-                space.genome_from_weights(&row.to_vec()).map_err(in_row)
+                space.genome_from_weights(&rows.row(index).to_vec()).map_err(in_row)
             };
-            let genomes: Vec<_> = (0..all).into_par_iter().map(|index| read(index, rows.row(index))).collect();
-            let genomes: Vec<Genome> = genomes.into_iter().collect::<Result<_>>()?;
-            let score = |batch: &[Genome]| {
+            let score = |first: usize| {
                 if job.is_stopped() {
                     return Err(Error::failed("the batch was interrupted"));
                 }
-                job.within(|| self.0.scores(batch, seed)).inspect(|_| _ = done.fetch_add(batch.len(), Relaxed))
+                let batch = (first..all.min(first + size)).map(read).collect::<Result<Vec<_>>>()?;
+                job.within(|| self.0.scores(&batch, seed)).inspect(|_| _ = done.fetch_add(batch.len(), Relaxed))
             };
-            let batches = genomes.par_chunks(self.0.batch_size(all, rayon::current_num_threads()));
-            let scores = batches.with_max_len(1).map(score).collect::<Result<Vec<_>>>()?;
+            let scores =
+                (0..all).into_par_iter().step_by(size).with_max_len(1).map(score).collect::<Result<Vec<_>>>()?;
             Ok(Vec::from_iter(scores.iter().flatten().map(|score| score.fitness)))
         })?;
         Ok(values.into_pyarray(py))
