@@ -47,7 +47,8 @@ goal.center = [-8, 0]
 const REPLAY: &str = "scenario.s={ replay = { file = 'tracks.txt', fps = 5, unit = 'm' }, objective.x = { measure = 'x', over_time = 'sum' } }";
 
 /// The keys that name things, and those that are meant to change no run's result.
-const NO_RESULT: [&str; 9] = [
+const NO_RESULT: [&str; 10] = [
+    "Options.max_inside",
     "Experiment.precision",
     "Experiment.max_runs",
     "Experiment.verify",
@@ -392,7 +393,7 @@ fn of_scenarios() -> Vec<Changes> {
             "Options",
             "scenario.s.options.",
             &["", "scenario.s.group.a.body=car & scenario.s.world.arena.x=[-4, 3.5] & scenario.s.group.a.heading=180"],
-            "crowded_above=2\nmax_inside=1\nwall_reflex=true\nproximity=true if controller.orca.parameters.radius=0.1",
+            "crowded_above=2\nwall_reflex=true\nproximity=true if controller.orca.parameters.radius=0.1",
         ),
         changes(
             "Objective",
