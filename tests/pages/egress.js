@@ -3,18 +3,18 @@ import { test } from "node:test";
 import { assertShows, picture, seek, shownTable, visit } from "./support.js";
 
 const STUDY = `
-scenarios = ["<i>both</i>", "one"]
+scenarios = ["<i>both", "one"]
 controllers = ["calibrated"]
 evaluations = 0
 runs = 3
 
-[scenario."<i>both</i>"]
+[scenario."<i>both"]
 duration = 60
 world.arena = { x = [0, 12], y = [0, 8] }
 options.crowded_above = 2
 objectives.egress_time = 1
 
-[scenario."<i>both</i>".group.people]
+[scenario."<i>both".group.people]
 body = "pedestrian"
 count = 40
 start = { x = [1, 11], y = [1, 7] }
@@ -22,7 +22,7 @@ premovement = 4
 goal = [{ line = [[0, 3], [0, 4]] }, { line = [[12, 3], [12, 4]] }]
 
 [scenario.one]
-base = "<i>both</i>"
+base = "<i>both"
 door.west = { line = [[0, 3], [0, 4]], closes = 2 }
 `;
 
@@ -37,7 +37,7 @@ export default function (browser, box) {
       assert.equal(await page.locator("[data-name^=egress-crowding]").count(), 2);
 
       const menu = page.locator("[data-shows] select").first();
-      const runs = ["<i>both</i>", "one"].flatMap((name) => [`${name}: the median run`, `${name}: the worst run`]);
+      const runs = ["<i>both", "one"].flatMap((name) => [`${name}: the median run`, `${name}: the worst run`]);
       assert.deepEqual(await menu.locator("option").allTextContents(), runs);
       await menu.selectOption({ label: runs[3] });
       // Nobody moves before second 4, so only the door can change the picture.
