@@ -8,7 +8,7 @@ use crate::report::table::{Entry, Table};
 pub(super) fn add(rows: &[Verified], page: &mut Page) {
     page.section("Verification", "A test with a limit also fails if one of its runs ends with people inside.");
     let caption = "Each test's value: the mean in each of its scenarios, or the mean over the least and the greatest of all runs.";
-    let header = ["test", "cell", "result", "value", "limit", "found", "unfinished runs"];
+    let header = ["test", "cell", "result", "found", "limit", "value", "unfinished runs"];
     let mut table = Table::new("verification", caption, header);
     for row in rows {
         let found = match row.values[..] {
@@ -21,12 +21,12 @@ pub(super) fn add(rows: &[Verified], page: &mut Page) {
         };
         let name = Entry::from(row.name).detailed(row.test.description.clone(), &[]);
         let result = Entry::from(word(row.finding)).strong(row.finding == Finding::Failed);
-        let words = [row.test.value.clone(), row.test.limit()].map(Entry::from);
+        let words = [row.test.limit(), row.test.value.clone()].map(Entry::from);
         table.push(
-            [name, row.subject.as_str().into(), result]
+            [name, row.subject.as_str().into(), result, found]
                 .into_iter()
                 .chain(words)
-                .chain([found, Entry::count(row.unfinished)]),
+                .chain([Entry::count(row.unfinished)]),
         );
     }
     page.table(table);
