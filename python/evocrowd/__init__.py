@@ -17,7 +17,7 @@ from ._answer import Answer
 from ._catalog import datasets, fetch, names, new_scenario, place, schema
 from ._detector import Detector, Rates, detect, explore
 from ._episode import Episode, Simulated
-from ._experiment import check, run, submit, tune
+from ._experiment import check, draw_plan, run, submit, tune
 from ._measure import measure
 from ._registry import Encoding, Optimizer, register_algorithm, register_objective, register_simulator
 from ._results import Results, open_results, report
@@ -41,6 +41,7 @@ __all__ = [
     "Simulation",
     "Tracks",
     "check",
+    "draw_plan",
     "convert",
     "datasets",
     "detect",

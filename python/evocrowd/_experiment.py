@@ -48,6 +48,12 @@ def check(
     return Answer(core.check(folder))
 
 
+def draw_plan(experiment: PathLike | Settings, path: PathLike, *, set: Settings | None = None) -> None:
+    """Draws the walls, starts, exits and routes of an experiment or a scenario as an SVG file. Nothing is simulated."""
+    core, _ = _open(experiment, RESULTS / "experiment", set)
+    core.draw_plan(Path(path))
+
+
 def submit(
     experiment: PathLike | Settings,
     *,

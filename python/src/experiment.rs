@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::arguments::{Changes, Corners, Source, parse, with};
-use crate::job::{follow, work};
+use crate::job::{Job, follow, work};
 use crate::outcome::{Said, said};
 
 #[pyclass(frozen, module = "evocrowd._core")]
@@ -93,23 +93,16 @@ impl Experiment {
         work(py, || said(self.inner.check(folder)?))
     }
 
+    fn draw_plan(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        work(py, || self.inner.draw_plan(path))
+    }
+
     fn run(&self, py: Python<'_>, folder: PathBuf, show: Py<PyAny>) -> PyResult<Said> {
         follow(py, Some(show), |job| {
-            let execution = Arc::new(self.inner.prepare(&folder)?.checkpoint_every(self.checkpoint));
-            execution.notices().iter().for_each(|notice| tracing::info!("{notice}"));
-            tracing::info!("{execution}");
-            job.cancels_with(execution.canceller());
-            let watched = Arc::downgrade(&execution);
-            job.reports(move || match watched.upgrade().map(|it| (it.progress(), it.threads())) {
-                Some((progress, threads)) => (progress.share(), progress.describe(threads)),
-                None => (1.0, "writing the report".into()),
-            });
-            execution.run()?;
-            drop(execution);
-            if job.has_raised() {
-                return Err(Error::failed("a report would call the function that has raised"));
+            let mut results = self.run_round(&self.inner, &folder, job)?;
+            while let Some(more) = self.inner.towards_precision(&results).filter(|_| !job.is_stopped()) {
+                results = self.run_round(&more, &folder, job)?;
             }
-            let results = Results::open(&folder)?;
             said(if self.is_calibration && !job.is_stopped() {
                 Calibration::publish(&results)
             } else {
@@ -127,6 +120,26 @@ impl Experiment {
             (options.program, options.checkpoint_interval) = (program, Some(self.checkpoint));
             said(self.inner.submit(folder, &options)?)
         })
+    }
+}
+
+impl Experiment {
+    fn run_round(&self, experiment: &evocrowd::Experiment, folder: &Path, job: &Job) -> Result<Results> {
+        let execution = Arc::new(experiment.prepare(folder)?.checkpoint_every(self.checkpoint));
+        execution.notices().iter().for_each(|notice| tracing::info!("{notice}"));
+        tracing::info!("{execution}");
+        job.cancels_with(execution.canceller());
+        let watched = Arc::downgrade(&execution);
+        job.reports(move || match watched.upgrade().map(|it| (it.progress(), it.threads())) {
+            Some((progress, threads)) => (progress.share(), progress.describe(threads)),
+            None => (1.0, "writing the report".into()),
+        });
+        execution.run()?;
+        drop(execution);
+        if job.has_raised() {
+            return Err(Error::failed("a report would call the function that has raised"));
+        }
+        Results::open(folder)
     }
 }
 

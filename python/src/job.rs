@@ -28,7 +28,7 @@ thread_local! {
 }
 
 /// The share that is done, and words for it.
-type Progress = Box<dyn Fn() -> (f64, String) + Send + Sync>;
+type Progress = Arc<dyn Fn() -> (f64, String) + Send + Sync>;
 
 #[derive(Default)]
 pub struct Job {
@@ -36,7 +36,7 @@ pub struct Job {
     raised: OnceLock<PyErr>,
     stopped: AtomicBool,
     canceller: Mutex<Option<Canceller>>,
-    progress: OnceLock<Progress>,
+    progress: Mutex<Option<Progress>>,
 }
 
 impl Job {
@@ -49,7 +49,7 @@ impl Job {
     }
 
     pub fn reports(&self, progress: impl Fn() -> (f64, String) + Send + Sync + 'static) {
-        self.progress.get_or_init(|| Box::new(progress));
+        *locked(&self.progress) = Some(Arc::new(progress));
     }
 
     pub fn is_stopped(&self) -> bool {
@@ -118,7 +118,8 @@ pub fn follow<T: Send>(
     let work = || job.within(|| evocrowd::vector_level().and_then(|_| work(&job)));
     let mut interruption = None;
     let mut attend = || {
-        let progress = show.as_ref().zip(job.progress.get()).map(|(show, ask)| (show, ask()));
+        let ask = locked(&job.progress).clone();
+        let progress = show.as_ref().zip(ask).map(|(show, ask)| (show, ask()));
         let attended = Python::attach(|py| {
             py.check_signals()?;
             log.flush(py)?;

@@ -100,3 +100,14 @@ def test_a_cluster_job_starts_the_command_of_this_python(small, repository):
         words = shlex.split(next(line for line in script.splitlines() if line.startswith("exec ")))
         program = words[1 : words.index("task")]
         assert subprocess.check_output([*program, "--version"], text=True) == f"evocrowd {ec.__version__}\n"
+
+
+def test_an_egress_study_goes_on_to_its_precision_and_draws_its_plan(tmp_path):
+    people = {"body": "pedestrian", "count": 6, "premovement": {"uniform": [0, 5]}}
+    people |= {"start": {"x": [0, 3], "y": [0, 4]}, "goal": [{"line": [[6, 1], [6, 3]]}]}
+    room = {"duration": 60, "world": {"arena": {"x": [0, 6], "y": [0, 4]}}, "group": {"people": people}}
+    study = {"scenarios": ["room"], "scenario": {"room": {**room, "objectives": {"egress_time": 1}}}}
+    study |= {"controllers": ["calibrated"], "evaluations": 0, "runs": 2, "precision": 0.001, "max_runs": 7}
+    assert len(ec.run(study, out=tmp_path / "out").runs) == 7
+    ec.draw_plan(study, tmp_path / "plan.svg")
+    assert "<svg" in (tmp_path / "plan.svg").read_text()
