@@ -24,7 +24,7 @@ PITCH = WIDTH + 2 * DEPTH + 3 * WALL
 MIDDLE = 16
 LENGTH = (ROOMS + 1) * BAY
 DURATION, MEGABYTES = 400, 500
-FIRST_SECONDS, TIME_STEP = 3, 0.01
+FIRST_SECONDS, TIME_STEP = 2, 0.01
 #: For the mean distance walked. The two find their routes in different ways.
 TOLERANCE = 0.1
 
@@ -118,7 +118,8 @@ def beside_jupedsim(options: Options, file: Path, plan: Any, points: Points, wor
         return seconds / FIRST_SECONDS
 
     sides = {"ours": lambda: child_seconds(lambda: output(command)) / FIRST_SECONDS, "theirs": theirs}
-    costs = take_turns(sides, options.rounds)
+    # One round, since JuPedSim takes minutes to place the people.
+    costs = take_turns(sides, 1)
     require(all(len(places) == PEOPLE for places in ends.values()), "somebody has left already")
     walked = {side: np.linalg.norm(np.array(places) - points, axis=1).mean() for side, places in ends.items()}
     agreement = f"the mean distance walked is {walked['ours']:.2f} m, and {walked['theirs']:.2f} m in JuPedSim"
